@@ -1,0 +1,1 @@
+"""The only code that reaches a host named by a user."""

@@ -1,0 +1,1 @@
+"""Host names, tokens and the three checks. Knows no database."""

@@ -1,0 +1,169 @@
+"""What a check ends in, and which of several failures is worth reporting."""
+
+from collections.abc import Iterable
+from dataclasses import asdict, dataclass
+from enum import Enum, StrEnum, auto
+from typing import Any, Literal, NamedTuple
+
+from domainproof.net.delegation import Delegation
+
+Scheme = Literal["https", "http"]
+
+
+class Method(StrEnum):
+    DNS = auto()
+    FILE = auto()
+    META = auto()
+
+
+class Outcome(StrEnum):
+    FOUND = auto()
+    ABSENT = auto()
+    UNKNOWN = auto()  # could not tell, which must never count as "removed"
+
+
+class Depth(Enum):
+    """How much a miss may cost. A hit always takes the full path."""
+
+    POLL = auto()  # may stop at one authoritative "no"
+    FULL = auto()  # asks every name server
+    DIAGNOSE = auto()  # also looks where owners put the proof by mistake
+
+
+class Code(StrEnum):
+    DOMAIN_NOT_FOUND = auto()
+    TXT_MISSING = auto()
+    TXT_MISMATCH = auto()
+    TXT_MISPLACED = auto()
+    TXT_PROPAGATING = auto()
+    CNAME_LOOP = auto()
+    DNSSEC_BOGUS = auto()
+    NAMESERVERS_UNREACHABLE = auto()
+    HOST_UNRESOLVED = auto()
+    ADDRESS_FORBIDDEN = auto()
+    CONNECT_FAILED = auto()
+    TLS_FAILED = auto()
+    TIMEOUT = auto()
+    ACCESS_BLOCKED = auto()
+    HTTP_STATUS = auto()
+    REDIRECT_OFFSITE = auto()
+    REDIRECT_LOOP = auto()
+    TOO_LARGE = auto()
+    FILE_MISSING = auto()
+    FILE_IS_HTML = auto()
+    FILE_MISMATCH = auto()
+    FILE_REFLECTED = auto()
+    META_MISSING = auto()
+    META_MISMATCH = auto()
+    META_OUTSIDE_HEAD = auto()
+
+
+_UNKNOWN = {
+    Code.TXT_PROPAGATING,
+    Code.DNSSEC_BOGUS,
+    Code.NAMESERVERS_UNREACHABLE,
+    Code.ADDRESS_FORBIDDEN,
+    Code.CONNECT_FAILED,
+    Code.TLS_FAILED,
+    Code.TIMEOUT,
+    Code.ACCESS_BLOCKED,
+    Code.HTTP_STATUS,
+    Code.TOO_LARGE,
+}
+_NEAR_MISSES = (
+    Code.TXT_PROPAGATING,
+    Code.TXT_MISPLACED,
+    Code.TXT_MISMATCH,
+    Code.META_OUTSIDE_HEAD,
+    Code.META_MISMATCH,
+    Code.FILE_MISMATCH,
+    Code.FILE_REFLECTED,
+)
+_DNS_FAULTS = (Code.DOMAIN_NOT_FOUND, Code.DNSSEC_BOGUS, Code.NAMESERVERS_UNREACHABLE, Code.CNAME_LOOP)
+_CLOSENESS = {code: rank for rank, code in enumerate((None, *_NEAR_MISSES, *_DNS_FAULTS, Code.TXT_MISSING))}
+
+
+class Source(NamedTuple):
+    """Where a proof was looked for."""
+
+    method: Method
+    scheme: Scheme | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class ServerAnswer:
+    """What one name server said about one name. Remote text is already clipped and escaped."""
+
+    server: str
+    address: str
+    name: str
+    status: str  # "answered", "no such name", "no TXT record", "timed out", "not authoritative", ...
+    values: tuple[str, ...] = ()
+    has_proof: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class HttpExchange:
+    """One request, or one hop of a redirect chain. Remote text is already clipped and escaped."""
+
+    url: str
+    address: str | None = None
+    status: int | None = None
+    detail: str = ""  # where it redirected, how it failed, or how the body began
+
+
+@dataclass(frozen=True, slots=True)
+class Evidence:
+    answers: tuple[ServerAnswer, ...] = ()
+    exchanges: tuple[HttpExchange, ...] = ()
+    dnssec_validated: bool = False
+
+    def to_json(self) -> dict[str, Any]:
+        return asdict(self)
+
+
+@dataclass(slots=True)
+class CheckResult:
+    """The proof was found if `code` is None. Otherwise `reason` says what was seen and what to change."""
+
+    method: Method
+    code: Code | None = None
+    reason: str | None = None
+    scheme: Scheme | None = None
+    evidence: Evidence = Evidence()  # noqa: RUF009 - frozen
+    delegation: Delegation | None = None  # the host's zone and its name servers, when DNS was asked
+
+    @property
+    def found(self) -> bool:
+        return self.code is None
+
+    @property
+    def outcome(self) -> Outcome:
+        if self.code is None:
+            return Outcome.FOUND
+        return Outcome.UNKNOWN if self.code in _UNKNOWN else Outcome.ABSENT
+
+    @property
+    def source(self) -> Source:
+        return Source(self.method, self.scheme)
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "outcome": self.outcome.value,
+            "method": self.method.value,
+            "scheme": self.scheme,
+            "code": self.code.value if self.code else None,
+            "reason": self.reason,
+            "zone": self.delegation.zone if self.delegation else None,
+            "evidence": self.evidence.to_json(),
+        }
+
+
+def closeness(code: Code | None) -> int:
+    """Lower is closer to success: a hit, near misses, DNS faults, a missing record, then the rest."""
+    return _CLOSENESS.get(code, len(_CLOSENESS))
+
+
+def closest(results: Iterable[CheckResult]) -> CheckResult:
+    """Pick the result to report among methods. The first wins a tie."""
+    return min(results, key=lambda result: closeness(result.code))

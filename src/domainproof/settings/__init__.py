@@ -1,0 +1,24 @@
+"""The operator's settings: what they are, and where they are read from."""
+
+from domainproof.settings.loading import find_settings_file, load_settings
+from domainproof.settings.model import (
+    LimitSettings,
+    MailSettings,
+    NetworkSettings,
+    OAuthClientSettings,
+    PollingSettings,
+    RecheckSettings,
+    Settings,
+)
+
+__all__ = [
+    "LimitSettings",
+    "MailSettings",
+    "NetworkSettings",
+    "OAuthClientSettings",
+    "PollingSettings",
+    "RecheckSettings",
+    "Settings",
+    "find_settings_file",
+    "load_settings",
+]

@@ -1,0 +1,99 @@
+"""Reads settings from a TOML file and the environment."""
+
+import difflib
+import os
+import tomllib
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from pydantic import BaseModel, ValidationError
+
+from domainproof.errors import SettingsError
+from domainproof.settings.model import OAuthClientSettings, Settings
+from domainproof.text import decode_text, printable
+
+SYSTEM_FILE = Path("/etc/domainproof/config.toml")
+MAX_FILE_BYTES = 1 << 20
+_PREFIX = "DOMAINPROOF_"
+
+
+def find_settings_file(named: Path | None = None, environ: Mapping[str, str] = os.environ) -> Path | None:
+    """Root looks in /etc first, so that `sudo domainproof` and the service share their settings."""
+    if named:
+        return named
+    if from_environment := environ.get(f"{_PREFIX}CONFIG"):
+        return Path(from_environment)
+    own = Path(environ.get("XDG_CONFIG_HOME") or Path.home() / ".config") / "domainproof/config.toml"
+    candidates = [SYSTEM_FILE, own] if os.geteuid() == 0 else [own, SYSTEM_FILE]
+    return next(filter(os.path.exists, candidates), None)
+
+
+def load_settings(named: Path | None = None, environ: Mapping[str, str] = os.environ) -> Settings:
+    """Raises SettingsError, naming every key that is unknown or has a bad value."""
+    path = find_settings_file(named, environ)
+    values = _read_file(path) if path else {}
+    overridden = _apply_environment(values, environ)
+    try:
+        return Settings.model_validate(values)
+    except ValidationError as error:
+        problems = {}
+        for found in error.errors(include_input=False):
+            key = tuple(part for part in found["loc"] if isinstance(part, str) and "[" not in part)
+            source = next((name for start, name in overridden.items() if start[: len(key)] == key), path)
+            cause = found["msg"].removeprefix("Value error, ")
+            if found["type"] == "extra_forbidden":
+                cause = _unknown(key)
+            problems.setdefault(key, f"{printable('.'.join(key))} in {source}: {cause}")
+        raise SettingsError("\n".join(problems.values())) from None
+
+
+def _read_file(path: Path) -> dict[str, Any]:
+    try:
+        with path.open("rb") as file:
+            content = file.read(MAX_FILE_BYTES + 1)
+        if len(content) > MAX_FILE_BYTES:
+            raise SettingsError(f"The settings file {path} is larger than 1 MiB.")
+        return tomllib.loads(decode_text(content))
+    except OSError as error:
+        raise SettingsError(f"Cannot read the settings file {path}: {error.strerror}.") from None
+    except (ValueError, RecursionError) as error:
+        raise SettingsError(f"The settings file {path} is not valid TOML: {error}.") from None
+
+
+def _apply_environment(values: dict[str, Any], environ: Mapping[str, str]) -> dict[tuple[str, ...], str]:
+    """Lay DOMAINPROOF_SECTION__KEY variables over `values`; return the variable behind each key."""
+    overridden = {}
+    for name, value in environ.items():
+        key = tuple(name.removeprefix(_PREFIX).lower().split("__"))
+        # Scripts keep variables of their own under this prefix, such as DOMAINPROOF_TOKEN.
+        if not name.startswith(_PREFIX) or (len(key) == 1 and not _resembles_setting(key[0])):
+            continue
+        section = values
+        for part in key[:-1]:
+            if not isinstance(section.get(part), dict):
+                section[part] = {}
+            section = section[part]
+        section[key[-1]] = value
+        overridden[key] = f"${name}"
+    return overridden
+
+
+def _resembles_setting(name: str) -> bool:
+    """True for a top-level key, a misspelling of one, and a section's key with one underscore too few."""
+    section, _, key = name.partition("_")
+    return key in _keys_of((section,)) or bool(difflib.get_close_matches(name, _keys_of(()), cutoff=0.85))
+
+
+def _keys_of(section: tuple[str, ...]) -> list[str]:
+    if not section:
+        return list(Settings.model_fields)
+    if section[0] == "providers":
+        return list(OAuthClientSettings.model_fields)
+    field = Settings.model_fields.get(section[0])
+    return list(type(field.default).model_fields) if field and isinstance(field.default, BaseModel) else []
+
+
+def _unknown(key: tuple[str, ...]) -> str:
+    similar = difflib.get_close_matches(key[-1], _keys_of(key[:-1]), n=1)
+    return "there is no such setting" + (f'; did you mean "{similar[0]}"?' if similar else "")

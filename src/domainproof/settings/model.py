@@ -1,0 +1,142 @@
+"""Every setting, with its default. config/config.toml explains them to operators."""
+
+import os
+import re
+from datetime import timedelta
+from pathlib import Path
+from typing import Annotated, Literal, Self
+
+from pydantic import BaseModel, ConfigDict, Field, SecretStr, field_validator, model_validator
+
+from domainproof.settings.values import (
+    AddressRange,
+    BaseUrl,
+    CommaSeparated,
+    Duration,
+    FilePath,
+    Listener,
+    OptionalPath,
+    Resolver,
+    Url,
+)
+
+
+def _user_data_dir() -> Path:
+    return Path(os.environ.get("XDG_DATA_HOME") or Path.home() / ".local/share") / "domainproof"
+
+
+class _Section(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, hide_input_in_errors=True)
+
+
+class NetworkSettings(_Section):
+    resolvers: Annotated[tuple[Resolver, ...], CommaSeparated] = ()
+    authoritative: bool = True
+    allow: Annotated[tuple[AddressRange, ...], CommaSeparated] = ()
+    allow_services: Annotated[tuple[AddressRange, ...], CommaSeparated] = ()
+    ca_file: OptionalPath = None
+    dns_timeout: Duration = timedelta(seconds=2)
+    http_timeout: Duration = timedelta(seconds=10)
+
+
+class PollingSettings(_Section):
+    methods: Annotated[tuple[Literal["dns", "file", "meta"], ...], CommaSeparated, Field(min_length=1)] = (
+        "dns",
+        "file",
+        "meta",
+    )
+    initial: Duration = timedelta(seconds=10)
+    factor: float = Field(default=1.3, ge=1, le=100)
+    max: Duration = timedelta(hours=2)
+    give_up_after: Duration = timedelta(days=7)
+    auto_verify: bool = True
+
+
+class RecheckSettings(_Section):
+    enabled: bool = True
+    interval: Duration = timedelta(hours=24)
+    grace: Duration = timedelta(hours=72)
+    max_age: Duration = timedelta(days=7)
+    before_run: Duration = timedelta(hours=1)
+
+
+class ServerSettings(_Section):
+    listen: Listener = "127.0.0.1:8300"
+    public_url: BaseUrl = "http://127.0.0.1:8300"
+    return_origins: Annotated[tuple[BaseUrl, ...], CommaSeparated] = ()
+    trusted_proxies: Annotated[tuple[AddressRange, ...], CommaSeparated, Field(validate_default=True)] = (
+        "127.0.0.1,::1"  # type: ignore[assignment]
+    )
+    metrics_listen: Listener | Literal[""] = ""
+
+
+class LimitSettings(_Section):
+    domains_per_org: int = Field(default=2_000_000, ge=1)
+    calls_per_second: int = Field(default=200, ge=1)
+
+
+class MailSettings(_Section):
+    """Mail is off while `host` is empty."""
+
+    host: str = ""
+    port: int = Field(default=587, ge=1, le=65535)
+    security: Literal["starttls", "tls", "none"] = "starttls"
+    username: str = ""
+    password: SecretStr = SecretStr("")
+    sender: str = ""
+
+    @model_validator(mode="after")
+    def _needs_sender(self) -> Self:
+        if self.host and "@" not in self.sender:
+            raise ValueError("sender must be an e-mail address when host is set")
+        return self
+
+
+class RunSettings(_Section):
+    command: Annotated[tuple[str, ...], CommaSeparated] = ()
+    expire_after: Duration = timedelta(hours=24)
+
+
+class OAuthClientSettings(_Section):
+    """An OAuth client that the operator registered. Unset values keep the vendor's own."""
+
+    client_id: str = ""
+    client_secret: SecretStr = SecretStr("")
+    redirect_uri: Url = "http://localhost:8301/callback"
+    authorize_url: Url | None = None
+    token_url: Url | None = None
+    revoke_url: Url | None = None
+    api_url: BaseUrl | None = None
+    scopes: Annotated[tuple[str, ...] | None, CommaSeparated] = None
+    client_auth: Literal["client_secret_basic", "client_secret_post", "none"] | None = None
+    pkce: bool | None = None
+
+
+class Settings(_Section):
+    data_dir: FilePath = Field(default_factory=_user_data_dir)
+    database_url: SecretStr = SecretStr("")
+    key_file: OptionalPath = None
+    brand: str = "service"
+    log_level: Literal["debug", "info", "warning", "error"] = "info"
+    log_format: Literal["auto", "json", "text"] = "auto"
+    network: NetworkSettings = NetworkSettings()
+    polling: PollingSettings = PollingSettings()
+    recheck: RecheckSettings = RecheckSettings()
+    server: ServerSettings = ServerSettings()
+    limits: LimitSettings = LimitSettings()
+    mail: MailSettings = MailSettings()
+    runs: RunSettings = RunSettings()
+    providers: dict[str, OAuthClientSettings] = Field(default_factory=dict)
+    github: OAuthClientSettings = OAuthClientSettings()
+
+    @field_validator("brand")
+    @classmethod
+    def _fits_names(cls, brand: str) -> str:
+        """The brand becomes part of a DNS label, a path and a header name."""
+        if not re.fullmatch(r"[a-z0-9]([a-z0-9-]{0,30}[a-z0-9])?", brand):
+            raise ValueError("expected up to 32 lowercase letters, digits and inner hyphens")
+        return brand
+
+    @property
+    def key_path(self) -> Path:
+        return self.key_file or self.data_dir / "secret.key"

@@ -1,0 +1,88 @@
+"""The kinds of value that settings take."""
+
+import ipaddress
+import json
+from datetime import timedelta
+from pathlib import Path
+from typing import Annotated
+from urllib.parse import urlsplit
+
+from pydantic import AfterValidator, BeforeValidator, PlainValidator
+
+from domainproof.clock import parse_duration
+
+
+def split_endpoint(text: str, default_port: int | None = None) -> tuple[str, int]:
+    """Read `address`, `address:port` or `[IPv6]:port`. Raises ValueError for anything else."""
+    address, port = text, str(default_port or "")
+    if text.startswith("["):
+        address, _, rest = text[1:].partition("]")
+        port = rest.removeprefix(":") or port
+    elif text.count(":") == 1:
+        address, _, port = text.partition(":")
+    try:
+        address = str(ipaddress.ip_address(address))
+    except ValueError:
+        raise ValueError('expected an IP address, as in "192.0.2.1:53" or "[2001:db8::1]:53"') from None
+    if not (port.isdecimal() and 0 < int(port) < 65536):
+        raise ValueError("expected a port from 1 to 65535 after the address")
+    return address, int(port)
+
+
+def _duration(value: object) -> timedelta:
+    return value if isinstance(value, timedelta) else parse_duration(str(value))
+
+
+def _items(value: object) -> object:
+    """Let one string, as an environment variable must be, stand for a list: JSON, or comma-separated."""
+    if not isinstance(value, str):
+        return value
+    if value.lstrip().startswith(('["', '[ "', "[]")):
+        return json.loads(value)
+    return [item.strip() for item in value.split(",") if item.strip()]
+
+
+def _network(value: object) -> ipaddress.IPv4Network | ipaddress.IPv6Network:
+    try:
+        return ipaddress.ip_network(str(value), strict=False)
+    except ValueError:
+        raise ValueError('expected an address range such as "10.0.0.0/8"') from None
+
+
+def _resolver(text: str) -> str:
+    split_endpoint(text, 53)
+    return text
+
+
+def _listener(text: str) -> str:
+    if text.startswith("localhost:"):
+        text = text.replace("localhost", "127.0.0.1")
+    split_endpoint(text)
+    return text
+
+
+def _url(text: str) -> str:
+    parts = urlsplit(text)
+    if parts.scheme not in ("http", "https") or not parts.hostname or parts.port == 0:
+        raise ValueError("expected a URL that starts with http:// or https://")
+    return text
+
+
+def _path(value: object) -> Path:
+    if not isinstance(value, str | Path) or not str(value) or "\0" in str(value):
+        raise ValueError("expected a path")
+    try:
+        return Path(value).expanduser()
+    except RuntimeError:
+        raise ValueError("the home folder in this path is unknown") from None
+
+
+CommaSeparated = BeforeValidator(_items)
+Duration = Annotated[timedelta, BeforeValidator(_duration)]
+AddressRange = Annotated[ipaddress.IPv4Network | ipaddress.IPv6Network, PlainValidator(_network)]
+Resolver = Annotated[str, AfterValidator(_resolver)]
+Listener = Annotated[str, AfterValidator(_listener)]
+Url = Annotated[str, AfterValidator(_url)]
+BaseUrl = Annotated[Url, AfterValidator(lambda url: url.rstrip("/"))]
+FilePath = Annotated[Path, PlainValidator(_path)]
+OptionalPath = Annotated[FilePath | None, BeforeValidator(lambda value: value or None)]
