@@ -44,7 +44,7 @@ def parse_duration(text: str) -> timedelta:
 def format_duration(duration: timedelta) -> str:
     """Write a duration for people, in its two largest units: `2h 5m`."""
     left = round(abs(duration).total_seconds())
-    parts = []
+    parts: list[str] = []
     for unit, size in _UNITS.items():
         count, left = divmod(left, size)
         if count or parts:

@@ -130,7 +130,7 @@ class CheckResult:
     code: Code | None = None
     reason: str | None = None
     scheme: Scheme | None = None
-    evidence: Evidence = Evidence()  # noqa: RUF009 - frozen
+    evidence: Evidence = Evidence()
     delegation: Delegation | None = None  # the host's zone and its name servers, when DNS was asked
 
     @property

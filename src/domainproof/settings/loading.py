@@ -37,7 +37,7 @@ def load_settings(named: Path | None = None, environ: Mapping[str, str] = os.env
     try:
         return Settings.model_validate(values)
     except ValidationError as error:
-        problems = {}
+        problems: dict[tuple[str, ...], str] = {}
         for found in error.errors(include_input=False):
             key = tuple(part for part in found["loc"] if isinstance(part, str) and "[" not in part)
             source = next((name for start, name in overridden.items() if start[: len(key)] == key), path)
