@@ -1,0 +1,24 @@
+"""Where one registrant's names end and a registry's begin, by the bundled Public Suffix List."""
+
+from functools import cache
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from publicsuffixlist import PublicSuffixList
+
+
+def registrable_domain(host: str) -> str:
+    """`example.co.uk` for `www.example.co.uk`; the host itself when it has none."""
+    return _suffix_list().privatesuffix(host) or host
+
+
+def is_public_suffix(name: str) -> bool:
+    """True for `co.uk`, for private entries such as `github.io`, and for any top-level name."""
+    return bool(_suffix_list().is_public(name))
+
+
+@cache
+def _suffix_list() -> "PublicSuffixList":
+    from publicsuffixlist import PublicSuffixList
+
+    return PublicSuffixList()
