@@ -1,0 +1,171 @@
+"""Calling a vendor's JSON API: bounded, confined to its origin, with failures sorted into our errors."""
+
+import asyncio
+from collections.abc import AsyncIterator, Callable, Mapping
+from dataclasses import dataclass
+from datetime import timedelta
+from typing import Any
+from urllib.parse import quote
+
+import httpx
+
+from domainproof_providers.adapter import Access
+from domainproof_providers.descriptor import Provider
+from domainproof_providers.errors import (
+    CredentialsRejectedError,
+    NotPermittedError,
+    ProviderError,
+    RateLimitedError,
+    RefusedError,
+    TemporaryError,
+    quotable,
+)
+from domainproof_providers.replies import Json, retry_after
+
+DEADLINE = timedelta(seconds=30)
+MAX_REPLY_BYTES = 16 * 2**20
+MAX_PAGES = 1000
+
+Params = Mapping[str, str | int]
+
+
+@dataclass(frozen=True)
+class Page:
+    number: int
+    body: Json
+    next_link: str  # from the Link header, or empty
+
+
+class Api:
+    """Subclass it to read a vendor's error bodies. Paths are given as segments, each of them escaped."""
+
+    def __init__(self, provider: Provider, access: Access, url: str | None = None) -> None:
+        self.vendor = provider.name
+        self.access = access
+        self.url = (url or access.api_url or provider.api_url or "").rstrip("/")
+
+    async def authorization(self) -> dict[str, str]:
+        """Headers for every request. With an OAuth grant there is no token here: the client adds it."""
+        token = self.access.credentials.secrets.get("token")
+        return {"Authorization": f"Bearer {token}"} if token else {}
+
+    def explain(self, body: Json) -> str:
+        """The vendor's own words in an error reply."""
+        error = body["error"]
+        return error["message"].text("") or body["message"].text("") or error.text("")
+
+    def classify(self, status: int, body: Json) -> type[ProviderError]:
+        if status == 401:
+            return CredentialsRejectedError
+        if status == 403:
+            return NotPermittedError
+        if status == 429:
+            return RateLimitedError
+        return TemporaryError if status == 408 or status >= 500 else RefusedError
+
+    async def get(self, *path: str, params: Params | None = None) -> Json:
+        return await self.call("GET", *path, params=params)
+
+    async def find(self, *path: str, params: Params | None = None) -> Json | None:
+        """Like `get`, but None for 404."""
+        try:
+            return await self.get(*path, params=params)
+        except RefusedError as error:
+            if error.status != httpx.codes.NOT_FOUND:
+                raise
+            return None
+
+    async def call(self, method: str, *path: str, **request: Any) -> Json:
+        """`request` takes httpx's `params`, `headers`, `json` and `data`."""
+        _, body = await self._exchange(method, self._url_of(path), **request)
+        return body
+
+    async def pages(
+        self,
+        *path: str,
+        params: Params,
+        following: Callable[[Page], Params | str | None],
+        headers: Mapping[str, str] | None = None,
+    ) -> AsyncIterator[Json]:
+        """Yield each page. `following` gives the next one's parameters or link, and nothing at the end.
+
+        Only the query of a link is used, so credentials cannot be led to another origin or path.
+        """
+        url, query = self._url_of(path), httpx.QueryParams(params)
+        asked: set[httpx.QueryParams] = set()
+        while query not in asked and len(asked) < MAX_PAGES:
+            asked.add(query)
+            response, body = await self._exchange("GET", url, params=query, headers=headers)
+            yield body
+            step = following(Page(len(asked), body, response.links.get("next", {}).get("url", "")))
+            if not step:
+                return
+            if isinstance(step, str):
+                step = dict(httpx.QueryParams(step.partition("?")[2]))
+            query = httpx.QueryParams({**params, **step})
+        raise TemporaryError(
+            f"{self.vendor} sent a listing that repeats itself or runs past {MAX_PAGES:,} pages."
+        )
+
+    def _url_of(self, path: tuple[str, ...]) -> str:
+        if any(segment in ("", ".", "..") or not segment.isprintable() for segment in path):
+            raise RefusedError(f'"{quotable("/".join(path))}" is not a path in the {self.vendor} API.')
+        return "/".join([self.url, *(quote(segment, safe="") for segment in path)])
+
+    async def _exchange(
+        self, method: str, url: str, headers: Mapping[str, str] | None = None, **request: Any
+    ) -> tuple[httpx.Response, Json]:
+        # Uncompressed, because a small compressed reply can unpack to any size.
+        sent = {"Accept": "application/json", "Accept-Encoding": "identity", **(headers or {})}
+        sent |= await self.authorization()
+        try:
+            async with (
+                asyncio.timeout(DEADLINE.total_seconds()),
+                self.access.http.stream(
+                    method, url, headers=sent, follow_redirects=False, **request
+                ) as response,
+            ):
+                content = await self._read(response)
+        except (TimeoutError, httpx.TimeoutException):
+            raise TemporaryError(f"{self.vendor} did not answer in time.") from None
+        except (httpx.HTTPError, httpx.InvalidURL) as error:
+            cause = self._quotable(str(error) or type(error).__name__, sent)
+            raise TemporaryError(f"{self.vendor} could not be reached: {cause}") from None
+        body = Json.parse(content, self.vendor)
+        if not response.is_success:
+            raise self._failure(response, body, content)
+        if content.strip() and body.raw is None:
+            raise body.garbled("JSON")
+        return response, body
+
+    async def _read(self, response: httpx.Response) -> bytes:
+        if response.headers.get("content-encoding", "identity").lower() != "identity":
+            if response.is_success:
+                raise TemporaryError(f"{self.vendor} sent a compressed reply that we did not ask for.")
+            return b""
+        content = bytearray()
+        async for chunk in response.aiter_bytes():
+            content += chunk
+            if len(content) > MAX_REPLY_BYTES:
+                raise TemporaryError(f"{self.vendor} sent a reply of more than {MAX_REPLY_BYTES >> 20} MiB.")
+        return bytes(content)
+
+    def _failure(self, response: httpx.Response, body: Json, content: bytes) -> ProviderError:
+        status = response.status_code
+        is_plain = body.raw is None and not content.lstrip().startswith(b"<")
+        words = content.decode(errors="replace") if is_plain else self.explain(body)
+        words = self._quotable(words, response.request.headers) or httpx.codes.get_reason_phrase(status)
+        message = f"{self.vendor} answered {status}: {words}"
+        kind = self.classify(status, body)
+        if kind is RateLimitedError:
+            return RateLimitedError(message, retry_after=retry_after(response.headers), status=status)
+        return kind(message, status=status)
+
+    def _quotable(self, text: str, sent: Mapping[str, str]) -> str:
+        bearer = sent.get("Authorization", "").rpartition(" ")[2]
+        return quotable(text, [bearer, *self.access.credentials.secrets.values()])
+
+
+def numbered(page: Page, total: Json) -> Params | None:
+    """The step to the next page, for vendors that count their pages."""
+    return {"page": page.number + 1} if page.number < total.number(1) else None

@@ -1,0 +1,90 @@
+"""Recognizing a DNS provider by a zone's name servers.
+
+The result is a hint: vanity name servers hide a provider, and some providers share their servers.
+"""
+
+import re
+import tomllib
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cache, lru_cache
+from pathlib import Path
+from typing import Literal
+
+from domainproof_providers.registry import provider_ids
+
+_CACHED_SETS = 4096
+# In the data file `*` stands for part of one label, or for whole labels at the start, and `#` for a digit.
+_WILDCARDS = {"*": "[a-z0-9-]+", "#": "[0-9]"}
+
+
+@dataclass(frozen=True)
+class KnownProvider:
+    """What helps a person add a record by hand."""
+
+    id: str
+    display_name: str
+    console_url: str | None = None
+    record_name: Literal["relative", "full", "unknown"] = "unknown"  # the form that its console wants
+    name_field: str | None = None  # what its console calls that input
+    shared_with: tuple[str, ...] = ()  # providers whose customers get these same name servers
+
+
+@dataclass(frozen=True)
+class Detection:
+    provider: str  # the one with most name servers; the first by id in a tie
+    display_name: str
+    others: tuple[str, ...]  # further candidates, likeliest first
+    mixed: bool  # some name servers are another provider's or unknown, and need the record as well
+    ambiguous: bool  # these name servers also serve another provider's customers
+
+    @property
+    def adapters(self) -> tuple[str, ...]:
+        """The installed adapters that are worth trying, in order."""
+        installed = provider_ids()
+        return tuple(each for each in (self.provider, *self.others) if each in installed)
+
+
+def detect(nameservers: Iterable[str]) -> Detection | None:
+    """Name the provider of a zone, whatever the order, case or final dots of its name servers."""
+    return _detect(frozenset(name.lower().removesuffix(".") for name in nameservers))
+
+
+def describe(provider_id: str) -> KnownProvider | None:
+    return _table()[0].get(provider_id)
+
+
+@lru_cache(_CACHED_SETS)
+def _detect(nameservers: frozenset[str]) -> Detection | None:
+    owners = Counter(map(_owner, nameservers))
+    ranked = sorted(filter(None, owners), key=lambda owner: (-owners[owner], owner))
+    if not ranked:
+        return None
+    known = _table()[0]
+    sharers = [sharer for owner in ranked for sharer in known[owner].shared_with]
+    provider, *others = dict.fromkeys(ranked + sharers)
+    return Detection(provider, known[provider].display_name, tuple(others), len(owners) > 1, bool(sharers))
+
+
+def _owner(nameserver: str) -> str | None:
+    for pattern, provider_id in _table()[1]:
+        if pattern.fullmatch(nameserver):
+            return provider_id
+    return None
+
+
+@cache
+def _table() -> tuple[dict[str, KnownProvider], list[tuple[re.Pattern[str], str]]]:
+    entries = tomllib.loads(Path(__file__).with_name("nameservers.toml").read_text(encoding="utf-8"))
+    known, patterns = {}, []
+    for provider_id, entry in entries.items():
+        patterns.append((re.compile("|".join(map(_regex, entry.pop("servers")))), provider_id))
+        entry["shared_with"] = tuple(entry.get("shared_with", ()))
+        known[provider_id] = KnownProvider(provider_id, entry.pop("name"), **entry)
+    return known, patterns
+
+
+def _regex(pattern: str) -> str:
+    start = r".+\." if pattern.startswith("*.") else ""
+    return start + "".join(_WILDCARDS.get(char) or re.escape(char) for char in pattern.removeprefix("*."))

@@ -1,0 +1,59 @@
+"""Domain names and TXT values, in the forms in which vendors write them."""
+
+import re
+from contextlib import suppress
+
+import idna
+
+_NAME = re.compile(r"(?=.{1,253}\Z)[a-z0-9_-]{1,63}(\.[a-z0-9_-]{1,63})*")
+_STRING = r'"((?:[^"\\]|\\.)*)"'
+
+
+def canonical(name: str) -> str:
+    """Lowercase ASCII without the final dot. A label that has no ASCII form is left as it is."""
+    return ".".join(map(_ascii_label, name.removesuffix(".").split(".")))
+
+
+def _ascii_label(label: str) -> str:
+    if not label.isascii():
+        with suppress(UnicodeError):
+            return idna.encode(label, uts46=True).decode()
+    return label.lower()
+
+
+def unicode_form(name: str) -> str:
+    return ".".join(map(_unicode_label, name.split(".")))
+
+
+def _unicode_label(label: str) -> str:
+    try:
+        return idna.decode(label)
+    except UnicodeError:
+        return label
+
+
+def is_name(name: str) -> bool:
+    """Whether this is a canonical name of letters, digits, hyphens and underscores."""
+    return bool(_NAME.fullmatch(name))
+
+
+def relative(name: str, zone: str) -> str:
+    return name.removesuffix(f".{zone}")
+
+
+def parents(name: str) -> list[str]:
+    """The enclosing names, closest first, without the top-level one."""
+    labels = name.split(".")
+    return [".".join(labels[start:]) for start in range(1, len(labels) - 1)]
+
+
+def quoted(value: str) -> str:
+    """The zone-file form of a value that needs no escapes."""
+    return f'"{value}"'
+
+
+def unquoted(content: str) -> str:
+    """The value of a TXT record that a vendor shows bare, quoted, or as several quoted strings."""
+    if re.fullmatch(rf"(?:{_STRING}\s*)+", content):
+        return "".join(re.findall(_STRING, content))
+    return content

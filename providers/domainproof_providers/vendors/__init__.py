@@ -1,0 +1,1 @@
+"""One module per provider, named after its id and defining `PROVIDER`. The registry finds them."""

@@ -1,0 +1,127 @@
+"""Cloudflare, through its v4 API."""
+
+from contextlib import suppress
+
+from domainproof_providers.adapter import TTL_SECONDS, Access, Zone
+from domainproof_providers.api import Api, Params, numbered
+from domainproof_providers.descriptor import OAuth, Provider
+from domainproof_providers.errors import (
+    CredentialsRejectedError,
+    NotPermittedError,
+    ProviderError,
+    RefusedError,
+)
+from domainproof_providers.fields import API_TOKEN
+from domainproof_providers.names import canonical, quoted, unicode_form
+from domainproof_providers.records import Record, RecordAdapter
+from domainproof_providers.replies import Json
+
+_MALFORMED_TOKEN_CODES = {6003, 6111}
+
+
+class CloudflareApi(Api):
+    def explain(self, body: Json) -> str:
+        errors = [each for error in body["errors"].each() for each in (error, *error["error_chain"].each())]
+        return "; ".join(f"{error['message'].text('')} (code {error['code'].text('?')})" for error in errors)
+
+    def classify(self, status: int, body: Json) -> type[ProviderError]:
+        # A bad token also comes as 400, or as a 403 whose code is that of a missing permission.
+        for error in body["errors"].each():
+            if (
+                error["code"].number(0) in _MALFORMED_TOKEN_CODES
+                or error["message"].raw == "Invalid access token"
+            ):
+                return CredentialsRejectedError
+        return super().classify(status, body)
+
+    async def listing(self, *path: str, params: Params) -> list[Json]:
+        pages = self.pages(
+            *path,
+            params=params,
+            following=lambda page: numbered(page, page.body["result_info"]["total_pages"]),
+        )
+        return [item async for page in pages for item in page["result"]]
+
+
+class Cloudflare(RecordAdapter):
+    def __init__(self, provider: Provider, access: Access) -> None:
+        super().__init__(provider, access)
+        self.api = CloudflareApi(provider, access)
+
+    async def _label(self) -> str:
+        zones = (await self.api.get("zones", params={"per_page": 50}))["result"]
+        accounts = sorted({zone["account"]["name"].text("") for zone in zones} - {""})
+        # A token made for DNS alone may not read its user.
+        with suppress(CredentialsRejectedError, NotPermittedError, RefusedError):
+            if email := (await self.api.get("user"))["result"]["email"].text(""):
+                return email
+        return ", ".join(accounts)
+
+    async def _zones_named(self, name: str) -> list[Zone]:
+        # Cloudflare keeps an international zone's name in Unicode, and its records' names in ASCII.
+        for spelling in dict.fromkeys([name, unicode_form(name)]):
+            zones = [
+                Zone(name, zone["id"].text(), _nameservers(zone), _mismatch(name, zone))
+                for zone in await self.api.listing("zones", params={"name": spelling, "per_page": 50})
+                if canonical(zone["name"].text()) == name and zone["type"].raw != "internal"
+            ]
+            if zones:
+                return zones
+        return []
+
+    async def _txt_records(self, zone: Zone, name: str) -> list[Record]:
+        params: Params = {"type": "TXT", "name.exact": name, "per_page": 100}
+        return [
+            Record(record["id"].text(), record["name"].text(), record["content"].text())
+            for record in await self.api.listing("zones", zone.id, "dns_records", params=params)
+            if record["type"].text() == "TXT"
+        ]
+
+    async def _create(self, zone: Zone, name: str, value: str) -> None:
+        record = {"type": "TXT", "name": name, "content": quoted(value), "ttl": TTL_SECONDS}
+        reply = await self.api.call("POST", "zones", zone.id, "dns_records", json=record)
+        if not reply["success"]:
+            raise reply["success"].garbled("true")
+
+    async def _delete(self, zone: Zone, record: Record) -> None:
+        await self.api.call("DELETE", "zones", zone.id, "dns_records", record.id)
+
+
+def _nameservers(zone: Json) -> tuple[str, ...]:
+    return zone["name_servers"].texts() + zone["vanity_name_servers"].texts()
+
+
+def _mismatch(name: str, zone: Json) -> str | None:
+    if zone["type"].raw == "partial":
+        return f"Cloudflare has {name} in a partial (CNAME) setup, so its DNS is served elsewhere."
+    if zone["type"].raw == "secondary":
+        return f"Cloudflare only copies {name} from a primary server, where records must be added."
+    if zone["status"].raw != "active":
+        return f"The zone {name} is not active at Cloudflare."
+    return None
+
+
+PROVIDER = Provider(
+    id="cloudflare",
+    name="Cloudflare",
+    adapter=Cloudflare,
+    api_url="https://api.cloudflare.com/client/v4",
+    fields=(API_TOKEN,),
+    credential_help=(
+        "At https://dash.cloudflare.com/profile/api-tokens create a token with the permissions Zone > Zone > "
+        "Read and Zone > DNS > Edit, limited to the zones to verify. The Global API Key does not work."
+    ),
+    oauth=OAuth(
+        authorize_url="https://dash.cloudflare.com/oauth2/auth",
+        token_url="https://dash.cloudflare.com/oauth2/token",
+        revoke_url="https://dash.cloudflare.com/oauth2/revoke",
+        scopes=("zone.read", "dns.write", "offline_access"),
+        client_auth="client_secret_basic",
+        registration_help=(
+            "In the dashboard, under Manage Account > OAuth clients, create a client with the grant types "
+            "authorization_code and refresh_token, the authentication method client_secret_basic, and the "
+            "scopes Zone Read and DNS Write. Until you make it public, only members of your account can use "
+            "it."
+        ),
+    ),
+)
