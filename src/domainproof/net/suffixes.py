@@ -17,6 +17,11 @@ def is_public_suffix(name: str) -> bool:
     return bool(_suffix_list().is_public(name))
 
 
+def has_listed_suffix(host: str) -> bool:
+    """False for `logo.png` and `intranet.corp`, whose endings no registry runs."""
+    return _suffix_list().publicsuffix(host, accept_unknown=False) is not None
+
+
 @cache
 def _suffix_list() -> "PublicSuffixList":
     from publicsuffixlist import PublicSuffixList

@@ -1,0 +1,126 @@
+"""The text of a host list: bytes to numbered lines, and lines to rows of cells."""
+
+import codecs
+import csv
+import io
+import re
+from collections.abc import Iterable, Iterator
+from typing import BinaryIO, NamedTuple
+
+from domainproof.errors import InvalidInputError, TooLargeError
+from domainproof.proofs.hosts import without_invisibles
+from domainproof.text import sniff_encoding
+
+MAX_LINE_LENGTH = 1_000_000
+_CHUNK_BYTES = 1 << 16
+_EXPORT_ADVICE = "Save or export it as CSV or plain text."
+_OTHER_FORMATS = {
+    b"PK\x03\x04": "a zip archive, such as an Excel (.xlsx) or OpenDocument workbook",
+    b"\xd0\xcf\x11\xe0": "an Excel (.xls) or Word file",
+    b"\x1f\x8b": "compressed with gzip",
+    b"%PDF-": "a PDF document",
+    b"{\\rtf": "a rich text (RTF) document",
+}
+_UNDECODED_BYTE = re.compile("[\udc80-\udcff]")
+# `#12,` and `#N/A,` may be a first cell, and `#,` its heading: the table's layout decides.
+_COMMENT = re.compile(r"\s*(?:#(?!(?:[0-9]*|N/A) *[,;|\t])|//|```)")
+SEPARATOR_LINE = re.compile(r'"?sep=(.)"?[,;\t ]*$', re.IGNORECASE)
+
+Line = tuple[int, str]
+
+
+class Row(NamedTuple):
+    line: int
+    cells: list[str]
+
+
+def read_lines(file: BinaryIO) -> Iterator[Line]:
+    """Yield the file's lines from its start, numbered from 1, without line ends or invisible characters."""
+    number, rest = 0, ""
+    for text in _decoded_chunks(file):
+        *lines, rest = (rest + text).split("\n")
+        for line in lines:
+            number += 1
+            yield number, _cleaned(number, line)
+        _check_length(number + 1, len(rest))
+    if rest := rest.removesuffix("\x1a"):  # DOS tools end a file with Ctrl-Z
+        yield number + 1, _cleaned(number + 1, rest)
+
+
+def is_remark(text: str) -> bool:
+    """True for a blank line, a comment, a Markdown code fence, and Excel's `sep=` line."""
+    return not text.strip() or bool(_COMMENT.match(text) or SEPARATOR_LINE.match(text))
+
+
+def read_rows(lines: Iterable[Line], separator: str) -> Iterator[Row]:
+    """Yield the rows that hold anything, each under the number of its first line, with trimmed cells."""
+    remaining = iter(lines)
+    for number, text in remaining:
+        if is_remark(text):
+            continue
+        cells = _quoted_cells(number, text, remaining, separator) if '"' in text else text.split(separator)
+        cells = [cell.strip() for cell in cells]
+        # Spreadsheets put quotes around a comment that holds the separator.
+        if any(cells) and not (cells[0].startswith("# ") and not any(cells[1:])):
+            yield Row(number, cells)
+
+
+def _decoded_chunks(file: BinaryIO) -> Iterator[str]:
+    file.seek(0)
+    chunk = file.read(_CHUNK_BYTES)
+    for signature, kind in _OTHER_FORMATS.items():
+        if chunk.startswith(signature):
+            raise InvalidInputError(f"The file is {kind}. {_EXPORT_ADVICE}")
+    encoding = sniff_encoding(chunk[:4096])
+    errors = "surrogateescape" if encoding == "utf-8-sig" else "replace"
+    decoder = io.IncrementalNewlineDecoder(codecs.getincrementaldecoder(encoding)(errors), translate=True)
+    while chunk:
+        yield decoder.decode(chunk)
+        chunk = file.read(_CHUNK_BYTES)
+    yield decoder.decode(b"", final=True)
+
+
+def _cleaned(number: int, line: str) -> str:
+    if "\0" in line:
+        raise InvalidInputError(f"The file is not text: line {number} holds binary data. {_EXPORT_ADVICE}")
+    _check_length(number, len(line))
+    if line.isascii():
+        return line
+    # Decided line by line, since the first such byte may come late, and joined files mix encodings.
+    if _UNDECODED_BYTE.search(line):
+        line = line.encode(errors="surrogateescape").decode("cp1252", errors="replace")
+    return without_invisibles(line)
+
+
+def _check_length(number: int, length: int) -> None:
+    if length > MAX_LINE_LENGTH:
+        raise TooLargeError(
+            f"The row at line {number} is longer than {MAX_LINE_LENGTH:,} characters. "
+            "Put each host on a line of its own."
+        )
+
+
+def _quoted_cells(number: int, text: str, following: Iterator[Line], separator: str) -> list[str]:
+    """Parse one row, taking further lines from `following` while a quote is open."""
+    taken = [f"{text}\n"]
+
+    def source() -> Iterator[str]:
+        yield taken[0]
+        length = len(text)
+        for _, more in following:
+            length += len(more) + 1
+            _check_length(number, length)
+            taken.append(f"{more}\n")
+            yield taken[-1]
+
+    try:
+        cells = next(csv.reader(source(), delimiter=separator, skipinitialspace=True))
+        if len(taken) > 1:
+            # A stray quote would swallow the rows below it, so a row of several lines must be well formed.
+            next(csv.reader(taken, delimiter=separator, skipinitialspace=True, strict=True))
+    except csv.Error:
+        raise InvalidInputError(
+            f"A quote on line {number} is not closed where its cell ends, or that cell is longer than "
+            f"{csv.field_size_limit():,} characters."
+        ) from None
+    return cells
