@@ -1,0 +1,74 @@
+"""Asks authoritative name servers. Anyone can name those, so every address passes the guard here."""
+
+import asyncio
+from itertools import zip_longest
+from time import monotonic
+from typing import NamedTuple
+
+from domainproof.net import dns_wire as wire
+from domainproof.net.delegation import Delegation
+from domainproof.net.dns_client import DnsClient
+from domainproof.net.dns_servers import MAX_IN_FLIGHT
+from domainproof.net.dns_wire import Reply, Style
+from domainproof.net.guard import AddressGuard
+
+FORBIDDEN = "has a private address, which we do not contact"
+NO_ADDRESS = "has no address"
+MAX_ADDRESSES = 32  # of one zone
+
+
+class Target(NamedTuple):
+    """One address of one name server."""
+
+    server: str
+    address: str
+
+
+def targets_of(delegation: Delegation) -> list[Target]:
+    """Each server's first address comes before any second one. A server with none gets an empty one."""
+    columns = [
+        [Target(server.name, address) for address in server.addresses or ("",)]
+        for server in delegation.servers
+    ]
+    return [target for row in zip_longest(*columns) for target in row if target][:MAX_ADDRESSES]
+
+
+class Authority:
+    def __init__(self, client: DnsClient, guard: AddressGuard, port: int) -> None:
+        self._client = client
+        self._guard = guard
+        self._port = port
+        self._turn = 0
+        self.last_heard = float("-inf")  # when a careful query last got an answer, on the monotonic clock
+
+    async def ask(self, address: str, name: str, rdtype: int, style: Style = wire.DIRECT) -> Reply | str:
+        """Ask from a fresh port. Gives the reply, or says what stood in the way."""
+        if not self._guard.permits(address):
+            return FORBIDDEN if address else NO_ADDRESS
+        server = self._client.server((address, self._port))
+        outcome = await self._client.ask(server, wire.encode_question(name, rdtype), style)
+        if not isinstance(outcome, str) and outcome.authoritative:
+            self.last_heard = monotonic()
+        return outcome
+
+    def poll(self, delegation: Delegation, name: str) -> tuple[Target, asyncio.Future[Reply | str]] | None:
+        """Ask one server for TXT records, cheaply; the reply must grant nothing. None if none is permitted.
+
+        Servers take turns, except that one which is failing or full is left for one that is not.
+        """
+        self._turn += 1
+        servers, best, lowest = delegation.servers, None, 0
+        for index in range(self._turn, self._turn + len(servers)):
+            server_name, addresses = servers[index % len(servers)]
+            for address in addresses:
+                if self._guard.permits(address):
+                    server = self._client.server((address, self._port))
+                    burden = 2 * server.misses + (server.in_flight >= MAX_IN_FLIGHT)
+                    if best is None or burden < lowest:
+                        best, lowest = (server_name, address, server), burden
+            if best and not lowest:
+                break
+        if best is None:
+            return None
+        question = wire.encode_question(name, wire.TXT)
+        return Target(best[0], best[1]), self._client.ask(best[2], question, wire.DIRECT, hasty=True)

@@ -1,0 +1,96 @@
+"""Whether our own side of DNS works: the resolvers, their validation, and outbound port 53."""
+
+import asyncio
+from collections.abc import Awaitable, Callable
+from time import monotonic
+from typing import NamedTuple
+
+from domainproof.net import dns_wire as wire
+from domainproof.net.delegation import Delegation
+from domainproof.net.dns_authority import FORBIDDEN, NO_ADDRESS, Authority, targets_of
+from domainproof.net.dns_client import DnsClient
+from domainproof.net.dns_names import random_child
+from domainproof.net.dns_recursion import Recursion, resolver_fault
+from domainproof.net.dns_servers import Server
+from domainproof.net.dns_wire import Record
+from domainproof.net.errors import NetworkError
+
+_FRESH_SECONDS = 3
+_ROOTS_TRIED = 4
+
+
+class ResolverReport(NamedTuple):
+    address: str
+    port: int
+    fault: str | None  # what it did in place of answering, such as "timed out"
+    validates_dnssec: bool
+
+
+class Health:
+    def __init__(
+        self,
+        client: DnsClient,
+        recursion: Recursion,
+        authority: Authority,
+        name_servers: Callable[[str, list[Record]], Awaitable[Delegation]],
+    ) -> None:
+        self._client = client
+        self._recursion = recursion
+        self._authority = authority
+        self._name_servers = name_servers
+        self._probe: asyncio.Task[bool] | None = None
+        self._probed_at = 0.0
+
+    async def is_online(self, *, needs_port_53: bool) -> bool:
+        """Callers share one probe, and its result for a few seconds."""
+        if self._probe is None or (self._probe.done() and monotonic() - self._probed_at > _FRESH_SECONDS):
+            self._probe = asyncio.create_task(self._probe_network(needs_port_53))
+        return await asyncio.shield(self._probe)
+
+    async def resolvers(self) -> list[ResolverReport]:
+        return await asyncio.gather(*map(self._report, self._recursion.servers))
+
+    async def port_53_is_open(self) -> bool | None:
+        """Ask root servers directly. None if we could not learn an address of theirs that we may contact."""
+        try:
+            records = (await self._recursion.query("", wire.NS)).records("", wire.NS)
+        except NetworkError:
+            return None
+        if not records:
+            return None
+        targets = targets_of(await self._name_servers("", records[:_ROOTS_TRIED]))
+        asked = await asyncio.gather(*(self._authority.ask(one.address, "", wire.SOA) for one in targets))
+        outcomes = [outcome for outcome in asked if outcome not in (FORBIDDEN, NO_ADDRESS)]
+        if not outcomes:
+            return None
+        # A network that diverts port 53 to its own resolver answers, but without authority.
+        return any(not isinstance(outcome, str) and outcome.authoritative for outcome in outcomes)
+
+    async def aclose(self) -> None:
+        probe, self._probe = self._probe, None
+        if probe:
+            probe.cancel()
+            await asyncio.wait([probe])
+
+    async def _probe_network(self, needs_port_53: bool) -> bool:
+        try:
+            await self._recursion.query(_uncached_name(), wire.NS)
+            if not needs_port_53 or monotonic() - self._authority.last_heard < _FRESH_SECONDS:
+                return True
+            return await self.port_53_is_open() is not False
+        except NetworkError:
+            return False
+        finally:
+            self._probed_at = monotonic()
+
+    async def _report(self, server: Server) -> ResolverReport:
+        reach = self._client.ask(server, wire.encode_question(_uncached_name(), wire.NS), wire.RECURSIVE)
+        root = await self._client.ask(server, wire.encode_question("", wire.SOA), wire.RECURSIVE_SIGNED)
+        outcome = await reach
+        fault = outcome if isinstance(outcome, str) else resolver_fault(outcome)
+        return ResolverReport(*server.endpoint, fault, not isinstance(root, str) and root.validated)
+
+
+def _uncached_name() -> str:
+    """com is signed with opt-out, so a resolver cannot infer this name's absence from its cache."""
+    return random_child("com")

@@ -1,0 +1,119 @@
+"""Good manners towards each DNS server: how many queries it has from us, who waits, and if it is silent."""
+
+import asyncio
+from collections import deque
+from ipaddress import ip_address
+from time import monotonic
+
+from domainproof.net.dns_wire import Reply, Style
+
+Endpoint = tuple[str, int]
+
+# Stays well inside a socket's default receive buffer, theirs and ours.
+MAX_IN_FLIGHT = 64
+_MAX_SLOW_AT_RESOLVER = 900
+_MISSES_UNTIL_SILENT = 3
+_SILENT_FOR_TIMEOUTS = 5
+
+
+class Query:
+    __slots__ = ("age", "future", "hasty", "is_slow", "question", "server", "style")
+
+    def __init__(self, server: "Server", question: bytes, style: Style, hasty: bool) -> None:
+        self.server = server
+        self.question = question
+        self.style = style
+        self.hasty = hasty
+        self.age = 0  # in ticks since it was sent
+        self.is_slow = False
+        self.future: asyncio.Future[Reply | str] = asyncio.get_running_loop().create_future()
+
+    def settle(self, outcome: Reply | str) -> None:
+        if not self.future.done():
+            self.future.set_result(outcome)
+
+
+class Server:
+    __slots__ = (
+        "_slow",
+        "_waiting",
+        "endpoint",
+        "in_flight",
+        "is_local_resolver",
+        "is_resolver",
+        "misses",
+        "silent_until",
+    )
+
+    def __init__(self, endpoint: Endpoint, *, is_resolver: bool = False) -> None:
+        self.endpoint = endpoint
+        self.is_resolver = is_resolver
+        # No other machine can forge a reply from loopback, so its queries may share a socket.
+        self.is_local_resolver = is_resolver and ip_address(endpoint[0]).is_loopback
+        self.in_flight = 0
+        self.misses = 0  # since its last reply
+        self.silent_until = 0.0
+        self._slow = 0
+        self._waiting: tuple[deque[Query], ...] = ()  # the careful, then the hasty; few servers need them
+
+    def admit(self, query: Query) -> bool:
+        """Give the query a slot, or else a place in line."""
+        if self.in_flight < MAX_IN_FLIGHT:
+            self.in_flight += 1
+            return True
+        self._waiting = self._waiting or (deque(), deque())
+        self._waiting[query.hasty].append(query)
+        return False
+
+    def release(self, query: Query) -> Query | None:
+        """End a query, and return the one that takes its slot."""
+        if query.is_slow:
+            self._slow -= 1
+            return None
+        return self._pass_slot()
+
+    def overlook(self, query: Query) -> Query | None:
+        """Free the slot of a query that a resolver is slow over: that zone must not hold up the others."""
+        if not self.is_resolver or query.is_slow or self._slow >= _MAX_SLOW_AT_RESOLVER:
+            return None
+        query.is_slow = True
+        self._slow += 1
+        return self._pass_slot()
+
+    def heard(self) -> None:
+        self.misses = 0
+        self.silent_until = 0.0
+
+    def missed(self, timeout: float, *, silently: bool) -> None:
+        self.misses += 1
+        # A resolver's silence is mostly about the zone that it was asked for.
+        if silently and self.misses >= _MISSES_UNTIL_SILENT and not self.is_resolver:
+            self.silent_until = monotonic() + timeout * _SILENT_FOR_TIMEOUTS
+
+    def turns_away(self, hasty: bool) -> bool:
+        """Nobody queues for a silent server. Some queries always go, so that one reply clears its name."""
+        return self.in_flight >= (1 if hasty else MAX_IN_FLIGHT) and monotonic() < self.silent_until
+
+    def give_up_waiting(self) -> list[Query]:
+        return self._empty_line() if self.silent_until else []
+
+    def is_notable(self) -> bool:
+        return bool(self.in_flight) or monotonic() < self.silent_until
+
+    def reset(self) -> list[Query]:
+        """Forget the queries in flight, and return those that waited."""
+        self.in_flight = self._slow = 0
+        return self._empty_line()
+
+    def _empty_line(self) -> list[Query]:
+        lines, self._waiting = self._waiting, ()
+        return [query for line in lines for query in line]
+
+    def _pass_slot(self) -> Query | None:
+        for line in self._waiting:
+            while line:
+                query = line.popleft()
+                if not query.future.cancelled():
+                    return query
+        self.in_flight -= 1
+        return None

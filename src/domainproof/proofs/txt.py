@@ -1,0 +1,135 @@
+"""The DNS proof: a cheap miss, a careful hit."""
+
+from contextlib import suppress
+
+from domainproof.net.delegation import Delegation
+from domainproof.net.dns_client import KNOWN_SILENT
+from domainproof.net.errors import NetworkError
+from domainproof.net.resolver import Resolver
+from domainproof.proofs import txt_reasons as reasons
+from domainproof.proofs.dnssec import Validator
+from domainproof.proofs.proof import Proof
+from domainproof.proofs.results import CheckResult, Code, Depth, Evidence, Method, Outcome, ServerAnswer
+from domainproof.proofs.txt_answers import Answer, Kind, Likeness, read_authority
+from domainproof.proofs.txt_misplaced import find_misplaced
+from domainproof.proofs.txt_search import Findings, Search, sibling_of, time_limit, weigh_alias
+from domainproof.proofs.wildcards import hidden_wildcard
+
+
+async def check_txt(
+    resolver: Resolver, proof: Proof, depth: Depth, known: Delegation | None = None
+) -> CheckResult:
+    """Look for the TXT record. Never raises.
+
+    `known` serves only a poll's miss, whose result then carries that very object. A hit always rests on name
+    servers found afresh.
+    """
+    if known and depth is Depth.POLL and (miss := await _poll(resolver, proof, known)):
+        return miss
+    search, delegation = Search(resolver, proof), None
+    try:
+        async with time_limit(resolver, proof):
+            delegation = await resolver.delegation(proof.host)
+            is_news = depth is Depth.POLL and (known is None or known.servers != delegation.servers)
+            if is_news and (miss := await _poll(resolver, proof, delegation)):
+                return miss
+            await search.follow(proof.txt_host, delegation)
+            result = await _conclude(resolver, proof, delegation, search.findings)
+    except NetworkError as error:
+        return _failure(Code(error.kind), str(error), delegation, *search.findings.rows)
+    if depth is Depth.DIAGNOSE and result.code in (Code.TXT_MISSING, Code.TXT_MISMATCH):
+        with suppress(NetworkError):
+            async with time_limit(resolver, proof):
+                return await _diagnose(resolver, search, proof, delegation, result)
+    return result
+
+
+async def _poll(resolver: Resolver, proof: Proof, delegation: Delegation) -> CheckResult | None:
+    """Stop at one authoritative "no". None if the full path must decide."""
+    name, zone = proof.txt_host, delegation.zone
+    asked = resolver.authority.poll(delegation, name) if resolver.settings.authoritative else None
+    if asked is None:
+        return None
+    answer = read_authority(asked[0], name, zone, await asked[1], proof)
+    if answer.kind is Kind.EMPTY:
+        return _failure(Code.TXT_MISSING, reasons.missing(proof, zone), delegation, answer.row())
+    if answer.status == KNOWN_SILENT:
+        return _failure(
+            Code.NAMESERVERS_UNREACHABLE, reasons.unreachable(zone, [answer]), delegation, answer.row()
+        )
+    if answer.kind is Kind.ALIAS and (
+        asked := resolver.authority.poll(delegation, other := sibling_of(name))
+    ):
+        answer = weigh_alias(answer, read_authority(asked[0], other, zone, await asked[1], proof))
+    if answer.kind in (Kind.TEXT, Kind.WILDCARD_ALIAS) and not answer.has_proof:
+        return _failure(*_judge_miss(proof, zone, answer), delegation, answer.row())
+    return None
+
+
+async def _conclude(
+    resolver: Resolver, proof: Proof, delegation: Delegation, findings: Findings
+) -> CheckResult:
+    if verdict := judge(proof, delegation.zone, findings):
+        return _failure(*verdict, delegation, *findings.rows)
+    validated = await Validator(resolver).validate([*findings.steps, *findings.ends])
+    evidence = Evidence(tuple(findings.rows), dnssec_validated=validated)
+    return CheckResult(Method.DNS, evidence=evidence, delegation=delegation)
+
+
+def judge(proof: Proof, zone: str, findings: Findings) -> tuple[Code, str] | None:
+    """None only if every way that the servers pointed ends at the proof."""
+    ahead = [answer for answer in findings.ends if answer.has_proof]
+    behind = [answer for answer in findings.ends if not answer.has_proof]
+    for code, reason in findings.failures:
+        if CheckResult(Method.DNS, code).outcome is Outcome.UNKNOWN:
+            return code, reason
+    if ahead and (behind or findings.failures):
+        return Code.TXT_PROPAGATING, reasons.propagating(proof, *_sides(findings, ahead))
+    if findings.failures:
+        return findings.failures[0]
+    if behind:
+        return _judge_miss(proof, zone, min(behind, key=lambda answer: answer.likeness.value))
+    return None if ahead else (Code.TXT_MISSING, reasons.missing(proof, zone))
+
+
+def _sides(findings: Findings, ahead: list[Answer]) -> tuple[list[Answer], list[Answer]]:
+    """The servers that lead to the proof, and those at which a way to it is first lost."""
+    leading = list(ahead)
+    for step in reversed(findings.steps):
+        if step.kind is Kind.ALIAS:
+            leads = any(answer.name == step.onward for answer in leading)
+        else:
+            leads = any((answer.name, answer.zone) == (step.name, step.onward) for answer in leading)
+        if leads:
+            leading.append(step)
+    forks = {(answer.name, answer.zone) for answer in leading}
+    rivals = [*findings.steps, *findings.ends]
+    lagging = [answer for answer in rivals if (answer.name, answer.zone) in forks and answer not in leading]
+    split = {(answer.name, answer.zone) for answer in lagging}
+    return [answer for answer in leading if (answer.name, answer.zone) in split], lagging
+
+
+def _judge_miss(proof: Proof, zone: str, answer: Answer) -> tuple[Code, str]:
+    if answer.likeness is Likeness.UNRELATED:
+        return Code.TXT_MISSING, reasons.nothing_of_ours(proof, zone, answer)
+    return Code.TXT_MISMATCH, reasons.mismatch(proof, answer)
+
+
+async def _diagnose(
+    resolver: Resolver, search: Search, proof: Proof, delegation: Delegation, miss: CheckResult
+) -> CheckResult:
+    # Our token at the right name is nearer than anything elsewhere.
+    if any(answer.likeness is Likeness.OUR_TOKEN for answer in search.findings.ends):
+        return miss
+    if found := await find_misplaced(resolver, search, proof, delegation):
+        answer, mistake = found
+        reason = reasons.misplaced(proof, delegation.zone, answer.name, mistake)
+        miss = _failure(Code.TXT_MISPLACED, reason, delegation, *miss.evidence.answers, answer.row())
+    with suppress(NetworkError):
+        if wildcard := await hidden_wildcard(resolver, proof, search.responsive(delegation)):
+            miss.reason = f"{miss.reason} {reasons.wildcard_warning(proof, wildcard)}"
+    return miss
+
+
+def _failure(code: Code, reason: str, delegation: Delegation | None, *rows: ServerAnswer) -> CheckResult:
+    return CheckResult(Method.DNS, code, reason, None, Evidence(rows), delegation)
