@@ -5,11 +5,11 @@ from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
-from pathlib import Path
 
 import httpx
 
 from domainproof_providers.descriptor import Provider
+from domainproof_providers.detection import describe, detect
 from domainproof_providers.errors import NotPermittedError, RefusedError, ZoneNotFoundError, quotable
 from domainproof_providers.fields import Credentials
 from domainproof_providers.names import canonical, is_name, parents
@@ -25,6 +25,7 @@ class Access:
     """All that an adapter may use. It reads no environment or file, and makes no HTTP client.
 
     `http` is already authorized for an OAuth grant, and guarded when the provider's `server` is a URL.
+    It carries every request, Route 53's too, so its trust and proxy settings hold for all of them.
     Exceptions of its own, other than httpx's, pass through the adapter unchanged.
     """
 
@@ -33,7 +34,6 @@ class Access:
     address: str | None = None  # the vetted IP address, when the provider's `server` is a host
     api_url: str | None = None  # the operator's override of the provider's `api_url`
     token_url: str | None = None  # likewise for an adapter that trades its credentials for a token
-    ca_file: Path | None = None  # extra trust, for an SDK that cannot use `http`
 
 
 @dataclass(frozen=True)
@@ -107,14 +107,22 @@ class Adapter(ABC):
 
     def _compared(self, zone: Zone, delegated: set[str]) -> Zone:
         zone = replace(zone, nameservers=tuple(map(canonical, zone.nameservers)))
-        if not delegated or not zone.nameservers or delegated & set(zone.nameservers):
+        if not delegated or self._may_serve(zone, delegated):
             return zone
-        held, served = (quotable(", ".join(sorted(names))) for names in (zone.nameservers, delegated))
+        held = f" on {_joined(zone.nameservers)}" if zone.nameservers else ""
         return replace(
             zone,
-            mismatch=f"The {self.provider.name} account holds a zone {zone.name} on {held}, "
-            f"but the domain is delegated to {served}.",
+            mismatch=f"The {self.provider.name} account holds a zone {zone.name}{held}, "
+            f"but the domain is delegated to {_joined(delegated)}.",
         )
+
+    def _may_serve(self, zone: Zone, delegated: set[str]) -> bool:
+        if zone.nameservers:
+            return not delegated.isdisjoint(zone.nameservers)
+        if describe(self.provider.id) is None:
+            return True  # nothing to compare with
+        detected = detect(delegated)
+        return detected is not None and self.provider.id in (detected.provider, *detected.others)
 
     async def _not_found(self, name: str) -> ZoneNotFoundError:
         account = f"The {self.provider.name} account"
@@ -138,6 +146,10 @@ class Adapter(ABC):
             if error.status != httpx.codes.NOT_FOUND:
                 raise
             raise ZoneNotFoundError(f"The zone {zone.name} is no longer in the account. {error}") from None
+
+
+def _joined(names: Collection[str]) -> str:
+    return quotable(", ".join(sorted(names)))
 
 
 def _checked_name(name: str) -> str:

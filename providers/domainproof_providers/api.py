@@ -1,7 +1,7 @@
 """Calling a vendor's JSON API: bounded, confined to its origin, with failures sorted into our errors."""
 
 import asyncio
-from collections.abc import AsyncIterator, Callable, Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from datetime import timedelta
 from typing import Any
@@ -42,6 +42,7 @@ class Api:
     def __init__(self, provider: Provider, access: Access, url: str | None = None) -> None:
         self.vendor = provider.name
         self.access = access
+        self.secrets = list(access.credentials.secrets.values())  # never quoted in an error
         self.url = (url or access.api_url or provider.api_url or "").rstrip("/")
 
     async def authorization(self) -> dict[str, str]:
@@ -75,31 +76,44 @@ class Api:
                 raise
             return None
 
+    async def get_if_permitted(self, *path: str, params: Params | None = None) -> Json:
+        """Like `get`, but null where a narrow credential may not look."""
+        try:
+            return await self.get(*path, params=params)
+        except (CredentialsRejectedError, NotPermittedError, RefusedError):
+            return Json(None, self.vendor)
+
     async def call(self, method: str, *path: str, **request: Any) -> Json:
         """`request` takes httpx's `params`, `headers`, `json` and `data`."""
         _, body = await self._exchange(method, self._url_of(path), **request)
         return body
 
-    async def pages(
+    async def listing(
         self,
         *path: str,
         params: Params,
+        items: str | None,
         following: Callable[[Page], Params | str | None],
         headers: Mapping[str, str] | None = None,
-    ) -> AsyncIterator[Json]:
-        """Yield each page. `following` gives the next one's parameters or link, and nothing at the end.
+        may_omit: bool = False,
+    ) -> list[Json]:
+        """Gather the list under the key `items` (None: the reply itself) from every page.
 
+        `may_omit` is for vendors that leave an empty list out.
+        `following` gives the next page's parameters or link, and nothing at the end.
         Only the query of a link is used, so credentials cannot be led to another origin or path.
         """
         url, query = self._url_of(path), httpx.QueryParams(params)
         asked: set[httpx.QueryParams] = set()
+        found: list[Json] = []
         while query not in asked and len(asked) < MAX_PAGES:
             asked.add(query)
             response, body = await self._exchange("GET", url, params=query, headers=headers)
-            yield body
+            listed = body[items] if items else body
+            found += listed.each() if may_omit else listed
             step = following(Page(len(asked), body, response.links.get("next", {}).get("url", "")))
             if not step:
-                return
+                return found
             if isinstance(step, str):
                 step = dict(httpx.QueryParams(step.partition("?")[2]))
             query = httpx.QueryParams({**params, **step})
@@ -107,14 +121,10 @@ class Api:
             f"{self.vendor} sent a listing that repeats itself or runs past {MAX_PAGES:,} pages."
         )
 
-    def _url_of(self, path: tuple[str, ...]) -> str:
-        if any(segment in ("", ".", "..") or not segment.isprintable() for segment in path):
-            raise RefusedError(f'"{quotable("/".join(path))}" is not a path in the {self.vendor} API.')
-        return "/".join([self.url, *(quote(segment, safe="") for segment in path)])
-
-    async def _exchange(
+    async def send(
         self, method: str, url: str, headers: Mapping[str, str] | None = None, **request: Any
-    ) -> tuple[httpx.Response, Json]:
+    ) -> tuple[httpx.Response, bytes]:
+        """One request within the limits on time and size, whatever its status. Redirects are not followed."""
         # Uncompressed, because a small compressed reply can unpack to any size.
         sent = {"Accept": "application/json", "Accept-Encoding": "identity", **(headers or {})}
         sent |= await self.authorization()
@@ -125,12 +135,20 @@ class Api:
                     method, url, headers=sent, follow_redirects=False, **request
                 ) as response,
             ):
-                content = await self._read(response)
+                return response, await self._read(response)
         except (TimeoutError, httpx.TimeoutException):
             raise TemporaryError(f"{self.vendor} did not answer in time.") from None
         except (httpx.HTTPError, httpx.InvalidURL) as error:
             cause = self._quotable(str(error) or type(error).__name__, sent)
             raise TemporaryError(f"{self.vendor} could not be reached: {cause}") from None
+
+    def _url_of(self, path: tuple[str, ...]) -> str:
+        if any(segment in ("", ".", "..") or not segment.isprintable() for segment in path):
+            raise RefusedError(f'"{quotable("/".join(path))}" is not a path in the {self.vendor} API.')
+        return "/".join([self.url, *(quote(segment, safe="") for segment in path)])
+
+    async def _exchange(self, method: str, url: str, **request: Any) -> tuple[httpx.Response, Json]:
+        response, content = await self.send(method, url, **request)
         body = Json.parse(content, self.vendor)
         if not response.is_success:
             raise self._failure(response, body, content)
@@ -163,7 +181,7 @@ class Api:
 
     def _quotable(self, text: str, sent: Mapping[str, str]) -> str:
         bearer = sent.get("Authorization", "").rpartition(" ")[2]
-        return quotable(text, [bearer, *self.access.credentials.secrets.values()])
+        return quotable(text, [bearer, *self.secrets])
 
 
 def numbered(page: Page, total: Json) -> Params | None:

@@ -66,7 +66,8 @@ class Provider:
     api_url: str | None = None
     oauth: OAuth | None = None
     server: ServerField | None = None
-    # The gap between two publications or withdrawals on one connection that stays within the rate limit.
+    # The gap between two publications or withdrawals on one connection that keeps to the vendor's limit
+    # per second or minute. Hourly limits are left to RateLimitedError, so that a few domains never wait.
     pace: timedelta = timedelta(seconds=1)
     tried_against: str | None = None  # the real server that the adapter has met, if any
     extra: Extra | None = None

@@ -41,6 +41,11 @@ def relative(name: str, zone: str) -> str:
     return name.removesuffix(f".{zone}")
 
 
+def absolute(name: str, zone: str) -> str:
+    """The full name of a record that a vendor shows relative to its zone."""
+    return zone if name in ("", "@") else f"{name}.{zone}"
+
+
 def parents(name: str) -> list[str]:
     """The enclosing names, closest first, without the top-level one."""
     labels = name.split(".")

@@ -76,7 +76,7 @@ class Json:
         )
 
 
-def retry_after(headers: httpx.Headers) -> timedelta:
+def retry_after(headers: httpx.Headers, default: timedelta = DEFAULT_WAIT) -> timedelta:
     """How long a throttled client should wait, between MIN_WAIT and MAX_WAIT."""
     # Measured on the vendor's own clock, so that ours may be wrong.
     now = _timestamp(headers.get("date", "")) or datetime.now(UTC).timestamp()
@@ -85,7 +85,7 @@ def retry_after(headers: httpx.Headers) -> timedelta:
         if moment is not None:
             seconds = moment - now if moment >= _SMALLEST_EPOCH else moment
             return timedelta(seconds=min(max(seconds, MIN_WAIT.total_seconds()), MAX_WAIT.total_seconds()))
-    return DEFAULT_WAIT
+    return default
 
 
 def _timestamp(text: str) -> float | None:

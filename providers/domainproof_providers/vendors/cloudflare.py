@@ -1,15 +1,11 @@
 """Cloudflare, through its v4 API."""
 
-from contextlib import suppress
-
 from domainproof_providers.adapter import TTL_SECONDS, Access, Zone
 from domainproof_providers.api import Api, Params, numbered
 from domainproof_providers.descriptor import OAuth, Provider
 from domainproof_providers.errors import (
     CredentialsRejectedError,
-    NotPermittedError,
     ProviderError,
-    RefusedError,
 )
 from domainproof_providers.fields import API_TOKEN
 from domainproof_providers.names import canonical, quoted, unicode_form
@@ -34,13 +30,13 @@ class CloudflareApi(Api):
                 return CredentialsRejectedError
         return super().classify(status, body)
 
-    async def listing(self, *path: str, params: Params) -> list[Json]:
-        pages = self.pages(
+    async def results(self, *path: str, params: Params) -> list[Json]:
+        return await self.listing(
             *path,
             params=params,
+            items="result",
             following=lambda page: numbered(page, page.body["result_info"]["total_pages"]),
         )
-        return [item async for page in pages for item in page["result"]]
 
 
 class Cloudflare(RecordAdapter):
@@ -51,18 +47,15 @@ class Cloudflare(RecordAdapter):
     async def _label(self) -> str:
         zones = (await self.api.get("zones", params={"per_page": 50}))["result"]
         accounts = sorted({zone["account"]["name"].text("") for zone in zones} - {""})
-        # A token made for DNS alone may not read its user.
-        with suppress(CredentialsRejectedError, NotPermittedError, RefusedError):
-            if email := (await self.api.get("user"))["result"]["email"].text(""):
-                return email
-        return ", ".join(accounts)
+        user = (await self.api.get_if_permitted("user"))["result"]
+        return user["email"].text("") or ", ".join(accounts)
 
     async def _zones_named(self, name: str) -> list[Zone]:
         # Cloudflare keeps an international zone's name in Unicode, and its records' names in ASCII.
         for spelling in dict.fromkeys([name, unicode_form(name)]):
             zones = [
                 Zone(name, zone["id"].text(), _nameservers(zone), _mismatch(name, zone))
-                for zone in await self.api.listing("zones", params={"name": spelling, "per_page": 50})
+                for zone in await self.api.results("zones", params={"name": spelling, "per_page": 50})
                 if canonical(zone["name"].text()) == name and zone["type"].raw != "internal"
             ]
             if zones:
@@ -73,7 +66,7 @@ class Cloudflare(RecordAdapter):
         params: Params = {"type": "TXT", "name.exact": name, "per_page": 100}
         return [
             Record(record["id"].text(), record["name"].text(), record["content"].text())
-            for record in await self.api.listing("zones", zone.id, "dns_records", params=params)
+            for record in await self.api.results("zones", zone.id, "dns_records", params=params)
             if record["type"].text() == "TXT"
         ]
 

@@ -1,0 +1,147 @@
+"""The PowerDNS Authoritative Server, through its HTTP API."""
+
+import asyncio
+from contextlib import suppress
+from dataclasses import replace
+from datetime import timedelta
+from typing import Any
+from weakref import WeakValueDictionary
+
+from domainproof_providers import fields
+from domainproof_providers.adapter import Access, Zone
+from domainproof_providers.api import Api
+from domainproof_providers.descriptor import Provider, ServerField
+from domainproof_providers.errors import ProviderError, RefusedError
+from domainproof_providers.fields import Field
+from domainproof_providers.names import canonical, quoted, unquoted
+from domainproof_providers.recordsets import MAX_ATTEMPTS, RecordSet, RecordSetAdapter
+from domainproof_providers.replies import Json
+
+# REPLACE has no precondition, so at least the writers in this process take turns at a name.
+_turns: WeakValueDictionary[tuple[str, str], asyncio.Lock] = WeakValueDictionary()
+
+
+class PowerDnsApi(Api):
+    async def authorization(self) -> dict[str, str]:
+        return {"X-API-Key": self.access.credentials.secrets["api_key"]}
+
+
+class PowerDns(RecordSetAdapter):
+    """Changes single records with EXTEND and PRUNE (4.9.12, 5.0.2), and on older servers the whole set."""
+
+    def __init__(self, provider: Provider, access: Access) -> None:
+        super().__init__(provider, access)
+        self.api = PowerDnsApi(provider, access, self.options["url"])
+        self.server = ("api", "v1", "servers", self.options["server_id"])
+        self.zones = (*self.server, "zones")
+
+    async def _label(self) -> str:
+        server = await self.api.get(*self.server)
+        if server["daemon_type"].text() != "authoritative":
+            raise RefusedError("This is not a PowerDNS Authoritative Server, so it has no records to change.")
+        return self.api.url.partition("://")[2]
+
+    async def _zones_named(self, name: str) -> list[Zone]:
+        zones = []
+        for found in await self.api.get(*self.zones, params={"zone": f"{name}."}):
+            if canonical(found["name"].text()) == name:
+                zone = Zone(name, found["id"].text())
+                if found["kind"].raw in ("Slave", "Secondary"):
+                    zone = replace(
+                        zone, mismatch=f"This PowerDNS server only copies {name} from its primary."
+                    )
+                nameservers = _served(await self._stored(zone, name, "NS"))
+                zones.append(replace(zone, nameservers=nameservers))
+        return zones
+
+    async def _change(self, zone: Zone, name: str, value: str, *, wanted: bool) -> bool:
+        # Repeat until a read finds nothing left to do, in case another program wrote over our change.
+        async with _turns.setdefault((self.api.url, name), asyncio.Lock()):
+            for writes in range(MAX_ATTEMPTS):
+                if not await super()._change(zone, name, value, wanted=wanted):
+                    return writes > 0
+        raise RefusedError(
+            f"PowerDNS does not keep the change to {name}. The record is disabled, or something undoes it."
+        )
+
+    async def _read(self, zone: Zone, name: str) -> RecordSet:
+        stored = await self._stored(zone, name, "TXT")
+        return RecordSet(_served(stored), stored["ttl"].number()) if stored else RecordSet()
+
+    async def _write(self, zone: Zone, name: str, old: RecordSet, entries: list[Any]) -> None:
+        added = [{"content": entry, "disabled": False} for entry in entries if entry not in old.entries]
+        removed = [entry for entry in old.entries if entry not in entries]
+        try:
+            for record in added:
+                await self._patch(zone, name, "EXTEND", old.ttl, [record])
+            for content in removed:
+                await self._patch(zone, name, "PRUNE", old.ttl, [{"content": content}])
+        except RefusedError as error:
+            if "changetype" not in error.message.lower():
+                raise
+            # These servers leave disabled records out of a filtered read, and REPLACE would drop them.
+            stored = await self._stored(zone, name, "TXT", whole_zone=True)
+            kept = [record for record in stored["records"].each() if record["content"].text() not in removed]
+            contents = [record["content"].text() for record in kept]
+            records = [record.raw for record in kept] + [
+                new for new in added if new["content"] not in contents
+            ]
+            await self._patch(zone, name, "REPLACE", stored["ttl"].number(old.ttl), records)
+        # Secondaries then fetch the change at once. A zone without any refuses this, which is fine.
+        with suppress(ProviderError):
+            await self.api.call("PUT", *self.zones, zone.id, "notify")
+
+    def _entry_for(self, value: str) -> str:
+        return quoted(value)
+
+    def _value_of(self, entry: str) -> str:
+        return unquoted(entry)
+
+    async def _stored(self, zone: Zone, name: str, kind: str, *, whole_zone: bool = False) -> Json:
+        params = None if whole_zone else {"rrset_name": f"{name}.", "rrset_type": kind}
+        for found in (await self.api.get(*self.zones, zone.id, params=params))["rrsets"]:
+            if (
+                found["type"].text() == kind
+                and canonical(found["name"].text()) == name
+                and list(found["records"])
+            ):
+                return found
+        return Json(None, self.provider.name)
+
+    async def _patch(self, zone: Zone, name: str, change: str, ttl: int, records: list[Any]) -> None:
+        rrset = {"name": f"{name}.", "type": "TXT", "changetype": change, "ttl": ttl, "records": records}
+        await self.api.call("PATCH", *self.zones, zone.id, json={"rrsets": [rrset]})
+
+
+def _served(stored: Json) -> tuple[str, ...]:
+    return tuple(record["content"].text() for record in stored["records"].each() if not record["disabled"])
+
+
+PROVIDER = Provider(
+    id="powerdns",
+    name="PowerDNS",
+    adapter=PowerDns,
+    server=ServerField("url", "url"),
+    fields=(
+        Field(
+            "url",
+            "API URL",
+            "Such as https://ns1.example.com:8081.",
+            parse=lambda text: fields.base_url(text).removesuffix("/api/v1"),
+        ),
+        Field("api_key", "API key", secret=True),
+        Field(
+            "server_id",
+            "Server id",
+            default="localhost",
+            parse=fields.matching(r"\w[\w.-]{0,62}", "a name such as localhost"),
+        ),
+    ),
+    credential_help=(
+        "In pdns.conf set api=yes and api-key, and admit this machine with webserver-address and "
+        "webserver-allow-from. The key can change every zone and the built-in server has no TLS, so use a "
+        "private network or a TLS proxy."
+    ),
+    pace=timedelta(milliseconds=50),
+    tried_against="PowerDNS 4.7",
+)

@@ -1,0 +1,228 @@
+"""Amazon Route 53. The AWS SDK signs requests and parses replies; the caller's client carries them."""
+
+import asyncio
+import os
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from datetime import timedelta
+from functools import cache
+from io import BytesIO
+from typing import Any
+
+import httpx
+
+from domainproof_providers.adapter import Access, Zone
+from domainproof_providers.api import DEADLINE, MAX_PAGES, Api
+from domainproof_providers.descriptor import Extra, Provider
+from domainproof_providers.errors import (
+    CredentialsRejectedError,
+    ProviderError,
+    RateLimitedError,
+    RefusedError,
+    TemporaryError,
+    quotable,
+)
+from domainproof_providers.fields import Field, matching
+from domainproof_providers.names import canonical, quoted, unquoted
+from domainproof_providers.recordsets import RecordSet, RecordSetAdapter
+from domainproof_providers.replies import Json, retry_after
+
+_REGION = "us-east-1"  # Route 53 is global, and its requests are signed for this region
+_THROTTLED_FOR = timedelta(seconds=2)  # the limit is per second, and the reply names no wait
+_THROTTLED = {"Throttling", "ThrottlingException", "PriorRequestNotComplete"}
+_DEAD = {"InvalidClientTokenId", "SignatureDoesNotMatch", "ExpiredToken", "UnrecognizedClientException"}
+_PLAIN_SET_KEYS = {"Name", "Type", "TTL", "ResourceRecords"}
+
+# Threads of our own: each waits for the event loop, which needs the default ones to look up hosts.
+_threads = ThreadPoolExecutor(8, thread_name_prefix="route53")
+_session_lock = threading.Lock()
+
+
+class AwsApi(Api):
+    async def operate(self, service: str, operation: str, **arguments: Any) -> Json:
+        """Call one operation, with the SDK's work off the event loop."""
+        loop = asyncio.get_running_loop()
+        abandoned = threading.Event()
+        try:
+            return await loop.run_in_executor(
+                _threads, self._operate, loop, abandoned, service, operation, arguments
+            )
+        finally:
+            abandoned.set()
+
+    def _operate(
+        self,
+        loop: asyncio.AbstractEventLoop,
+        abandoned: threading.Event,
+        service: str,
+        operation: str,
+        arguments: dict[str, Any],
+    ) -> Json:
+        from botocore.exceptions import ClientError
+
+        def carry(request: Any, **_: object) -> Any:
+            if abandoned.is_set():  # a thread cannot be cancelled, but it must not write afterwards
+                raise TemporaryError("The call was cancelled.")
+            sending = asyncio.run_coroutine_threadsafe(self._carry(request), loop)
+            carried.append(sending)
+            return sending.result(2 * DEADLINE.total_seconds())
+
+        carried: list[Any] = []
+        client = self._client(service)
+        client.meta.events.register("before-send", carry)
+        try:
+            return Json(getattr(client, operation)(**arguments), self.vendor)
+        except ClientError as error:
+            raise self._refusal(Json(error.response, self.vendor)) from None
+        except Exception as error:
+            if carried and carried[0].done() and carried[0].exception() is error:
+                raise
+            # The SDK's parser raises nearly anything for a garbled reply.
+            raise TemporaryError(f"{self.vendor} sent a reply that we cannot read.") from error
+
+    def _client(self, service: str) -> Any:
+        from botocore.config import Config
+
+        credentials = self.access.credentials
+        config = Config(retries={"total_max_attempts": 1}, proxies={})
+        with _session_lock:
+            return _sealed_session().create_client(
+                service,
+                region_name=_REGION,
+                endpoint_url=self.access.api_url,
+                aws_access_key_id=credentials.options["access_key_id"],
+                aws_secret_access_key=credentials.secrets["secret_access_key"],
+                aws_session_token=credentials.secrets.get("session_token"),
+                config=config,
+            )
+
+    async def _carry(self, request: Any) -> Any:
+        from botocore.awsrequest import AWSResponse
+        from botocore.compat import HTTPHeaders
+        from urllib3 import HTTPResponse
+
+        headers = {"Accept": "text/xml", **httpx.Headers(dict(request.headers))}
+        response, content = await self.send(request.method, request.url, headers, content=request.body)
+        raw = HTTPResponse(BytesIO(content), preload_content=False)
+        return AWSResponse(request.url, response.status_code, HTTPHeaders.from_dict(response.headers), raw)
+
+    def _refusal(self, reply: Json) -> ProviderError:
+        status = reply["ResponseMetadata"]["HTTPStatusCode"].number(0)
+        code, words = reply["Error"]["Code"].text(""), reply["Error"]["Message"].text("")
+        message = f"{self.vendor} answered {status}: {quotable(f'{words} ({code})', self.secrets)}"
+        kind = self.classify(status, reply)
+        if code in _THROTTLED or kind is RateLimitedError:
+            headers = httpx.Headers(reply["ResponseMetadata"]["HTTPHeaders"].raw, encoding="utf-8")
+            return RateLimitedError(message, retry_after=retry_after(headers, _THROTTLED_FOR), status=status)
+        if code == "RequestExpired" or words.startswith(("Signature expired", "Signature not yet current")):
+            kind = TemporaryError  # our clock is wrong, not the key
+        elif code in _DEAD:
+            kind = CredentialsRejectedError
+        return kind(message, status=status)
+
+
+@cache
+def _sealed_session() -> Any:
+    """A session without credentials, blind to this machine's AWS variables, profiles and files."""
+    from botocore.session import Session
+
+    defaults = {
+        "config_file": os.devnull,
+        "credentials_file": os.devnull,
+        "ignore_configured_endpoint_urls": True,
+    }
+    return Session(
+        {
+            name: (None, None, defaults.get(name, default), convert)
+            for name, (_, _, default, convert) in Session.SESSION_VARIABLES.items()
+        }
+    )
+
+
+class Route53(RecordSetAdapter):
+    def __init__(self, provider: Provider, access: Access) -> None:
+        super().__init__(provider, access)
+        self.api = AwsApi(provider, access)
+
+    async def _label(self) -> str:
+        await self.api.operate("route53", "list_hosted_zones_by_name", MaxItems="1")
+        return (await self.api.operate("sts", "get_caller_identity"))["Arn"].text()
+
+    async def _zones_named(self, name: str) -> list[Zone]:
+        return [
+            Zone(name, zone_id, await self._nameservers(zone_id)) for zone_id in await self._public_ids(name)
+        ]
+
+    async def _public_ids(self, name: str) -> list[str]:
+        # The name only says where a sorted listing starts.
+        start, ids = {"DNSName": f"{name}."}, []
+        for _ in range(MAX_PAGES):
+            page = await self.api.operate("route53", "list_hosted_zones_by_name", **start)
+            ids += [
+                zone["Id"].text()
+                for zone in page["HostedZones"]
+                if canonical(zone["Name"].text()) == name and not zone["Config"]["PrivateZone"]
+            ]
+            if not page["IsTruncated"] or canonical(page["NextDNSName"].text()) != name:
+                return ids
+            start["HostedZoneId"] = page["NextHostedZoneId"].text()
+        raise page["HostedZones"].garbled("a listing that ends")
+
+    async def _nameservers(self, zone_id: str) -> tuple[str, ...]:
+        zone = await self.api.operate("route53", "get_hosted_zone", Id=zone_id)
+        return zone["DelegationSet"]["NameServers"].texts()
+
+    async def _read(self, zone: Zone, name: str) -> RecordSet:
+        start = {"StartRecordName": f"{name}.", "StartRecordType": "TXT", "MaxItems": "1"}
+        page = await self.api.operate("route53", "list_resource_record_sets", HostedZoneId=zone.id, **start)
+        for found in page["ResourceRecordSets"]:
+            if canonical(found["Name"].text()) == name and found["Type"].text() == "TXT":
+                values = tuple(record["Value"].text() for record in found["ResourceRecords"].each())
+                return RecordSet(values, found["TTL"].number(0), found.raw)
+        return RecordSet()
+
+    async def _write(self, zone: Zone, name: str, old: RecordSet, entries: list[Any]) -> None:
+        if old.stored and old.stored.keys() - _PLAIN_SET_KEYS:
+            raise RefusedError(
+                f"{name} is an alias or has a routing policy in Route 53. Add the value by hand."
+            )
+        # Unlike UPSERT, this batch fails as a whole unless the set is still what we read.
+        changes = [{"Action": "DELETE", "ResourceRecordSet": old.stored}] if old.stored else []
+        if entries:
+            records = [{"Value": entry} for entry in entries]
+            new = {"Name": f"{name}.", "Type": "TXT", "TTL": old.ttl, "ResourceRecords": records}
+            changes.append({"Action": "CREATE", "ResourceRecordSet": new})
+        await self.api.operate(
+            "route53", "change_resource_record_sets", HostedZoneId=zone.id, ChangeBatch={"Changes": changes}
+        )
+
+    def _entry_for(self, value: str) -> str:
+        return quoted(value)
+
+    def _value_of(self, entry: str) -> str:
+        return unquoted(entry)
+
+
+PROVIDER = Provider(
+    id="route53",
+    name="Amazon Route 53",
+    adapter=Route53,
+    extra=Extra("boto3", "domainproof[route53]"),
+    fields=(
+        Field(
+            "access_key_id",
+            "Access key id",
+            parse=matching(r"\w{16,128}", "an access key id such as AKIA..."),
+        ),
+        Field("secret_access_key", "Secret access key", secret=True),
+        Field(
+            "session_token", "Session token", "Only for temporary credentials.", secret=True, optional=True
+        ),
+    ),
+    credential_help=(
+        "Create an IAM user with an access key. Allow route53:ListHostedZonesByName on every resource, and "
+        "route53:GetHostedZone, route53:ListResourceRecordSets and route53:ChangeResourceRecordSets on the "
+        "zones to verify. The condition key route53:ChangeResourceRecordSetsRecordTypes confines changes to "
+        "TXT."
+    ),
+)

@@ -1,0 +1,89 @@
+"""Vercel, through its REST API. Its integration tokens are being replaced, so there is no browser flow."""
+
+from domainproof_providers.adapter import TTL_SECONDS, Access, Zone
+from domainproof_providers.api import Api, Page, Params
+from domainproof_providers.descriptor import Provider
+from domainproof_providers.errors import CredentialsRejectedError, ProviderError
+from domainproof_providers.fields import API_TOKEN, Field, matching
+from domainproof_providers.names import absolute, canonical, relative
+from domainproof_providers.records import Record, RecordAdapter
+from domainproof_providers.replies import Json
+
+_SERVED_BY_VERCEL = "zeit.world"
+
+
+class VercelApi(Api):
+    def classify(self, status: int, body: Json) -> type[ProviderError]:
+        # A dead token gets 403, like a missing permission.
+        return CredentialsRejectedError if body["error"]["invalidToken"] else super().classify(status, body)
+
+
+class Vercel(RecordAdapter):
+    def __init__(self, provider: Provider, access: Access) -> None:
+        super().__init__(provider, access)
+        self.api = VercelApi(provider, access)
+        self.team = {"teamId": self.options["team_id"]} if "team_id" in self.options else {}
+
+    async def _label(self) -> str:
+        await self.api.get("v5", "domains", params={"limit": 1, **self.team})
+        if team_id := self.options.get("team_id"):
+            return (await self.api.get_if_permitted("v2", "teams", team_id))["name"].text(team_id)
+        return (await self.api.get_if_permitted("v2", "user"))["user"]["email"].text("")
+
+    async def _zones_named(self, name: str) -> list[Zone]:
+        reply = await self.api.find("v5", "domains", name, params=self.team)
+        if reply is None or canonical(held := reply["domain"]["name"].text()) != name:
+            return []
+        if reply["domain"]["serviceType"].raw == _SERVED_BY_VERCEL:
+            return [Zone(name, held)]
+        return [Zone(name, held, mismatch=f"Vercel knows the domain {name}, but does not serve its DNS.")]
+
+    async def _txt_records(self, zone: Zone, name: str) -> list[Record]:
+        records = await self.api.listing(
+            "v5",
+            "domains",
+            zone.id,
+            "records",
+            params={"limit": 100, **self.team},
+            items="records",
+            following=_older,
+        )
+        return [
+            Record(record["id"].text(), absolute(record["name"].text(), zone.name), record["value"].text())
+            for record in records
+            if record["type"].text() == "TXT"
+        ]
+
+    async def _create(self, zone: Zone, name: str, value: str) -> None:
+        record = {"type": "TXT", "name": relative(name, zone.name), "value": value, "ttl": TTL_SECONDS}
+        await self.api.call("POST", "v2", "domains", zone.id, "records", params=self.team, json=record)
+
+    async def _delete(self, zone: Zone, record: Record) -> None:
+        await self.api.call("DELETE", "v2", "domains", zone.id, "records", record.id, params=self.team)
+
+
+def _older(page: Page) -> Params | None:
+    until = page.body["pagination"]["next"]
+    return {"until": until.text()} if until else None
+
+
+PROVIDER = Provider(
+    id="vercel",
+    name="Vercel",
+    adapter=Vercel,
+    api_url="https://api.vercel.com",
+    fields=(
+        API_TOKEN,
+        Field(
+            "team_id",
+            "Team id",
+            "Needed when a team owns the domains. It is in the team's general settings.",
+            optional=True,
+            parse=matching(r"team_\w{1,60}", "an id that begins with team_"),
+        ),
+    ),
+    credential_help=(
+        "At https://vercel.com/account/tokens create a token whose scope is the one team that owns the "
+        "domains. A token cannot be narrowed to DNS."
+    ),
+)
