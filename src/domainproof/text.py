@@ -43,8 +43,9 @@ def sniff_encoding(start: bytes) -> str:
 
 def decode_text(content: bytes) -> str:
     """Decode a file as people save it: UTF-8, UTF-16 or Windows-1252, with any line ending."""
+    encoding = sniff_encoding(content[:4096])
     try:
-        text = content.decode(sniff_encoding(content[:4096]))
+        text = content.decode(encoding, errors="strict" if encoding == "utf-8-sig" else "replace")
     except UnicodeDecodeError:
-        text = content.decode("cp1252", errors="replace")
-    return text.replace("\r\n", "\n").replace("\r", "\n")
+        text = content.removeprefix(codecs.BOM_UTF8).decode("cp1252", errors="replace")
+    return text.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n")

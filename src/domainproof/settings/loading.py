@@ -2,7 +2,9 @@
 
 import difflib
 import os
+import re
 import tomllib
+import unicodedata
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -39,11 +41,13 @@ def load_settings(named: Path | None = None, environ: Mapping[str, str] = os.env
     except ValidationError as error:
         problems: dict[tuple[str, ...], str] = {}
         for found in error.errors(include_input=False):
-            key = tuple(part for part in found["loc"] if isinstance(part, str) and "[" not in part)
+            is_unknown = found["type"] == "extra_forbidden"
+            # Besides keys, a location holds list positions and union members such as `literal['']`.
+            key = tuple(
+                part for part in found["loc"] if isinstance(part, str) and (is_unknown or "[" not in part)
+            )
             source = next((name for start, name in overridden.items() if start[: len(key)] == key), path)
-            cause = found["msg"].removeprefix("Value error, ")
-            if found["type"] == "extra_forbidden":
-                cause = _unknown(key)
+            cause = _unknown(key) if is_unknown else found["msg"].removeprefix("Value error, ")
             problems.setdefault(key, f"{printable('.'.join(key))} in {source}: {cause}")
         raise SettingsError("\n".join(problems.values())) from None
 
@@ -52,13 +56,25 @@ def _read_file(path: Path) -> dict[str, Any]:
     try:
         with path.open("rb") as file:
             content = file.read(MAX_FILE_BYTES + 1)
-        if len(content) > MAX_FILE_BYTES:
-            raise SettingsError(f"The settings file {path} is larger than 1 MiB.")
-        return tomllib.loads(decode_text(content))
     except OSError as error:
         raise SettingsError(f"Cannot read the settings file {path}: {error.strerror}.") from None
+    if len(content) > MAX_FILE_BYTES:
+        raise SettingsError(f"The settings file {path} is larger than 1 MiB.")
+    text = decode_text(content)
+    try:
+        return tomllib.loads(text)
     except (ValueError, RecursionError) as error:
-        raise SettingsError(f"The settings file {path} is not valid TOML: {error}.") from None
+        hint = _lookalike_hint(text, str(error))
+        raise SettingsError(f"The settings file {path} is not valid TOML: {error}.{hint}") from None
+
+
+def _lookalike_hint(text: str, message: str) -> str:
+    """Pasting from a web page brings characters that look right in an editor."""
+    place = re.search(r"at line (\d+), column (\d+)", message)
+    char = text.split("\n")[int(place[1]) - 1][int(place[2]) - 1 :][:1] if place else ""
+    if char and not char.isascii() and unicodedata.category(char) in ("Zs", "Cf", "Pi", "Pf"):
+        return f" The character there is a {unicodedata.name(char).lower()}; retype it."
+    return ""
 
 
 def _apply_environment(values: dict[str, Any], environ: Mapping[str, str]) -> dict[tuple[str, ...], str]:
@@ -95,5 +111,13 @@ def _keys_of(section: tuple[str, ...]) -> list[str]:
 
 
 def _unknown(key: tuple[str, ...]) -> str:
-    similar = difflib.get_close_matches(key[-1], _keys_of(key[:-1]), n=1)
+    """Suggest the key that was meant: one put under the wrong section, or else one spelled alike."""
+    name = key[-1]
+    if name in _keys_of(()):
+        return f'there is no such setting; "{name}" belongs at the top, above every [section]'
+    for section in _keys_of(()):
+        for known in _keys_of((section,)) if section != "providers" else ():
+            if name in (known, f"{section}_{known}"):
+                return f'there is no such setting; did you mean "{section}.{known}"?'
+    similar = difflib.get_close_matches(name, _keys_of(key[:-1]), n=1)
     return "there is no such setting" + (f'; did you mean "{similar[0]}"?' if similar else "")

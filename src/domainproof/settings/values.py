@@ -2,6 +2,7 @@
 
 import ipaddress
 import json
+import re
 from datetime import timedelta
 from pathlib import Path
 from typing import Annotated
@@ -15,16 +16,15 @@ from domainproof.clock import parse_duration
 def split_endpoint(text: str, default_port: int | None = None) -> tuple[str, int]:
     """Read `address`, `address:port` or `[IPv6]:port`. Raises ValueError for anything else."""
     address, port = text, str(default_port or "")
-    if text.startswith("["):
-        address, _, rest = text[1:].partition("]")
-        port = rest.removeprefix(":") or port
+    if bracketed := re.fullmatch(r"\[(.*)\](?::(.*))?", text):
+        address, port = bracketed[1], bracketed[2] or port
     elif text.count(":") == 1:
         address, _, port = text.partition(":")
     try:
         address = str(ipaddress.ip_address(address))
     except ValueError:
         raise ValueError('expected an IP address, as in "192.0.2.1:53" or "[2001:db8::1]:53"') from None
-    if not (port.isdecimal() and 0 < int(port) < 65536):
+    if not (re.fullmatch("[0-9]{1,5}", port) and 0 < int(port) < 65536):
         raise ValueError("expected a port from 1 to 65535 after the address")
     return address, int(port)
 
@@ -38,7 +38,10 @@ def _items(value: object) -> object:
     if not isinstance(value, str):
         return value
     if value.lstrip().startswith(('["', '[ "', "[]")):
-        return json.loads(value)
+        try:
+            return json.loads(value)
+        except (ValueError, RecursionError):
+            raise ValueError('expected a list, as ["a", "b"] or as a,b') from None
     return [item.strip() for item in value.split(",") if item.strip()]
 
 
@@ -62,8 +65,12 @@ def _listener(text: str) -> str:
 
 
 def _url(text: str) -> str:
-    parts = urlsplit(text)
-    if parts.scheme not in ("http", "https") or not parts.hostname or parts.port == 0:
+    try:
+        parts = urlsplit(text)
+        is_valid = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
+    except ValueError:  # its message quotes the URL, which may hold a password
+        is_valid = False
+    if not is_valid or " " in text or not text.isprintable():
         raise ValueError("expected a URL that starts with http:// or https://")
     return text
 

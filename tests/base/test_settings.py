@@ -1,0 +1,189 @@
+import os
+from datetime import timedelta
+from ipaddress import ip_network
+from pathlib import Path
+
+import pytest
+
+from domainproof.errors import SettingsError
+from domainproof.settings import Settings, find_settings_file, load_settings, loading
+from domainproof.settings.values import split_endpoint
+
+
+@pytest.fixture
+def load(tmp_path):
+    def load(content="", **variables):
+        path = tmp_path / "config.toml"
+        path.write_bytes(content.encode() if isinstance(content, str) else content)
+        return load_settings(path, {f"DOMAINPROOF_{name}": value for name, value in variables.items()})
+
+    return load
+
+
+@pytest.fixture
+def refusal(load):
+    def refusal(content="", **variables):
+        with pytest.raises(SettingsError) as caught:
+            load(content, **variables)
+        return caught.value.message
+
+    return refusal
+
+
+def test_an_empty_file_gives_the_defaults(load):
+    assert load() == Settings()
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "cp1252"])
+@pytest.mark.parametrize("ending", ["\n", "\r\n", "\r"])
+def test_a_file_as_editors_save_it(load, encoding, ending):
+    settings = load(ending.join(['data_dir = "/srv/müller"', "[polling]", 'max = "1.5h"']).encode(encoding))
+    assert settings.key_path == Path("/srv/müller/secret.key")
+    assert settings.polling.max == timedelta(minutes=90)
+
+
+def test_the_environment_overrides_single_keys(load):
+    settings = load(
+        'brand = "file"\n[network]\nauthoritative = true\ndns_timeout = "5s"',
+        BRAND="acme",
+        NETWORK__AUTHORITATIVE="false",
+        NETWORK__RESOLVERS="127.0.0.1:5353, ::1",
+        NETWORK__ALLOW='["10.1.2.3/8"]',
+        PROVIDERS__CLOUDFLARE__CLIENT_ID="id",
+        SERVER__PUBLIC_URL="https://proof.example/",
+        SERVER__LISTEN="localhost:9000",
+    )
+    assert settings.brand == "acme"
+    assert not settings.network.authoritative
+    assert settings.network.dns_timeout == timedelta(seconds=5)
+    assert settings.network.resolvers == ("127.0.0.1:5353", "::1")
+    assert settings.network.allow == (ip_network("10.0.0.0/8"),)
+    assert settings.providers["cloudflare"].client_id == "id"
+    assert (settings.server.public_url, settings.server.listen) == ("https://proof.example", "127.0.0.1:9000")
+
+
+def test_variables_of_scripts_are_left_alone(load):
+    assert load(TOKEN="x", URL="y", CONFIG="z") == Settings()
+
+
+@pytest.mark.parametrize(
+    ("content", "key", "cause"),
+    [
+        ('[polling]\nintial = "5s"', "polling.intial", 'did you mean "initial"'),
+        ("[netwrok]", "netwrok", 'did you mean "network"'),
+        ('[network]\nbrand = "acme"', "network.brand", "above every [section]"),
+        ("resolvers = []", "resolvers", 'did you mean "network.resolvers"'),
+        ('"a[0]" = 1', "a[0]", "no such setting"),
+        ("[providers.x]\nclientid = 1", "providers.x.clientid", 'did you mean "client_id"'),
+        ("[polling]\ninitial = 10", "polling.initial", "a duration"),
+        ("[polling]\nfactor = nan", "polling.factor", "Input should be"),
+        ('[polling]\nmethods = ["mail"]', "polling.methods", "'dns'"),
+        ('[network]\nresolvers = ["dns.example"]', "network.resolvers", "IP address"),
+        ('[network]\nallow = ["lan"]', "network.allow", "address range"),
+        ('[server]\nmetrics_listen = "127.0.0.1"', "server.metrics_listen", "port"),
+        ('[server]\npublic_url = "https://a.example "', "server.public_url", "URL"),
+        ('[mail]\nhost = "smtp.example"', "mail", "sender"),
+        ('brand = "Acme Inc"', "brand", "lowercase"),
+        ('data_dir = ""', "data_dir", "path"),
+    ],
+)
+def test_an_error_names_the_key_the_file_and_the_cause(refusal, tmp_path, content, key, cause):
+    message = refusal(content)
+    assert message.startswith(f"{key} in {tmp_path}/config.toml: ")
+    assert cause in message
+
+
+@pytest.mark.parametrize(
+    ("name", "value", "cause"),
+    [
+        ("POLLING__MAX", "soon", "a duration"),
+        ("NETWORK_RESOLVERS", "::1", 'did you mean "network.resolvers"'),
+        ("DATADIR", "/srv", 'did you mean "data_dir"'),
+        ("NETWORK__ALLOW", '["a",' + "[" * 5000, "expected a list"),
+    ],
+    ids=lambda value: value[:20],
+)
+def test_an_error_names_the_variable(refusal, name, value, cause):
+    assert f"$DOMAINPROOF_{name}: " in refusal(**{name: value})
+    assert cause in refusal(**{name: value})
+
+
+def test_all_faults_are_reported_together(refusal):
+    assert len(refusal('brand = ""\nlog_level = "loud"').splitlines()) == 2
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        'database_url = ["hunter2"]',
+        'database_uri = "hunter2"',
+        "[mail]\npassword = hunter2",
+        '[mail]\nhost = "smtp.example"\npassword = "hunter2"',
+        '[providers]\nclient_secret = "hunter2"',
+        '[github]\ntoken_url = "https://id:hunter2/x@a.example"',
+    ],
+)
+def test_an_error_holds_no_secret(refusal, content):
+    assert "hunter2" not in refusal(content)
+
+
+def test_a_repr_holds_no_secret(load):
+    assert "hunter2" not in repr(
+        load(DATABASE_URL="hunter2", MAIL__PASSWORD="hunter2", GITHUB__CLIENT_SECRET="hunter2")
+    )
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        ('brand = "a"\nbrand = "b"\n', "line 2"),
+        ('\nbrand =\u00a0"a"', "no-break space"),
+        ("brand = “a”", "quotation mark"),
+        ("a = " + "[" * 5000, "not valid TOML"),
+        ("#" * (loading.MAX_FILE_BYTES + 1), "1 MiB"),
+    ],
+    ids=lambda value: ascii(value[:20]),
+)
+def test_an_unreadable_file(refusal, content, cause):
+    assert cause in refusal(content)
+
+
+def test_a_named_file_must_exist(tmp_path):
+    with pytest.raises(SettingsError, match="No such file"):
+        load_settings(environ={"DOMAINPROOF_CONFIG": str(tmp_path / "gone.toml")})
+
+
+@pytest.mark.parametrize("user_id", [0, 1000])
+def test_root_prefers_the_system_file_and_others_their_own(tmp_path, monkeypatch, user_id):
+    system, own = tmp_path / "system.toml", tmp_path / "domainproof/config.toml"
+    environ = {"XDG_CONFIG_HOME": str(tmp_path)}
+    monkeypatch.setattr(loading, "SYSTEM_FILE", system)
+    monkeypatch.setattr(os, "geteuid", lambda: user_id)
+    assert find_settings_file(None, environ) is None
+    system.touch()
+    assert find_settings_file(None, environ) == system
+    own.parent.mkdir()
+    own.touch()
+    assert find_settings_file(None, environ) == (own if user_id else system)
+    environ["DOMAINPROOF_CONFIG"] = "variable.toml"
+    assert find_settings_file(None, environ) == Path("variable.toml")
+    assert find_settings_file(Path("named.toml"), environ) == Path("named.toml")
+
+
+@pytest.mark.parametrize(
+    ("text", "endpoint"),
+    [
+        ("127.0.0.1", ("127.0.0.1", 53)),
+        ("::1", ("::1", 53)),
+        ("[::1]", ("::1", 53)),
+        ("[::1]:54", ("::1", 54)),
+    ],
+)
+def test_endpoints(text, endpoint):
+    assert split_endpoint(text, 53) == endpoint
+
+
+@pytest.mark.parametrize("text", ["", "[::1", "[::1]54", "127.0.0.1:", "127.0.0.1:0", "127.0.0.1:65536"])
+def test_bad_endpoints(text):
+    with pytest.raises(ValueError, match="expected"):
+        split_endpoint(text, 53)
