@@ -1,0 +1,29 @@
+import pytest
+
+from domainproof.net.suffixes import has_listed_suffix, is_public_suffix, registrable_domain
+
+
+@pytest.mark.parametrize(
+    ("host", "domain"),
+    [
+        ("www.example.com", "example.com"),
+        ("a.b.example.co.uk", "example.co.uk"),
+        ("docs.acme.github.io", "acme.github.io"),
+        ("www.shop.test", "shop.test"),
+        ("www.shop.xn--p1ai", "shop.xn--p1ai"),
+        ("co.uk", "co.uk"),
+        ("localhost", "localhost"),
+    ],
+)
+def test_registrable_domain(host, domain):
+    assert registrable_domain(host) == domain
+
+
+def test_public_suffixes_include_private_entries_and_unlisted_top_levels():
+    assert all(map(is_public_suffix, ["com", "co.uk", "github.io", "test"]))
+    assert not any(map(is_public_suffix, ["example.com", "acme.github.io", "shop.test"]))
+
+
+def test_listed_suffix():
+    assert has_listed_suffix("example.co.uk")
+    assert not has_listed_suffix("logo.png")
