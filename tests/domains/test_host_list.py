@@ -65,6 +65,7 @@ LAYOUTS = {
     "failed formula": "Owner,Domain\n#N/A,a.com\nBo,b.com\n",
     "quoted comment": 'Domain,Name\n"# was c.com, once",\na.com,Al\nb.com,Bo\n',
     "several in a cell": 'Name,Domains\nAl,"a.com\nb.com"\n',
+    "markdown": "| Name | Web site |\n|---|:---|\n| Al | a.com |\n| Bo | b.com |\n",
     "total": "Name,Domain,Seats\nAl,a.com,1\nBo,b.com,2\nTotal,,3\n",
     "loose quotes": 'Name, Domain\n"Big" Co, "a.com" \n5" disks, b.com\n',
 }
@@ -80,6 +81,7 @@ def test_layouts(layout):
     [
         ("a.com, b.com\nc.com; d.com e.com\nf.com", ["a.com", "b.com", "c.com", "d.com", "e.com", "f.com"]),
         ("a.com, localhost, b.com\nc.com", ["a.com", 1, "b.com", "c.com"]),
+        ("a.com\nb.com,*.c.com", ["a.com", "b.com", 2]),
         ("localhost\na.com", [1, "a.com"]),
         ("exa mple.com\na.com", [1, "a.com"]),
         ("*.b.com\na.com\nnot a host\nal@x.com\n192.0.2.1", [1, "a.com", 3, 4, 5]),
@@ -104,6 +106,11 @@ def test_a_problem_names_the_entry_and_the_cause():
     (row,) = read("*.a.com")
     assert '"*.a.com"' in row.problem
     assert "wildcard" in row.problem
+
+
+def test_a_password_with_a_comma_is_not_echoed():
+    (row,) = read("https://jane:hunter2,x@a.com")
+    assert "hunter2" not in row.problem
 
 
 def test_the_brand_bounds_the_length():

@@ -16,7 +16,7 @@ _DOTTED = re.compile(r"[.\u3002\uff0e\uff61][^\W\d]|://|::|[0-9]\.[0-9]{1,3}\.[0
 _PATH = re.compile(r"[^:/]/")
 _RESERVED_ENDINGS = (".test", ".example", ".invalid", ".localhost")  # RFC 2606
 
-_HOST_WORD = "(?:sub)?(?:domaine?|domein|dom[ií]nio|domänen?)|host|fqdn|url|(?:web)?site|webseite|homepage"
+_HOST_WORD = "(?:sub)?(?:domaine?|domein|dom[ií]nio|domänen?)|host|fqdn|url|(?:web ?)?site|webseite|homepage"
 _HOST_HEADING = re.compile(f"(?:{_HOST_WORD})(?: ?name)?s?")
 _NOTE_HEADING = re.compile(r"\b(?:note|comment|remark|description|contact|e ?mail)s?\b")
 
@@ -84,6 +84,8 @@ def _continues(entry: list[str], gap: str, word: str) -> bool:
     if "\n" in gap or "\t" in gap:
         return False
     first = entry[0][:2048]
+    if first.count(":") == 2 and "@" in word and len(gap) == 1:
+        return True  # a password with a separator in it; only a whole URL has it hidden in the refusal
     if _PATH.search(first) and len(gap) == 1 and not first.endswith("/"):
         return _continues_url(first, gap, word)
     return gap.isspace() and not (len(entry) == 1 and is_attempt(first) and is_attempt(word))

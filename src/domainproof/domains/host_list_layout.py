@@ -73,7 +73,7 @@ def _sample(lines: Iterable[Line]) -> list[Line]:
         if is_remark(text) and '"' not in text and not SEPARATOR_LINE.match(text):
             continue
         if text.strip(f"{_SEPARATORS} "):
-            sample.append((number, text))
+            sample.append((number, text[:_SAMPLE_CHARACTERS]))
             size += len(text)
         if len(sample) == _SAMPLE_LINES or size > _SAMPLE_CHARACTERS:
             break
@@ -195,12 +195,13 @@ def _is_run_of_hosts(body: list[Row], columns: list[_Column]) -> bool:
     """True when separators merely part hosts. Rows of one width could be hosts beside their targets."""
     if sum(column.filled > 0 for column in columns) < 2:
         return True
-    if sum(column.hosts > 0 for column in columns) < 2:
-        return False
-    if any(column.filled > max(1, 2 * column.hosts) for column in columns[1:]):
-        return False
     rows = list(filter(_has_host, body))
-    return len(rows) == 1 or len({len(row.cells) for row in rows}) > 1
+    if len(rows) != 1 and len({len(row.cells) for row in rows}) < 2:
+        return False
+    if all(is_attempt(cell) and "@" not in cell for row in rows for cell in row.cells if cell):
+        return True
+    has_notes = any(column.filled > max(1, 2 * column.hosts) for column in columns[1:])
+    return sum(column.hosts > 0 for column in columns) > 1 and not has_notes
 
 
 def _named_column(columns: list[_Column], name: str) -> int:

@@ -23,7 +23,7 @@ _OTHER_FORMATS = {
 }
 _UNDECODED_BYTE = re.compile("[\udc80-\udcff]")
 # `#12,` and `#N/A,` may be a first cell, and `#,` its heading: the table's layout decides.
-_COMMENT = re.compile(r"\s*(?:#(?!(?:[0-9]*|N/A) *[,;|\t])|//|```)")
+_COMMENT = re.compile(r"\s*(?:#(?!(?:[0-9]*|N/A) *[,;|\t])|//|```|[|: ]*+[-=]{3}[-=|: ]*+$)")
 SEPARATOR_LINE = re.compile(r'"?sep=(.)"?[,;\t ]*$', re.IGNORECASE)
 
 Line = tuple[int, str]
@@ -48,7 +48,7 @@ def read_lines(file: BinaryIO) -> Iterator[Line]:
 
 
 def is_remark(text: str) -> bool:
-    """True for a blank line, a comment, a Markdown code fence, and Excel's `sep=` line."""
+    """True for a blank line, a comment, a Markdown fence or rule, and Excel's `sep=` line."""
     return not text.strip() or bool(_COMMENT.match(text) or SEPARATOR_LINE.match(text))
 
 
