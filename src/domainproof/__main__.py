@@ -1,0 +1,3 @@
+from domainproof.cli import main
+
+main()

@@ -1,0 +1,1 @@
+"""Organizations, their members, and how callers prove who they are."""

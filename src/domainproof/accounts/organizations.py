@@ -1,0 +1,86 @@
+"""Organizations: the owners of everything else."""
+
+import re
+from datetime import datetime
+from typing import Any, Literal, NamedTuple
+
+from sqlalchemy import Connection, or_, select, update
+
+from domainproof.clock import format_time
+from domainproof.context import Context
+from domainproof.errors import ConflictError, InvalidInputError, NotFoundError
+from domainproof.ids import new_id
+from domainproof.store.database import upsert
+from domainproof.store.paging import Page, fetch_page
+from domainproof.store.tables.organizations import organizations
+from domainproof.text import quoted
+
+DEFAULT_ORGANIZATION = "default"
+Plan = Literal["paid", "free"]
+
+# A name goes into a header and onto command lines, and must never be mistaken for an id.
+_NAME = re.compile(r"(?!org_)[A-Za-z0-9][A-Za-z0-9._@-]{0,99}")
+
+
+class Organization(NamedTuple):
+    id: str
+    name: str
+    plan: Plan
+    created_at: datetime
+    domain_count: int
+
+    def to_json(self) -> dict[str, Any]:
+        return self._asdict() | {"created_at": format_time(self.created_at)}
+
+
+_SELECT = select(*(organizations.c[name] for name in Organization._fields))
+
+
+async def create_organization(ctx: Context, name: str, plan: Plan = "paid") -> Organization:
+    if not _NAME.fullmatch(name):
+        raise InvalidInputError(
+            f"{quoted(name)} cannot name an organization. Use up to 100 letters, digits and . _ @ -, "
+            'starting with a letter or digit and not with "org_".'
+        )
+    if created := await ctx.db.write(_insert, ctx.clock.now(), name, plan):
+        return created
+    raise ConflictError(f"The organization {name} exists already.", code="organization_exists")
+
+
+async def get_organization(ctx: Context, name_or_id: str) -> Organization:
+    """The default organization is made on first use; a misspelt name must not make another."""
+    found = await ctx.db.read(find_organization, name_or_id)
+    if not found and name_or_id == DEFAULT_ORGANIZATION:
+        await ctx.db.write(_insert, ctx.clock.now(), name_or_id, "paid")
+        found = await ctx.db.read(find_organization, name_or_id)
+    if not found:
+        raise NotFoundError(f"There is no organization {quoted(name_or_id)}.")
+    return found
+
+
+async def list_organizations(
+    ctx: Context, *, limit: int | None = None, cursor: str | None = None
+) -> Page[Organization]:
+    return await ctx.db.read(
+        lambda tx: fetch_page(tx, _SELECT, organizations.c.id, Organization._make, limit=limit, cursor=cursor)
+    )
+
+
+async def set_plan(ctx: Context, organization: Organization, plan: Plan) -> Organization:
+    change = update(organizations).where(organizations.c.id == organization.id).values(plan=plan)
+    await ctx.db.write(lambda tx: tx.execute(change).rowcount)
+    return organization._replace(plan=plan)
+
+
+def find_organization(tx: Connection, name_or_id: str) -> Organization | None:
+    if not name_or_id.isprintable():
+        return None
+    matches = or_(organizations.c.name == name_or_id, organizations.c.id == name_or_id)
+    row = tx.execute(_SELECT.where(matches)).first()
+    return Organization._make(row) if row else None
+
+
+def _insert(tx: Connection, now: datetime, name: str, plan: Plan) -> Organization | None:
+    organization = Organization(new_id("org"), name, plan, now, 0)
+    statement = upsert(tx, organizations).values(organization._asdict()).on_conflict_do_nothing()
+    return organization if tx.scalar(statement.returning(organizations.c.id)) else None

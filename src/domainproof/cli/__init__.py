@@ -1,0 +1,39 @@
+"""The command line. Results go to stdout; logs, progress and errors go to stderr."""
+
+import io
+import os
+import sys
+import traceback
+
+from domainproof.cli.app import app
+from domainproof.cli.options import with_default_wait
+from domainproof.errors import DomainproofError, RateLimitedError, RefusedError, UnavailableError
+from domainproof.text import printable
+
+REFUSED, BAD_INPUT, OUR_FAULT = 1, 2, 3
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")  # cron may give us an ASCII locale
+    try:
+        app(with_default_wait(sys.argv[1:]), prog_name="domainproof")
+    except DomainproofError as error:
+        print(f"Error: {error.message}", file=sys.stderr)
+        sys.exit(exit_status(error))
+    except Exception as error:
+        if os.environ.get("DOMAINPROOF_LOG_LEVEL") == "debug":
+            traceback.print_exc()
+        print(
+            f"Error: domainproof failed with {type(error).__name__}: {printable(str(error), 300)}\n"
+            "Run it again with DOMAINPROOF_LOG_LEVEL=debug for details.",
+            file=sys.stderr,
+        )
+        sys.exit(OUR_FAULT)
+
+
+def exit_status(error: DomainproofError) -> int:
+    if isinstance(error, RefusedError | RateLimitedError):
+        return REFUSED
+    return OUR_FAULT if isinstance(error, UnavailableError) or error.code == "internal_error" else BAD_INPUT

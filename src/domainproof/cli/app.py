@@ -1,0 +1,71 @@
+"""The list of commands. A command's module loads only when it runs, so that start-up stays quick."""
+
+import importlib
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+from typer.core import TyperCommand, TyperGroup
+
+from domainproof.cli import options
+from domainproof.version import __version__
+
+# name: (module in cli/commands, summary)
+COMMANDS = {
+    "add": ("add", "Register hosts and show the proofs to publish."),
+    "verify": ("verify", "Check hosts now, or do whatever is due."),
+    "list": ("domains", "List domains."),
+    "show": ("domains", "Show a domain, and what each server answered."),
+    "history": ("domains", "Show how a domain's checks have changed."),
+    "remove": ("domains", "Remove domains."),
+    "check": ("check", "Look for a token once, without a database."),
+    "serve": ("serve", "Run the daemon."),
+    "org": ("org", "Manage organizations."),
+    "key": ("key", "Manage the key that encrypts secrets."),
+}
+
+
+class _LazyGroup(TyperGroup):
+    def __init__(self, **attributes: Any) -> None:
+        super().__init__(**attributes)
+        for name, (_, summary) in COMMANDS.items():
+            self.add_command(TyperCommand(name, help=summary))
+
+    def resolve_command(self, ctx: Any, args: list[str]) -> Any:
+        if args and args[0] in COMMANDS:
+            module = importlib.import_module(f"domainproof.cli.commands.{COMMANDS[args[0]][0]}")
+            self.add_command(typer.main.get_group(module.app).commands[args[0]])
+        return super().resolve_command(ctx, args)
+
+
+app = typer.Typer(
+    cls=_LazyGroup,
+    no_args_is_help=True,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+)
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        print(f"domainproof {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _root(
+    config: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="FILE",
+            help="Settings. Default: $DOMAINPROOF_CONFIG, ~/.config/domainproof/config.toml, "
+            "or /etc/domainproof/config.toml.",
+        ),
+    ] = None,
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Show the version.")
+    ] = False,
+) -> None:
+    """Prove that an organization controls a domain, and keep proving it."""
+    options.GLOBAL.config = config

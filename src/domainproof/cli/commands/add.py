@@ -1,0 +1,170 @@
+"""`add`: registers hosts from the command line or a file."""
+
+import asyncio
+import contextlib
+import itertools
+from collections.abc import AsyncIterator, Iterator
+from dataclasses import dataclass
+from datetime import timedelta
+from pathlib import Path
+from typing import Annotated, BinaryIO
+
+import typer
+
+from domainproof.accounts.organizations import DEFAULT_ORGANIZATION, Organization
+from domainproof.cli.commands.verify import verify_and_report
+from domainproof.cli.domain_text import print_proofs, print_status
+from domainproof.cli.options import JsonOption, OrgOption, WaitOption, command_group
+from domainproof.cli.output import JsonListWriter, print_note, progress
+from domainproof.cli.session import open_input, run_in_org
+from domainproof.context import Context
+from domainproof.domains.host_list import read_host_list
+from domainproof.domains.model import Domain
+from domainproof.domains.registry import BATCH, Registration, check_room
+from domainproof.domains.views import domain_json
+from domainproof.domains.zones import look_up_zone
+from domainproof.errors import InvalidInputError
+from domainproof.proofs.hosts import normalize_host
+from domainproof.text import counted
+from domainproof.workflows.add_domains import add_domains
+
+app = command_group()
+
+MOST_SHOWN = 10  # hosts whose proofs are printed in full
+MOST_LOOKED_UP = 100  # hosts whose zones are looked up at once; the first poll finds the others'
+MOST_AWAITED = 10_000
+MOST_PROBLEMS_NAMED = 1000
+
+
+@dataclass(frozen=True)
+class _Input:
+    """Can be read repeatedly: first to validate it all, then to add it without holding it in memory."""
+
+    typed: list[str]
+    file: BinaryIO | None
+    column: str | None
+    skip_invalid: bool
+
+    def entries(self, brand: str) -> Iterator[str | InvalidInputError]:
+        for text in self.typed:
+            try:
+                yield normalize_host(text, brand)
+            except InvalidInputError as error:
+                yield error
+        if self.file:
+            self.file.seek(0)
+            for row in read_host_list(self.file, column=self.column, brand=brand):
+                yield row.host or InvalidInputError(f"line {row.line}: {row.problem}")
+
+    def batches(self, brand: str) -> Iterator[list[str]]:
+        hosts = (entry for entry in self.entries(brand) if isinstance(entry, str))
+        while batch := list(itertools.islice(hosts, BATCH)):
+            yield batch
+
+
+@app.command()
+def add(
+    hosts: Annotated[list[str] | None, typer.Argument(metavar="[HOST]...", show_default=False)] = None,
+    file: Annotated[
+        Path | None, typer.Option("--file", metavar="FILE", help="A list, CSV or TSV of hosts; - is stdin.")
+    ] = None,
+    column: Annotated[
+        str | None, typer.Option(metavar="NAME|NUMBER", help="The file's column that holds the hosts.")
+    ] = None,
+    skip_invalid: Annotated[
+        bool, typer.Option("--skip-invalid", help="Add the good hosts even if some are bad.")
+    ] = False,
+    wait: WaitOption = None,
+    json: JsonOption = False,
+    org: OrgOption = DEFAULT_ORGANIZATION,
+) -> None:
+    """Register hosts and show the proofs to publish. A known host keeps its token."""
+    if not hosts and not file:
+        raise InvalidInputError("Name the hosts to add, or give --file.")
+    if column and not file:
+        raise InvalidInputError("--column needs --file.")
+    with open_input(file) if file else contextlib.nullcontext() as opened:
+        given = _Input(hosts or [], opened, column, skip_invalid)
+        run_in_org(org, lambda ctx, organization: _add(ctx, organization, given, wait, json=json))
+
+
+async def _add(
+    ctx: Context, organization: Organization, given: _Input, wait: timedelta | None, *, json: bool
+) -> None:
+    total = _validate(given, ctx.settings.brand)
+    if wait and total > MOST_AWAITED:
+        raise InvalidInputError(f"--wait takes up to {MOST_AWAITED:,} hosts. Leave more to the daemon.")
+    await check_room(ctx, organization.id, given.batches(ctx.settings.brand), total)
+
+    writer = JsonListWriter("domains")
+    kept: dict[str, Domain] = {}
+    new = 0
+    async for registrations in _register(ctx, organization, given, total):
+        new += sum(is_new for _, is_new in registrations)
+        domains = [domain for domain, _ in registrations]
+        if total <= MOST_LOOKED_UP:
+            domains = await asyncio.gather(*(look_up_zone(ctx, domain) for domain in domains))
+        if wait or total <= MOST_SHOWN:
+            kept |= {domain.id: domain for domain in domains}
+        if json and not wait:
+            writer.write(domain_json(domain, ctx.settings) for domain in domains)
+
+    if not json:
+        _report(list(kept.values()), total, new, waiting=bool(wait))
+    if wait:
+        await verify_and_report(ctx, list(kept.values()), (), wait, json=json)
+    elif json:
+        writer.close()
+
+
+def _validate(given: _Input, brand: str) -> int:
+    """Name every bad host on stderr, and count the good ones."""
+    good = bad = 0
+    with progress("Reading") as advance:
+        for entry in given.entries(brand):
+            if isinstance(entry, str):
+                good += 1
+                if not good % BATCH:
+                    advance(good)
+            elif (bad := bad + 1) <= MOST_PROBLEMS_NAMED:
+                print_note(entry.message)
+    if bad > MOST_PROBLEMS_NAMED:
+        print_note(f"... and {bad - MOST_PROBLEMS_NAMED:,} more.")
+    if not good:
+        raise InvalidInputError("Nothing was added: there is no valid host.")
+    if bad and not given.skip_invalid:
+        raise InvalidInputError(
+            f"Nothing was added, because of {counted(bad, 'bad host')}. "
+            f"To add the other {good:,} all the same, give --skip-invalid."
+        )
+    if bad:
+        print_note(f"Skipped {counted(bad, 'bad host')}.")
+    return good
+
+
+async def _register(
+    ctx: Context, organization: Organization, given: _Input, total: int
+) -> AsyncIterator[list[Registration]]:
+    """One transaction a batch, so that a running daemon is never locked out for long."""
+    started_at, done = ctx.clock.now(), 0
+    with progress("Adding", total) as advance:
+        for batch in given.batches(ctx.settings.brand):
+            registrations = await add_domains(ctx, organization.id, batch)
+            # A host that an earlier batch made is a repeat within the input.
+            yield [r for r in registrations if r.is_new or not done or r.domain.created_at < started_at]
+            advance(done := done + len(batch))
+
+
+def _report(domains: list[Domain], total: int, new: int, *, waiting: bool) -> None:
+    if total > MOST_SHOWN:
+        print(
+            f"Added {counted(new, 'domain')}" + (f"; {total - new:,} known already." if total > new else ".")
+        )
+        print("For the proofs to publish: domainproof list --csv, or domainproof show HOST")
+        return
+    for domain in domains:
+        print_status(domain)
+        if not domain.is_verified:
+            print_proofs(domain)
+    if not waiting and (pending := [domain.host for domain in domains if not domain.is_verified]):
+        print(f"The daemon finds a proof by itself. To check now: domainproof verify {' '.join(pending)}")

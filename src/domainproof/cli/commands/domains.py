@@ -1,0 +1,179 @@
+"""`list`, `show`, `history` and `remove`."""
+
+import sys
+from collections.abc import AsyncIterator
+from datetime import datetime
+from typing import Annotated
+
+import typer
+
+from domainproof.accounts.organizations import DEFAULT_ORGANIZATION, Organization
+from domainproof.cli.domain_text import print_domains_json, print_proofs, print_status
+from domainproof.cli.evidence_text import print_evidence, print_reason
+from domainproof.cli.options import HostArgument, JsonOption, OrgOption, command_group
+from domainproof.cli.output import (
+    JsonListWriter,
+    print_json,
+    print_note,
+    print_table,
+    relative_time,
+    styled,
+)
+from domainproof.cli.session import run_in_org
+from domainproof.context import Context
+from domainproof.domains.csv_export import csv_line
+from domainproof.domains.history import read_history
+from domainproof.domains.model import Domain, Status
+from domainproof.domains.registry import DomainFilter, get_domain_by_host, get_domains_by_host, stream_domains
+from domainproof.domains.views import domain_json, next_check
+from domainproof.domains.zones import detection_of, look_up_zone
+from domainproof.errors import InvalidInputError
+from domainproof.workflows.remove_domain import remove_domain
+
+app = command_group()
+
+_CSV_COLUMNS = {
+    "host": "value",
+    "status": "verification_status",
+    "method": "verification_method",
+    "failure_code": "verification_failure_code",
+    "failure_reason": "verification_failure_reason",
+    "txt_host": "verification_txt_host",
+    "txt_value": "verification_txt_value",
+    "file_path": "verification_file_path",
+    "meta_tag": "verification_meta_tag",
+    "dns_provider": "dns_provider",
+    "verified_at": "verified_at",
+    "last_checked_at": "last_checked_at",
+    "next_check_at": "next_check_at",
+    "id": "id",
+}
+
+
+@app.command("list")
+def list_(
+    status: Annotated[Status | None, typer.Option(help="Only domains in this state.")] = None,
+    csv: Annotated[bool, typer.Option("--csv", help="Print CSV, with the proofs to publish.")] = False,
+    json: JsonOption = False,
+    org: OrgOption = DEFAULT_ORGANIZATION,
+) -> None:
+    """List an organization's domains, oldest first."""
+    if csv and json:
+        raise InvalidInputError("Give --csv or --json, not both.")
+    write = _list_as_json if json else _list_as_csv if csv else _list_as_table
+    run_in_org(org, lambda ctx, found: write(ctx, stream_domains(ctx, found.id, DomainFilter(status=status))))
+
+
+async def _list_as_json(ctx: Context, batches: AsyncIterator[list[Domain]]) -> None:
+    writer = JsonListWriter("domains")
+    async for domains in batches:
+        writer.write(domain_json(domain, ctx.settings) for domain in domains)
+    writer.close()
+
+
+async def _list_as_csv(ctx: Context, batches: AsyncIterator[list[Domain]]) -> None:
+    sys.stdout.write(csv_line(list(_CSV_COLUMNS)))
+    async for domains in batches:
+        for domain in domains:
+            fields = domain_json(domain, ctx.settings)
+            sys.stdout.write(csv_line([fields[name] for name in _CSV_COLUMNS.values()]))
+
+
+async def _list_as_table(ctx: Context, batches: AsyncIterator[list[Domain]]) -> None:
+    headings: tuple[str, ...] = ("Host", "Status", "Method", "Problem", "Next check")
+    async for domains in batches:
+        if not domains:
+            print_note("No domains. Add one with: domainproof add example.com")
+            return
+        now = ctx.clock.now()
+        rows = [(d.host, d.status, d.method, d.failure_code, _next_check(ctx, d, now)) for d in domains]
+        print_table(rows, headings)
+        headings = ()
+
+
+@app.command()
+def show(host: HostArgument, json: JsonOption = False, org: OrgOption = DEFAULT_ORGANIZATION) -> None:
+    """Show a domain, what each server answered at its last check, and what to publish."""
+
+    async def work(ctx: Context, organization: Organization) -> None:
+        domain = await look_up_zone(ctx, await get_domain_by_host(ctx, organization.id, host))
+        if json:
+            print_json(domain_json(domain, ctx.settings))
+            return
+        print_status(domain)
+        print()
+        print_table([(label, value) for label, value in _facts(ctx, domain).items() if value], indent="  ")
+        for entry in await read_history(ctx, domain, 1):
+            print(f"\nAs seen {relative_time(entry.evidence_at, ctx.clock.now())}:", end="")
+            print_evidence(entry.evidence)
+        if domain.failure_code or not domain.is_verified:
+            print_proofs(domain)
+
+    run_in_org(org, work)
+
+
+def _facts(ctx: Context, domain: Domain) -> dict[str, str | None]:
+    now, detection = ctx.clock.now(), detection_of(domain)
+    return {
+        "Zone": domain.zone,
+        "DNS provider": detection.display_name if detection else None,
+        "Verified": relative_time(domain.verified_at, now),
+        "Proof went missing": relative_time(domain.missing_since, now),
+        "Last check": relative_time(domain.last_checked_at, now) or "none yet",
+        "Next check": _next_check(ctx, domain, now),
+    }
+
+
+def _next_check(ctx: Context, domain: Domain, now: datetime) -> str | None:
+    due = next_check(domain, ctx.settings)
+    if due is None:
+        return "none: re-checks are off" if domain.is_verified else "none: `verify HOST` restarts polling"
+    return relative_time(due, now) if due > now else "due now"
+
+
+@app.command()
+def history(
+    host: HostArgument,
+    evidence: Annotated[bool, typer.Option("--evidence", help="Show what each server answered.")] = False,
+    json: JsonOption = False,
+    org: OrgOption = DEFAULT_ORGANIZATION,
+) -> None:
+    """Show the last 50 changes in a domain's checks, newest first."""
+
+    async def work(ctx: Context, organization: Organization) -> None:
+        domain = await get_domain_by_host(ctx, organization.id, host)
+        entries = await read_history(ctx, domain)
+        if json:
+            print_domains_json(ctx, [domain], history=[entry.to_json() for entry in entries])
+            return
+        if not entries:
+            print_note(f"{domain.host} has not been checked yet.")
+        for entry in entries:
+            moment = styled(f"{entry.checked_at.astimezone():%Y-%m-%d %H:%M:%S %Z}", bold=True)
+            print(f"{moment}  {entry.status}  {entry.method}: {entry.outcome}")
+            print_reason(entry.code, entry.reason)
+            if evidence:
+                print_evidence(entry.evidence)
+                print()
+
+    run_in_org(org, work)
+
+
+@app.command()
+def remove(
+    hosts: Annotated[list[str], typer.Argument(metavar="HOST...", show_default=False)],
+    json: JsonOption = False,
+    org: OrgOption = DEFAULT_ORGANIZATION,
+) -> None:
+    """Remove domains with their tokens and history."""
+
+    async def work(ctx: Context, organization: Organization) -> None:
+        domains = await get_domains_by_host(ctx, organization.id, hosts)
+        for domain in domains:
+            await remove_domain(ctx, domain)
+            if not json:
+                print(f"Removed {domain.host}.")
+        if json:
+            print_domains_json(ctx, domains)
+
+    run_in_org(org, work)

@@ -1,0 +1,53 @@
+"""`org`: organizations."""
+
+from typing import Annotated
+
+import typer
+
+from domainproof.accounts.organizations import (
+    Organization,
+    Plan,
+    create_organization,
+    list_organizations,
+    set_plan,
+)
+from domainproof.cli.options import JsonOption, command_group
+from domainproof.cli.output import print_json, print_table
+from domainproof.cli.session import run, run_in_org
+
+app = command_group()
+org = command_group("Manage organizations. Each has its own domains, and sees no other's.")
+app.add_typer(org, name="org")
+
+NameArgument = Annotated[str, typer.Argument(metavar="NAME", show_default=False)]
+
+
+@org.command()
+def create(name: NameArgument, plan: Plan = "paid", json: JsonOption = False) -> None:
+    """Create an organization. Pick it in other commands with --org NAME."""
+    _print_one(run(lambda ctx: create_organization(ctx, name, plan)), json=json)
+
+
+@org.command("list")
+def list_(json: JsonOption = False) -> None:
+    """List organizations."""
+    found = run(list_organizations).items
+    if json:
+        print_json({"orgs": [organization.to_json() for organization in found]})
+    else:
+        print_table(
+            [(o.name, o.plan, o.domain_count, o.id) for o in found], ("Name", "Plan", "Domains", "Id")
+        )
+
+
+@org.command("set-plan")
+def set_plan_(name: NameArgument, plan: Plan, json: JsonOption = False) -> None:
+    """Set an organization's plan. The free plan has no whitebox scopes and no schedules."""
+    _print_one(run_in_org(name, lambda ctx, organization: set_plan(ctx, organization, plan)), json=json)
+
+
+def _print_one(organization: Organization, *, json: bool) -> None:
+    if json:
+        print_json(organization.to_json())
+    else:
+        print(f"Organization {organization.name} ({organization.id}) is on the {organization.plan} plan.")

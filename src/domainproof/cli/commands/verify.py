@@ -1,0 +1,96 @@
+"""`verify`: named checks, and the form for cron."""
+
+import asyncio
+import sys
+from collections.abc import Sequence
+from datetime import timedelta
+from typing import Annotated
+
+import typer
+
+from domainproof.accounts.organizations import DEFAULT_ORGANIZATION, Organization
+from domainproof.cli.domain_text import print_domains_json, print_status
+from domainproof.cli.options import JsonOption, MethodOption, OrgOption, WaitOption, command_group
+from domainproof.cli.output import JsonListWriter, progress
+from domainproof.cli.session import run, run_in_org
+from domainproof.context import Context
+from domainproof.daemon.cron import CronRun
+from domainproof.daemon.process import on_stop_signal, raise_open_file_limit
+from domainproof.domains.model import Domain
+from domainproof.domains.registry import get_domains_by_host
+from domainproof.domains.views import domain_json
+from domainproof.errors import DomainproofError, InvalidInputError
+from domainproof.proofs.results import Method
+from domainproof.proofs.verifier import parse_methods
+from domainproof.text import counted
+from domainproof.workflows.verify_domains import verify_domains
+
+app = command_group()
+
+
+@app.command()
+def verify(
+    hosts: Annotated[list[str] | None, typer.Argument(metavar="[HOST]...", show_default=False)] = None,
+    everything: Annotated[bool, typer.Option("--all", help="Check every domain, due or not.")] = False,
+    method: MethodOption = None,
+    wait: WaitOption = None,
+    json: JsonOption = False,
+    org: OrgOption = DEFAULT_ORGANIZATION,
+) -> None:
+    """Check these hosts now, and exit 1 if one is still pending.
+
+    Without hosts, do the work that is due in all organizations, as the daemon would, and print only
+    changes of status. That is the form for cron.
+    """
+    methods = parse_methods(method or ())
+    if hosts and everything:
+        raise InvalidInputError("Name hosts or give --all, not both.")
+    if wait and not hosts:
+        raise InvalidInputError("--wait needs the hosts to wait for.")
+    raise_open_file_limit()
+
+    async def named(ctx: Context, organization: Organization) -> None:
+        domains = await get_domains_by_host(ctx, organization.id, hosts or [])
+        await verify_and_report(ctx, domains, methods, wait, json=json)
+
+    if hosts:
+        run_in_org(org, named)
+    else:
+        run(lambda ctx: _run_once(ctx, everything, methods, json=json))
+
+
+async def verify_and_report(
+    ctx: Context, domains: Sequence[Domain], methods: Sequence[Method], wait: timedelta | None, *, json: bool
+) -> None:
+    sys.stdout.flush()
+    with progress("Waiting for proofs" if wait else "Checking", len(domains)) as advance:
+        checked = await verify_domains(ctx, domains, methods, wait, advance)
+    if json:
+        print_domains_json(ctx, checked)
+    else:
+        for domain in checked:
+            print_status(domain)
+    if not all(domain.is_verified for domain in checked):
+        raise typer.Exit(1)
+
+
+async def _run_once(ctx: Context, everything: bool, methods: Sequence[Method], *, json: bool) -> None:
+    writer = JsonListWriter("domains")
+
+    def report(domain: Domain) -> None:
+        if json:
+            writer.write([domain_json(domain, ctx.settings)])
+        else:
+            print_status(domain)
+
+    cron = CronRun(ctx, report, everything=everything, methods=methods)
+    with on_stop_signal(cron.stop), progress("Checking") as advance:
+        running = asyncio.create_task(cron.run())
+        while not running.done():
+            await asyncio.wait([running], timeout=0.2)
+            advance(cron.checked)
+        running.result()
+    if json:
+        writer.close(checked=cron.checked)
+    if cron.faults:
+        raise DomainproofError(f"{counted(cron.faults, 'task')} failed, and will be tried again.")

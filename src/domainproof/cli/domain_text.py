@@ -1,0 +1,71 @@
+"""Domains, proofs and evidence, written for people."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from domainproof.cli.evidence_text import print_reason
+from domainproof.cli.output import JsonListWriter, print_prose, print_table, styled
+from domainproof.context import Context
+from domainproof.domains.model import Domain
+from domainproof.domains.views import domain_json
+from domainproof.domains.zones import detection_of, zone_of
+from domainproof.proofs.hosts import display_host
+from domainproof_providers.detection import describe
+
+
+def print_domains_json(ctx: Context, domains: Sequence[Domain], **more: Any) -> None:
+    writer = JsonListWriter("domains")
+    writer.write(domain_json(domain, ctx.settings) for domain in domains)
+    writer.close(**more)
+
+
+def print_status(domain: Domain) -> None:
+    readable = display_host(domain.host)
+    name = domain.host if readable == domain.host else f"{domain.host} ({readable})"
+    status = styled("pending", "yellow")
+    if domain.is_verified:
+        status = styled(f"verified by {domain.method}", "green")
+        status += ", but the last check failed" if domain.failure_code else ""
+    print(f"{styled(name, bold=True)}: {status}")
+    print_reason(domain.failure_code, domain.failure_reason)
+
+
+def print_proofs(domain: Domain) -> None:
+    proof, zone = domain.proof, zone_of(domain)
+    print("\nPublish one of these, and leave it in place: it is checked again from time to time.")
+    print(f"\n  {styled('1. A DNS record', bold=True)}{_where_dns_is_edited(domain)}")
+    print_table(
+        [
+            ("Type", "TXT"),
+            ("Name", proof.txt_name_in(zone)),
+            ("Full name", proof.txt_host),
+            ("Value", proof.txt_value),
+        ],
+        indent="     ",
+    )
+    advice = f"Most DNS consoles add .{zone} to the name by themselves; use the full name if yours does not."
+    if zone != domain.host:
+        advice += (
+            f" If {domain.host} exists only through a wildcard (*) record, first give it a record of its"
+            " own, or the TXT record will stop the wildcard from covering it and take the site offline."
+        )
+    print_prose(advice, "     ")
+    print(f"\n  {styled('2. A file on the site', bold=True)}")
+    print_table(
+        [("URL", f"https://{domain.host}{proof.file_path}"), ("Content", proof.txt_value)], indent="     "
+    )
+    print(f"\n  {styled('3. A tag in the <head>', bold=True)} of https://{domain.host}/")
+    print(f"     {proof.meta_tag}\n")
+
+
+def _where_dns_is_edited(domain: Domain) -> str:
+    detection = detection_of(domain)
+    if not detection:
+        return ""
+    candidates = [describe(provider) for provider in (detection.provider, *detection.others)]
+    places = [
+        f"{p.display_name} ({p.console_url})" if p.console_url else p.display_name for p in candidates if p
+    ]
+    if detection.mixed:
+        return f" at {' and '.join(places)}, and wherever else this zone is served"
+    return f" at {' or '.join(places)}"

@@ -1,0 +1,52 @@
+"""Makes `sudo domainproof ...` act as the service's user, so that both can write one database."""
+
+import contextlib
+import importlib
+import os
+import pkgutil
+import pwd
+import sysconfig
+from pathlib import Path
+
+import domainproof
+
+# Loaded by name, so no import of ours brings them in.
+_LATE_MODULES = ("alembic.command", "alembic.config", "encodings.idna", "encodings.punycode", "sqlite3")
+
+
+def become_owner_of(folder: Path) -> None:
+    """Does nothing unless we are root and the folder is someone else's."""
+    if os.geteuid() != 0 or not folder.is_dir():
+        return
+    owner = folder.stat()
+    if owner.st_uid == 0:
+        return
+    if not _can_read_installation(owner.st_uid):
+        _import_everything()
+    try:
+        account = pwd.getpwuid(owner.st_uid)
+        os.initgroups(account.pw_name, owner.st_gid)
+        # Libraries look for files such as ~/.postgresql, and fail on root's home.
+        os.environ.update(HOME=account.pw_dir, USER=account.pw_name, LOGNAME=account.pw_name)
+    except KeyError:
+        os.setgroups([])
+    os.setgid(owner.st_gid)
+    os.setuid(owner.st_uid)
+
+
+def _can_read_installation(uid: int) -> bool:
+    os.seteuid(uid)
+    try:
+        folders = (sysconfig.get_path("stdlib"), *domainproof.__path__)
+        return all(os.access(folder, os.R_OK | os.X_OK, effective_ids=True) for folder in folders)
+    finally:
+        os.seteuid(0)
+
+
+def _import_everything() -> None:
+    """A Python under /root is out of reach once we are someone else."""
+    ours = [module.name for module in pkgutil.walk_packages(domainproof.__path__, "domainproof.")]
+    for name in (*ours, *_LATE_MODULES):
+        if name != "domainproof.__main__":
+            with contextlib.suppress(ImportError):
+                importlib.import_module(name)

@@ -1,0 +1,67 @@
+"""Options that several commands share."""
+
+import re
+from dataclasses import dataclass
+from datetime import timedelta
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from domainproof.clock import parse_duration
+
+DEFAULT_WAIT = "10m"
+
+
+@dataclass
+class GlobalOptions:
+    config: Path | None = None
+
+
+GLOBAL = GlobalOptions()
+
+
+def command_group(summary: str | None = None) -> typer.Typer:
+    return typer.Typer(help=summary, no_args_is_help=True, rich_markup_mode=None)
+
+
+def read_duration(text: str) -> timedelta:
+    try:
+        return parse_duration(text)
+    except ValueError as error:
+        raise typer.BadParameter(str(error)) from None
+
+
+def with_default_wait(arguments: list[str]) -> list[str]:
+    """Give a bare `--wait` its time, since Typer has no options whose value is optional."""
+    filled = list(arguments)
+    for position, argument in enumerate(arguments):
+        if argument == "--":
+            break
+        following = "".join(arguments[position + 1 : position + 2])
+        if argument == "--wait" and not re.fullmatch(r"[0-9]+(\.[0-9]+)?[A-Za-z]*", following):
+            filled[position] = f"--wait={DEFAULT_WAIT}"
+    return filled
+
+
+JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+OrgOption = Annotated[str, typer.Option("--org", metavar="NAME", help="The organization.")]
+HostArgument = Annotated[str, typer.Argument(metavar="HOST", show_default=False)]
+MethodOption = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--method",
+        metavar="dns|file|meta",
+        help="Check only this way. May be repeated.",
+        autocompletion=lambda: ["dns", "file", "meta"],
+    ),
+]
+WaitOption = Annotated[
+    timedelta | None,
+    typer.Option(
+        "--wait",
+        metavar="[TIME]",
+        parser=read_duration,
+        help=f"Keep checking until verified, for at most TIME (default {DEFAULT_WAIT}).",
+    ),
+]

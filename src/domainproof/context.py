@@ -1,0 +1,46 @@
+"""What every operation is handed: settings, the database, the clock and the network."""
+
+import asyncio
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from dataclasses import dataclass
+
+from domainproof.clock import Clock
+from domainproof.errors import SettingsError
+from domainproof.net.network import Network
+from domainproof.net.ports import STANDARD_PORTS, Ports
+from domainproof.settings import Settings
+from domainproof.store.database import Database
+from domainproof.store.engines import database_url
+from domainproof.store.migrate import migrate
+from domainproof.store.vault import Vault
+
+
+@dataclass(frozen=True)
+class Context:
+    settings: Settings
+    db: Database
+    vault: Vault
+    clock: Clock
+    network: Network
+
+
+@asynccontextmanager
+async def open_context(
+    settings: Settings, *, clock: Clock | None = None, ports: Ports = STANDARD_PORTS
+) -> AsyncIterator[Context]:
+    """Make or migrate the database, check its key, and close everything afterwards."""
+    try:
+        settings.data_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
+    except OSError as error:
+        raise SettingsError(f"Cannot use the data folder {settings.data_dir}: {error.strerror}.") from None
+    db = Database(database_url(settings))
+    network = Network(settings.network, ports)
+    vault = Vault(settings.key_path)
+    try:
+        await asyncio.to_thread(migrate, db)
+        await asyncio.to_thread(vault.attach, db)
+        yield Context(settings, db, vault, clock or db.clock, network)
+    finally:
+        await network.aclose()
+        db.close()

@@ -1,0 +1,1 @@
+"""Background work, for the daemon and for cron."""

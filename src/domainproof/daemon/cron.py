@@ -1,0 +1,81 @@
+"""One pass over the background work, for machines that run no daemon."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from domainproof.context import Context
+from domainproof.daemon import duties
+from domainproof.daemon.claims import FairClaims, SweepingClaims
+from domainproof.daemon.worker import Worker
+from domainproof.domains.background import BackgroundChecks
+from domainproof.domains.lifecycle import Step
+from domainproof.domains.model import Domain
+from domainproof.domains.recording import STATUS_CHANGES
+from domainproof.proofs.results import Method
+from domainproof.store.work import Lane
+
+_FINISH_SECONDS = 3
+
+
+class CronRun:
+    """Does what is due, or checks `everything`, in all organizations. Reports each change of status."""
+
+    def __init__(
+        self,
+        ctx: Context,
+        on_change: Callable[[Domain], None],
+        *,
+        everything: bool = False,
+        methods: Sequence[Method] | None = None,
+    ) -> None:
+        self._ctx = ctx
+        self._on_change = on_change
+        self._everything = everything
+        self._checks = BackgroundChecks(ctx, methods, self._hear)
+        self._workers: list[Worker[Any]] = []
+        self._checkers: list[Worker[Any]] = []
+        self._stopped = False
+
+    @property
+    def checked(self) -> int:
+        return sum(worker.recorded for worker in self._checkers)
+
+    @property
+    def faults(self) -> int:
+        return sum(worker.faults for worker in self._workers)
+
+    def stop(self) -> None:
+        self._stopped = True
+        for worker in self._workers:
+            worker.stop()
+
+    async def run(self) -> None:
+        for chore in duties.chores(self._ctx):
+            await chore.run()
+        for lane in duties.lanes_before_checks(self._ctx):
+            await self._drain(self._worker(lane))
+        # Re-checks go first, or a sweep would check again what its polls had just verified.
+        if self._everything or self._ctx.settings.recheck.enabled:
+            self._checkers.append(self._worker(self._checks.rechecks(), self._everything))
+        self._checkers.append(self._worker(self._checks.polls(), self._everything))
+        for worker in self._checkers:
+            await self._drain(worker)
+        for lane in duties.lanes_after_checks(self._ctx):
+            await self._drain(self._worker(lane))
+
+    def _worker(self, lane: Lane[Any], sweeping: bool = False) -> Worker[Any]:
+        # Only what is due by now, so that the run ends even when work falls due as fast as it is done.
+        due = FairClaims(lane.queue, lane.slots_per_group, self._ctx.clock.now())
+        return Worker(self._ctx, lane, SweepingClaims(lane.queue) if sweeping else due)
+
+    async def _drain(self, worker: Worker[Any]) -> None:
+        if not self._stopped:
+            self._workers.append(worker)
+            try:
+                await worker.drain()
+            finally:
+                await worker.wind_down(_FINISH_SECONDS)
+
+    def _hear(self, step: Step) -> None:
+        if step.event in STATUS_CHANGES:
+            self._on_change(step.domain)

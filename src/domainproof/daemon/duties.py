@@ -1,0 +1,21 @@
+"""All background work besides checks, listed once for both the daemon and cron."""
+
+from typing import Any
+
+from domainproof.context import Context
+from domainproof.domains.background import far_off_checks_chore
+from domainproof.store.work import Chore, Lane
+
+
+def chores(ctx: Context) -> list[Chore]:
+    return [far_off_checks_chore(ctx)]
+
+
+def lanes_before_checks(ctx: Context) -> list[Lane[Any]]:
+    """Work that a check may depend on. Cron finishes it first."""
+    return []
+
+
+def lanes_after_checks(ctx: Context) -> list[Lane[Any]]:
+    """Work that checks may cause. Cron finishes each lane before it starts the next."""
+    return []

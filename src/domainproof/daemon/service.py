@@ -1,0 +1,89 @@
+"""The daemon: APScheduler's tick wakes every lane's worker and feeds systemd's watchdog."""
+
+import asyncio
+import contextlib
+from collections.abc import AsyncIterator
+from datetime import UTC, datetime
+from typing import Any
+
+import structlog
+from apscheduler.schedulers.asyncio import AsyncIOScheduler
+
+from domainproof.context import Context
+from domainproof.daemon import duties, systemd
+from domainproof.daemon.claims import FairClaims
+from domainproof.daemon.worker import Worker
+from domainproof.domains.background import BackgroundChecks
+from domainproof.errors import UnavailableError
+from domainproof.store.work import Chore, Lane
+
+log = structlog.get_logger()
+
+TICK_SECONDS = 0.5
+STUCK_SECONDS = 60
+_FINISH_SECONDS, _STOP_SECONDS = 3, 6
+
+
+@contextlib.asynccontextmanager
+async def background_work(ctx: Context) -> AsyncIterator[None]:
+    """Do all background work while the block runs. Leaving it finishes or releases what is under way."""
+    workers = [Worker(ctx, lane, FairClaims(lane.queue, lane.slots_per_group)) for lane in _lanes(ctx)]
+    serving = [asyncio.create_task(worker.serve()) for worker in workers]
+    scheduler = AsyncIOScheduler(timezone=UTC, job_defaults={"coalesce": True, "misfire_grace_time": None})
+    scheduler.add_job(_tick, "interval", [workers], seconds=TICK_SECONDS)
+    for chore in duties.chores(ctx):
+        seconds = chore.every.total_seconds()
+        scheduler.add_job(_do, "interval", [chore], seconds=seconds, next_run_time=datetime.now(UTC))
+    scheduler.start()
+    steadying = asyncio.create_task(_outlast_clock_jumps(scheduler))
+    try:
+        yield
+    finally:
+        steadying.cancel()
+        scheduler.shutdown(wait=False)
+        try:
+            async with asyncio.timeout(_STOP_SECONDS):
+                await asyncio.gather(*map(_stop, workers, serving))
+        except (TimeoutError, UnavailableError):
+            log.warning("stopped without the database; unfinished work resumes when its leases pass")
+
+
+def _lanes(ctx: Context) -> list[Lane[Any]]:
+    checks = BackgroundChecks(ctx)
+    rechecks = [checks.rechecks()] if ctx.settings.recheck.enabled else []
+    return [*duties.lanes_before_checks(ctx), checks.polls(), *rechecks, *duties.lanes_after_checks(ctx)]
+
+
+async def _tick(workers: list[Worker[Any]]) -> None:
+    """Runs on the event loop, so a blocked loop starves the watchdog, and so does a stuck worker."""
+    for worker in workers:
+        worker.wake()
+    if systemd.wants_watchdog() and all(worker.seconds_since_turn < STUCK_SECONDS for worker in workers):
+        systemd.notify("WATCHDOG=1")
+
+
+async def _do(chore: Chore) -> None:
+    try:
+        await chore.run()
+    except UnavailableError as error:
+        log.warning("chore postponed", chore=chore.name, cause=error.message)
+    except asyncio.CancelledError:
+        pass  # the daemon is stopping, which APScheduler would log as an error
+    except Exception:
+        log.exception("chore failed", chore=chore.name)
+
+
+async def _outlast_clock_jumps(scheduler: AsyncIOScheduler) -> None:
+    """APScheduler plans by the wall clock: set that back an hour, and it would idle for an hour."""
+    while True:
+        await asyncio.sleep(1)
+        now = datetime.now(UTC)
+        for job in scheduler.get_jobs():
+            if job.next_run_time > now + 2 * job.trigger.interval:
+                job.modify(next_run_time=now)
+
+
+async def _stop(worker: Worker[Any], serving: asyncio.Task[None]) -> None:
+    worker.stop()
+    await serving
+    await worker.wind_down(_FINISH_SECONDS)

@@ -1,0 +1,1 @@
+"""Registered domains and their life: polling, re-checks and history."""

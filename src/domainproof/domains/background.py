@@ -1,0 +1,160 @@
+"""Polls of pending domains and re-checks of verified ones, as lanes for the daemon and cron."""
+
+from collections.abc import Callable, Sequence
+from datetime import datetime, timedelta
+from typing import NamedTuple
+
+from sqlalchemy import Connection, update
+
+from domainproof.context import Context
+from domainproof.domains.checking import polling_methods, run_check
+from domainproof.domains.lifecycle import Check, Step, is_last_poll, keeps_diagnosis
+from domainproof.domains.model import DOMAIN_COLUMNS, Domain
+from domainproof.domains.recording import UPDATE_BY_ID, log_step, record_checks
+from domainproof.domains.registry import read_domains
+from domainproof.domains.schedule import JITTER, next_poll
+from domainproof.domains.zones import recall
+from domainproof.proofs.proof import Proof
+from domainproof.proofs.results import Code, Depth, Method
+from domainproof.proofs.verifier import check_proof
+from domainproof.store.leases import AnyRow, Queue
+from domainproof.store.tables.domains import domains
+from domainproof.store.work import Chore, Lane
+
+DIAGNOSE_EVERY = 6  # polls
+# A DNS query in flight costs a few kilobytes; a fetch costs sockets and TLS buffers too.
+DNS_POLL_SLOTS, WEB_POLL_SLOTS, RECHECK_SLOTS = 4000, 500, 200
+
+
+class Poll(NamedTuple):
+    """The little that a poll needs of its domain. Nearly all polls miss and change only the schedule."""
+
+    id: str
+    host: str
+    token: str
+    brand: str
+    polling_since: datetime
+    next_check_at: datetime | None
+    misses: int
+    failure_code: str | None
+    failure_method: str | None
+    zone: str | None
+    nameservers: str | None
+    nameservers_until: datetime | None
+
+
+_PENDING = Queue(
+    domains.c.next_check_at,
+    domains.c.org_id,
+    domains.c.status == "pending",
+    [domains.c[name] for name in Poll._fields],
+)
+_VERIFIED = Queue(domains.c.next_check_at, domains.c.org_id, domains.c.status == "verified", DOMAIN_COLUMNS)
+
+
+class BackgroundChecks:
+    """`on_step` hears of every stored check that raised an event."""
+
+    def __init__(
+        self,
+        ctx: Context,
+        methods: Sequence[Method] | None = None,
+        on_step: Callable[[Step], None] = log_step,
+    ) -> None:
+        self._ctx = ctx
+        self._methods = methods or polling_methods(ctx)
+        self._on_step = on_step
+
+    def polls(self) -> Lane[tuple[Poll, Check]]:
+        slots = DNS_POLL_SLOTS if list(self._methods) == [Method.DNS] else WEB_POLL_SLOTS
+        return Lane("polls", _PENDING, slots, slots * 9 // 10, self._poll, self._record_polls)
+
+    def rechecks(self) -> Lane[Check]:
+        slots = RECHECK_SLOTS
+        return Lane("rechecks", _VERIFIED, slots, slots * 9 // 10, self._recheck, self._record_rechecks)
+
+    async def _poll(self, row: AnyRow) -> tuple[Poll, Check]:
+        poll, network, now = Poll._make(row), self._ctx.network, self._ctx.clock.now()
+        last = poll.next_check_at is not None and is_last_poll(poll.polling_since, self._ctx.settings, now)
+        depth = Depth.DIAGNOSE if last else _depth_of(poll, now)
+        known = recall(poll.zone, poll.nameservers, poll.nameservers_until, now)
+        proof = Proof(poll.host, poll.token, poll.brand)
+        result = await check_proof(network, proof, self._methods, depth, known=known)
+        online = not last or result.found or await network.resolver.is_online()
+        recalled = known is not None and result.delegation is known
+        return poll, Check(result, now, self._methods, depth, online=online, recalled=recalled)
+
+    async def _recheck(self, row: AnyRow) -> Check:
+        domain = Domain._make(row)
+        return await run_check(self._ctx, domain, self._methods, Depth.DIAGNOSE)
+
+    def _record_polls(
+        self, tx: Connection, now: datetime, finished: Sequence[tuple[AnyRow, tuple[Poll, Check]]]
+    ) -> Callable[[], None]:
+        polling = self._ctx.settings.polling
+        rescheduled, eventful = [], {}
+        for _, (poll, check) in finished:
+            if _changes_only_the_schedule(poll, check):
+                misses = poll.misses + 1
+                rescheduled.append(
+                    {
+                        "domain_id": poll.id,
+                        "misses": misses,
+                        "last_checked_at": check.started_at,
+                        "next_check_at": next_poll(polling, poll.polling_since, misses, now),
+                    }
+                )
+            else:
+                eventful[poll.id] = check
+        if rescheduled:
+            tx.execute(UPDATE_BY_ID, rescheduled)
+        return self._record(tx, now, [(domain, eventful[domain.id]) for domain in read_domains(tx, eventful)])
+
+    def _record_rechecks(
+        self, tx: Connection, now: datetime, finished: Sequence[tuple[AnyRow, Check]]
+    ) -> Callable[[], None]:
+        return self._record(tx, now, [(Domain._make(row), check) for row, check in finished])
+
+    def _record(
+        self, tx: Connection, now: datetime, checked: list[tuple[Domain, Check]]
+    ) -> Callable[[], None]:
+        steps = record_checks(tx, self._ctx.settings, now, checked)
+
+        def announce() -> None:
+            for step in steps:
+                if step.event:
+                    self._on_step(step)
+
+        return announce
+
+
+def far_off_checks_chore(ctx: Context) -> Chore:
+    """Bring forward checks that lie further off than the settings allow.
+
+    That happens when an operator shortens an interval, or the clock is set back.
+    """
+    longest = {"pending": ctx.settings.polling.max, "verified": ctx.settings.recheck.interval}
+
+    def bring_forward(tx: Connection) -> None:
+        now = ctx.clock.now()
+        for status, delay in longest.items():
+            too_far = (domains.c.status == status, domains.c.next_check_at > now + delay * (1 + 2 * JITTER))
+            tx.execute(update(domains).where(*too_far).values(next_check_at=now))
+
+    return Chore("far-off checks", timedelta(minutes=1), lambda: ctx.db.write(bring_forward))
+
+
+def _depth_of(poll: Poll, now: datetime) -> Depth:
+    on_schedule = poll.next_check_at is not None and poll.next_check_at <= now
+    if on_schedule and poll.misses % DIAGNOSE_EVERY == DIAGNOSE_EVERY - 1:
+        return Depth.DIAGNOSE
+    return Depth.FULL if poll.failure_code == Code.TXT_PROPAGATING else Depth.POLL
+
+
+def _changes_only_the_schedule(poll: Poll, check: Check) -> bool:
+    return (
+        check.depth is Depth.POLL
+        and poll.next_check_at is not None
+        and (check.recalled or check.result.delegation is None)
+        and keeps_diagnosis(poll.failure_code, poll.failure_method, check)
+    )

@@ -1,0 +1,65 @@
+"""A registered domain, as stored."""
+
+from datetime import datetime, timedelta
+from typing import Literal, NamedTuple
+
+from sqlalchemy import select
+
+from domainproof.proofs.proof import Proof
+from domainproof.proofs.results import Method, Scheme, Source
+from domainproof.store.tables.domains import domains
+
+Status = Literal["pending", "verified"]
+
+
+class Domain(NamedTuple):
+    id: str
+    org_id: str
+    host: str
+    token: str
+    brand: str
+    created_at: datetime
+    updated_at: datetime  # moves with the status and the failure code, not with every check
+
+    polling_since: datetime
+    next_check_at: datetime | None  # None once polling has given up
+    misses: int = 0  # checks without the proof since the schedule last began
+    last_checked_at: datetime | None = None
+
+    status: Status = "pending"
+    method: str | None = None  # with `scheme`, the source that last gave the proof
+    scheme: Scheme | None = None
+    verified_at: datetime | None = None
+    confirmed_at: datetime | None = None  # when the proof was last seen
+
+    failure_code: str | None = None
+    failure_reason: str | None = None
+    failure_method: str | None = None
+    missing_since: datetime | None = None
+    missing_for: timedelta | None = None  # how long we have watched the proof be absent
+    failing_for: timedelta | None = None  # how long we have watched re-checks fail in any way
+
+    zone: str | None = None
+    dns_provider: str | None = None
+    nameservers: str | None = None
+    nameservers_until: datetime | None = None
+
+    history_length: int = 0
+    issue_count: int | None = None
+    last_tested_at: datetime | None = None
+
+    @property
+    def is_verified(self) -> bool:
+        return self.status == "verified"
+
+    @property
+    def proof(self) -> Proof:
+        return Proof(self.host, self.token, self.brand)
+
+    @property
+    def source(self) -> Source | None:
+        return Source(Method(self.method), self.scheme) if self.method else None
+
+
+DOMAIN_COLUMNS = [domains.c[name] for name in Domain._fields]
+SELECT_DOMAINS = select(*DOMAIN_COLUMNS)

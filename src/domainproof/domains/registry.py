@@ -1,0 +1,205 @@
+"""Registering, finding and deleting an organization's domains."""
+
+from collections.abc import AsyncIterator, Collection, Iterable, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from typing import NamedTuple
+
+from sqlalchemy import ColumnElement, Connection, Select, delete, func, insert, select, update
+from sqlalchemy.exc import IntegrityError
+
+from domainproof.context import Context
+from domainproof.domains.model import SELECT_DOMAINS, Domain, Status
+from domainproof.domains.schedule import next_poll
+from domainproof.errors import ConflictError, NotFoundError
+from domainproof.ids import new_id
+from domainproof.proofs.hosts import normalize_host
+from domainproof.proofs.proof import new_token
+from domainproof.settings import Settings
+from domainproof.store.paging import Page, fetch_page
+from domainproof.store.tables.domains import domains
+from domainproof.store.tables.organizations import organizations
+from domainproof.text import quoted
+
+BATCH = 1000
+_GIVEN_AT_FIRST = [*Domain._fields[: Domain._fields.index("misses")], "status"]
+
+
+class Registration(NamedTuple):
+    domain: Domain
+    is_new: bool
+
+
+@dataclass(frozen=True)
+class DomainFilter:
+    host: str | None = None  # exact and normalized
+    containing: str | None = None
+    status: Status | None = None
+    updated_since: datetime | None = None
+
+
+EVERY_DOMAIN = DomainFilter()
+
+
+def register_hosts(
+    tx: Connection, settings: Settings, now: datetime, org_id: str, hosts: Sequence[str]
+) -> list[Registration]:
+    """Register up to BATCH normalized hosts, each once. A known host keeps its domain and token."""
+    count = _lock_domain_count(tx, org_id)
+    known = _known_among(tx, org_id, hosts)
+    new = {host: _new_domain(settings, now, org_id, host) for host in hosts if host not in known}
+    if new:
+        _check_limit(settings, count, len(new))
+        tx.execute(
+            insert(domains), [{name: getattr(d, name) for name in _GIVEN_AT_FIRST} for d in new.values()]
+        )
+        _set_domain_count(tx, org_id, count + len(new))
+    return [Registration(new.get(host) or known[host], host in new) for host in dict.fromkeys(hosts)]
+
+
+def delete_domain(tx: Connection, domain: Domain) -> None:
+    """Raises ConflictError while a scope refers to it. The foreign key decides, so no race slips through."""
+    count = _lock_domain_count(tx, domain.org_id)
+    try:
+        deleted = tx.execute(delete(domains).where(domains.c.id == domain.id)).rowcount
+    except IntegrityError:
+        raise ConflictError(
+            f"{domain.host} is a target of a scope. Remove it from the scope first.",
+            code="domain_delete_blocked",
+        ) from None
+    _set_domain_count(tx, domain.org_id, count - deleted)
+
+
+async def check_room(ctx: Context, org_id: str, batches: Iterable[Sequence[str]], most: int) -> None:
+    """Refuse an import of at most `most` hosts before it begins, if it would pass the limit halfway."""
+    count = await ctx.db.read(lambda tx: tx.execute(_domain_count(org_id)).scalar_one())
+    if count + most <= ctx.settings.limits.domains_per_org:
+        return
+    new: set[str] = set()
+    for hosts in batches:
+        new |= set(hosts) - (await ctx.db.read(_known_among, org_id, hosts)).keys()
+        _check_limit(ctx.settings, count, len(new))
+
+
+async def get_domain(ctx: Context, org_id: str, domain_id: str) -> Domain:
+    if found := await ctx.db.read(_find, domains.c.org_id == org_id, domains.c.id == domain_id):
+        return found
+    raise NotFoundError(f"There is no domain {quoted(domain_id)}.")
+
+
+async def get_domain_by_host(ctx: Context, org_id: str, typed_host: str) -> Domain:
+    # The shortest brand, so that a host registered under an earlier one is never too long to find.
+    host = normalize_host(typed_host, "a")
+    if found := await ctx.db.read(_find, domains.c.org_id == org_id, domains.c.host == host):
+        return found
+    raise NotFoundError(f"{host} is not registered. Add it first: domainproof add {host}")
+
+
+async def get_domains_by_host(ctx: Context, org_id: str, typed_hosts: Sequence[str]) -> list[Domain]:
+    """Each domain once, however often and in whatever spelling it is named."""
+    found = [await get_domain_by_host(ctx, org_id, host) for host in typed_hosts]
+    return list({domain.id: domain for domain in found}.values())
+
+
+def lock_domain(tx: Connection, domain_id: str) -> Domain:
+    """Read a domain so that no other transaction changes it until `tx` ends."""
+    row = tx.execute(SELECT_DOMAINS.where(domains.c.id == domain_id).with_for_update(key_share=True)).first()
+    if row is None:
+        raise NotFoundError("The domain was removed.")
+    return Domain._make(row)
+
+
+def read_domains(tx: Connection, ids: Collection[str]) -> list[Domain]:
+    rows = tx.execute(SELECT_DOMAINS.where(domains.c.id.in_(ids))) if ids else ()
+    return [Domain._make(row) for row in rows]
+
+
+async def list_domains(
+    ctx: Context,
+    org_id: str,
+    matching: DomainFilter = EVERY_DOMAIN,
+    *,
+    limit: int,
+    cursor: str | None = None,
+    newest_first: bool = False,
+) -> Page[Domain]:
+    query = SELECT_DOMAINS.where(*_conditions(org_id, matching))
+    return await ctx.db.read(
+        lambda tx: fetch_page(
+            tx, query, domains.c.id, Domain._make, limit=limit, cursor=cursor, descending=newest_first
+        )
+    )
+
+
+async def stream_domains(
+    ctx: Context, org_id: str, matching: DomainFilter = EVERY_DOMAIN, cursor: str | None = None
+) -> AsyncIterator[list[Domain]]:
+    """Yield every match, oldest first, in batches and without holding a transaction open."""
+    while True:
+        page = await list_domains(ctx, org_id, matching, limit=BATCH, cursor=cursor)
+        yield page.items
+        if not (cursor := page.next_cursor):
+            return
+
+
+async def count_domains(ctx: Context, org_id: str, matching: DomainFilter = EVERY_DOMAIN) -> int:
+    query = select(func.count()).select_from(domains).where(*_conditions(org_id, matching))
+    return await ctx.db.read(lambda tx: tx.execute(query).scalar_one())
+
+
+def _conditions(org_id: str, matching: DomainFilter) -> list[ColumnElement[bool]]:
+    conditions = [domains.c.org_id == org_id]
+    if matching.host:
+        conditions.append(domains.c.host == matching.host)
+    if matching.containing:
+        conditions.append(domains.c.host.contains(matching.containing, autoescape=True))
+    if matching.status:
+        conditions.append(domains.c.status == matching.status)
+    if matching.updated_since:
+        conditions.append(domains.c.updated_at >= matching.updated_since)
+    return conditions
+
+
+def _find(tx: Connection, *conditions: ColumnElement[bool]) -> Domain | None:
+    row = tx.execute(SELECT_DOMAINS.where(*conditions)).first()
+    return Domain._make(row) if row else None
+
+
+def _new_domain(settings: Settings, now: datetime, org_id: str, host: str) -> Domain:
+    return Domain(
+        new_id("dom"),
+        org_id,
+        host,
+        new_token(),
+        settings.brand,
+        created_at=now,
+        updated_at=now,
+        polling_since=now,
+        next_check_at=next_poll(settings.polling, now, 0, now),
+    )
+
+
+def _known_among(tx: Connection, org_id: str, hosts: Sequence[str]) -> dict[str, Domain]:
+    rows = tx.execute(SELECT_DOMAINS.where(domains.c.org_id == org_id, domains.c.host.in_(hosts)))
+    return {row.host: Domain._make(row) for row in rows}
+
+
+def _check_limit(settings: Settings, count: int, adding: int) -> None:
+    if adding and count + adding > settings.limits.domains_per_org:
+        raise ConflictError(
+            f"An organization may hold {settings.limits.domains_per_org:,} domains (limits.domains_per_org). "
+            f"This one has {count:,}, so there is no room for {adding:,} more.",
+            code="domain_limit_reached",
+        )
+
+
+def _domain_count(org_id: str) -> Select[int]:
+    return select(organizations.c.domain_count).where(organizations.c.id == org_id)
+
+
+def _lock_domain_count(tx: Connection, org_id: str) -> int:
+    return tx.execute(_domain_count(org_id).with_for_update(key_share=True)).scalar_one()
+
+
+def _set_domain_count(tx: Connection, org_id: str, count: int) -> None:
+    tx.execute(update(organizations).where(organizations.c.id == org_id).values(domain_count=count))

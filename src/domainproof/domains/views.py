@@ -1,0 +1,50 @@
+"""A domain as the API and `--json` show it."""
+
+from datetime import datetime
+from typing import Any
+
+from domainproof.clock import format_optional_time, format_time
+from domainproof.domains.model import Domain
+from domainproof.domains.zones import zone_of
+from domainproof.settings import Settings
+
+
+def next_check(domain: Domain, settings: Settings) -> datetime | None:
+    """Re-checks stay scheduled while they are switched off, ready for when they are switched on."""
+    return None if domain.is_verified and not settings.recheck.enabled else domain.next_check_at
+
+
+def domain_json(domain: Domain, settings: Settings) -> dict[str, Any]:
+    proof, zone = domain.proof, zone_of(domain)
+    to_publish = {
+        "verification_txt_host": proof.txt_host,
+        "verification_txt_value": proof.txt_value,
+        "verification_file_path": proof.file_path,
+        "verification_file_content": proof.txt_value,
+        "verification_meta_tag": proof.meta_tag,
+    }
+    return {
+        "id": domain.id,
+        "org_id": domain.org_id,
+        "target_type": "domain",
+        "value": domain.host,
+        "verification_status": domain.status,
+        "verification_method": domain.method,
+        "verification_failure_code": domain.failure_code,
+        "verification_failure_reason": domain.failure_reason,
+        "dns_provider": domain.dns_provider,
+        **(dict.fromkeys(to_publish) if domain.is_verified else to_publish),
+        "issue_count": domain.issue_count,
+        "last_tested_at": format_optional_time(domain.last_tested_at),
+        "created_at": format_time(domain.created_at),
+        "updated_at": format_time(domain.updated_at),
+        "verified_at": format_optional_time(domain.verified_at),
+        "last_checked_at": format_optional_time(domain.last_checked_at),
+        "next_check_at": format_optional_time(next_check(domain, settings)),
+        "proof": {
+            "token": domain.token,
+            "zone": zone,
+            "txt_name": proof.txt_name_in(zone),
+            "missing_since": format_optional_time(domain.missing_since),
+        },
+    }

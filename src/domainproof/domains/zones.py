@@ -1,0 +1,74 @@
+"""What a domain remembers of its zone: the name, the provider, and the name servers for their TTL."""
+
+import asyncio
+import json
+from datetime import datetime, timedelta
+from functools import lru_cache
+from typing import Any
+
+from sqlalchemy import Connection, update
+
+from domainproof.context import Context
+from domainproof.domains.model import Domain
+from domainproof.net.delegation import Delegation, NameServer
+from domainproof.net.errors import NetworkError
+from domainproof.net.suffixes import registrable_domain
+from domainproof.store.tables.domains import domains
+from domainproof_providers.detection import Detection, detect
+
+LONGEST_MEMORY = timedelta(hours=1)
+
+
+def zone_of(domain: Domain) -> str:
+    """The zone found in DNS, or the likeliest one until a lookup has succeeded."""
+    return domain.zone or registrable_domain(domain.host)
+
+
+def detection_of(domain: Domain) -> Detection | None:
+    return _detect(_decode(domain.nameservers)) if domain.nameservers else None
+
+
+def recall(
+    zone: str | None, nameservers: str | None, until: datetime | None, now: datetime
+) -> Delegation | None:
+    if zone and nameservers and until and timedelta() < until - now <= LONGEST_MEMORY:
+        return Delegation(zone, _decode(nameservers), 0)
+    return None
+
+
+def zone_fields(delegation: Delegation, now: datetime) -> dict[str, Any]:
+    """The fields of a Domain that remember `delegation`."""
+    detection = _detect(delegation.servers)
+    return {
+        "zone": delegation.zone,
+        "dns_provider": detection.provider if detection else None,
+        "nameservers": json.dumps(delegation.servers, separators=(",", ":")),
+        "nameservers_until": now + min(timedelta(seconds=delegation.ttl), LONGEST_MEMORY),
+    }
+
+
+async def look_up_zone(ctx: Context, domain: Domain) -> Domain:
+    """Refresh the zone and provider from DNS. If DNS cannot tell soon, what was known stays."""
+    try:
+        async with asyncio.timeout(2 * ctx.settings.network.dns_timeout.total_seconds()):
+            delegation = await ctx.network.resolver.delegation(domain.host)
+    except (NetworkError, TimeoutError):
+        return domain
+    fields = zone_fields(delegation, ctx.clock.now())
+    refreshed = domain._replace(**fields)
+    if refreshed._replace(nameservers_until=domain.nameservers_until) != domain:
+        await ctx.db.write(_store, domain.id, fields)
+    return refreshed
+
+
+def _store(tx: Connection, domain_id: str, fields: dict[str, Any]) -> None:
+    tx.execute(update(domains).where(domains.c.id == domain_id).values(fields))
+
+
+def _detect(servers: tuple[NameServer, ...]) -> Detection | None:
+    return detect([server.name for server in servers])
+
+
+@lru_cache(maxsize=1024)
+def _decode(nameservers: str) -> tuple[NameServer, ...]:
+    return tuple(NameServer(name, tuple(addresses)) for name, addresses in json.loads(nameservers))

@@ -1,0 +1,52 @@
+"""Logs go to stderr: readable on a terminal, JSON anywhere else."""
+
+import logging
+import os
+import sys
+
+import structlog
+from structlog.typing import EventDict, Processor
+
+_SYSLOG_PRIORITY = {"debug": 7, "info": 6, "warning": 4, "error": 3, "critical": 2}
+# httpx logs every URL, which may hold a secret; the others narrate their routine.
+_QUIET_LIBRARIES = ("alembic", "apscheduler", "boto3", "botocore", "httpcore", "httpx", "urllib3", "uvicorn")
+
+
+def configure_logging(level: str, form: str = "auto") -> None:
+    readable = form == "text" or (form == "auto" and sys.stderr.isatty())
+    describe: list[Processor] = [
+        structlog.contextvars.merge_contextvars,
+        structlog.processors.add_log_level,
+        structlog.processors.TimeStamper(fmt="%H:%M:%S" if readable else "iso", utc=not readable),
+        # Unlike structlog's other traceback formats, this one prints no local variables.
+        structlog.processors.format_exc_info,
+    ]
+    render: Processor = _render_for_journal if _is_journal() else structlog.processors.JSONRenderer()
+    if readable:
+        render = structlog.dev.ConsoleRenderer(
+            colors=sys.stderr.isatty(), exception_formatter=structlog.dev.plain_traceback
+        )
+    structlog.configure(
+        processors=[*describe, render],
+        wrapper_class=structlog.make_filtering_bound_logger(level),
+        logger_factory=structlog.WriteLoggerFactory(sys.stderr),
+    )
+    handler = logging.StreamHandler(sys.stderr)
+    handler.setFormatter(structlog.stdlib.ProcessorFormatter(render, foreign_pre_chain=describe))
+    logging.basicConfig(handlers=[handler], level=logging.WARNING, force=True)
+    for name in _QUIET_LIBRARIES:
+        logging.getLogger(name).setLevel(logging.ERROR)
+
+
+def _is_journal() -> bool:
+    try:
+        stream = os.fstat(sys.stderr.fileno())
+    except (OSError, ValueError):
+        return False
+    return os.environ.get("JOURNAL_STREAM") == f"{stream.st_dev}:{stream.st_ino}"
+
+
+def _render_for_journal(logger: object, method: str, event: EventDict) -> str:
+    """journald takes a leading <N> as the line's priority, so `journalctl -p warning` works."""
+    priority = _SYSLOG_PRIORITY.get(event["level"], 6)
+    return f"<{priority}>{structlog.processors.JSONRenderer()(logger, method, event)!s}"

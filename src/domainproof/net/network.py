@@ -1,0 +1,38 @@
+"""Everything that reaches outside, made on first use so that a command loads only what it needs."""
+
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from domainproof.net.guard import AddressGuard
+from domainproof.net.ports import STANDARD_PORTS, Ports
+from domainproof.settings import NetworkSettings
+
+if TYPE_CHECKING:
+    from domainproof.net.fetcher import Fetcher
+    from domainproof.net.resolver import Resolver
+
+
+class Network:
+    def __init__(self, settings: NetworkSettings, ports: Ports = STANDARD_PORTS) -> None:
+        self.settings = settings
+        self.ports = ports
+        self.guard = AddressGuard(settings.allow)
+        # For webhook receivers and self-hosted DNS servers alone.
+        self.service_guard = AddressGuard(settings.allow + settings.allow_services)
+
+    @cached_property
+    def resolver(self) -> "Resolver":
+        from domainproof.net.resolver import Resolver
+
+        return Resolver(self.settings, self.guard, self.ports)
+
+    @cached_property
+    def fetcher(self) -> "Fetcher":
+        from domainproof.net.fetcher import Fetcher
+
+        return Fetcher(self.settings, self.resolver, self.guard, self.ports)
+
+    async def aclose(self) -> None:
+        for name in ("fetcher", "resolver"):
+            if made := vars(self).pop(name, None):
+                await made.aclose()

@@ -1,0 +1,1 @@
+"""The schema, migrations, leases and the encryption of secrets."""

@@ -1,0 +1,117 @@
+"""Transactions, run on threads so that no query blocks the event loop."""
+
+import asyncio
+import time
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from datetime import UTC, datetime, timedelta
+from typing import Concatenate, ParamSpec, TypeVar
+
+from sqlalchemy import URL, Connection, Table, exc, func, select
+from sqlalchemy.dialects import postgresql, sqlite
+
+from domainproof.clock import Clock
+from domainproof.errors import UnavailableError
+from domainproof.store.engines import POOL_SIZE, open_engine
+from domainproof.text import printable
+
+P = ParamSpec("P")
+T = TypeVar("T")
+
+_DEADLOCK_RETRIES = 3
+
+
+class ServerClock(Clock):
+    """Follows the database server, so that machines whose own clocks disagree keep one time."""
+
+    def __init__(self) -> None:
+        self._moment = datetime.now(UTC)
+        self._read_at: float | None = None
+
+    def now(self) -> datetime:
+        if self._read_at is None:
+            return datetime.now(UTC)
+        return self._moment + timedelta(seconds=time.monotonic() - self._read_at)
+
+    def follow(self, tx: Connection) -> None:
+        if self._read_at is None or time.monotonic() - self._read_at > 1:
+            moment = tx.execute(select(func.clock_timestamp())).scalar_one()
+            self._moment, self._read_at = moment.astimezone(UTC), time.monotonic()
+
+
+class Database:
+    """SQLite lets one transaction write at a time. PostgreSQL does not: lock what you read to change it."""
+
+    def __init__(self, url: URL) -> None:
+        self.engine = open_engine(url)
+        self.is_sqlite = self.engine.dialect.name == "sqlite"
+        self.clock = Clock() if self.is_sqlite else ServerClock()
+        # Readers have threads of their own, so that they go on while writers wait for a lock.
+        self._readers = ThreadPoolExecutor(POOL_SIZE // 2, "db-read")
+        self._writers = ThreadPoolExecutor(1 if self.is_sqlite else POOL_SIZE // 2, "db-write")
+
+    async def read(
+        self, query: Callable[Concatenate[Connection, P], T], *args: P.args, **kwargs: P.kwargs
+    ) -> T:
+        """Call `query(tx, ...)` in a transaction that changes nothing."""
+
+        def run() -> T:
+            with self.transaction(write=False) as tx:
+                return query(tx, *args, **kwargs)
+
+        return await asyncio.get_running_loop().run_in_executor(self._readers, run)
+
+    async def write(
+        self, change: Callable[Concatenate[Connection, P], T], *args: P.args, **kwargs: P.kwargs
+    ) -> T:
+        """Call `change(tx, ...)` and commit, or roll back if it raises. After a deadlock it runs again."""
+
+        def run(retries: int = _DEADLOCK_RETRIES) -> T:
+            try:
+                with self.transaction() as tx:
+                    return change(tx, *args, **kwargs)
+            except UnavailableError as error:
+                if error.code == "deadlock" and retries:
+                    return run(retries - 1)
+                raise
+
+        return await asyncio.get_running_loop().run_in_executor(self._writers, run)
+
+    @contextmanager
+    def transaction(self, *, write: bool = True) -> Iterator[Connection]:
+        """Blocks. Raises UnavailableError when the database is locked, full, damaged or out of reach."""
+        with self.connection() as tx:
+            if isinstance(self.clock, ServerClock):
+                self.clock.follow(tx)
+            else:
+                # A reader that later tries to write fails at once, without waiting for the lock.
+                tx.exec_driver_sql("BEGIN IMMEDIATE" if write else "BEGIN")
+            yield tx
+            if write:
+                tx.commit()
+
+    @contextmanager
+    def connection(self) -> Iterator[Connection]:
+        """For the few statements that cannot run inside a transaction."""
+        try:
+            with self.engine.connect() as connection:
+                yield connection
+        except exc.TimeoutError:
+            raise UnavailableError("The database is too busy to take another connection.") from None
+        except exc.DatabaseError as error:
+            if isinstance(error, exc.IntegrityError | exc.ProgrammingError | exc.DataError):
+                raise
+            cause = printable(str(error.orig).partition("\n")[0], 300)
+            code = "deadlock" if getattr(error.orig, "sqlstate", None) == "40P01" else None
+            raise UnavailableError(f"The database is not available: {cause}.", code=code) from None
+
+    def close(self) -> None:
+        self._readers.shutdown(cancel_futures=True)
+        self._writers.shutdown(cancel_futures=True)
+        self.engine.dispose()
+
+
+def upsert(tx: Connection, table: Table) -> sqlite.Insert | postgresql.Insert:
+    """An INSERT that takes `on_conflict_do_nothing` and `on_conflict_do_update`."""
+    return sqlite.insert(table) if tx.dialect.name == "sqlite" else postgresql.insert(table)

@@ -1,0 +1,75 @@
+"""Opens SQLite or PostgreSQL, set up so that the rest of the code need not tell them apart."""
+
+import sqlite3
+from pathlib import Path
+
+from sqlalchemy import URL, Engine, create_engine, event, make_url
+from sqlalchemy.exc import ArgumentError
+
+from domainproof.errors import SettingsError
+from domainproof.settings import Settings
+
+LOCK_WAIT_SECONDS = 8
+POOL_SIZE = 10
+
+
+def database_url(settings: Settings) -> URL:
+    """Raises SettingsError, without quoting the URL, which may hold a password."""
+    text = settings.database_url.get_secret_value()
+    if not text:
+        return URL.create("sqlite", database=str(settings.data_dir / "domainproof.db"))
+    try:
+        url = make_url(text)
+    except (ArgumentError, ValueError):
+        raise SettingsError("database_url is not a URL.") from None
+    if url.get_backend_name() in ("postgres", "postgresql"):
+        return url.set(drivername="postgresql+psycopg")
+    if url.drivername == "sqlite" and url.database not in (None, "", ":memory:"):
+        return url
+    raise SettingsError("database_url must be postgresql://USER@HOST/NAME or sqlite:///FILE.")
+
+
+def open_engine(url: URL) -> Engine:
+    return _open_sqlite(url) if url.drivername == "sqlite" else _open_postgres(url)
+
+
+def _open_sqlite(url: URL) -> Engine:
+    path = Path(url.database or "")
+    try:
+        if not path.exists():
+            path.touch(mode=0o600)  # SQLite gives its journal files the same mode
+    except OSError as error:
+        raise SettingsError(f"Cannot create the database {path}: {error.strerror}.") from None
+    engine = create_engine(
+        url,
+        # Without an isolation level the driver begins nothing by itself; Database does.
+        connect_args={"timeout": LOCK_WAIT_SECONDS, "isolation_level": None},
+        pool_size=POOL_SIZE,
+        hide_parameters=True,
+    )
+
+    @event.listens_for(engine, "connect")
+    def configure(connection: sqlite3.Connection, _: object) -> None:
+        connection.execute("PRAGMA foreign_keys = ON")
+        connection.execute("PRAGMA journal_size_limit = 67108864")
+
+    return engine
+
+
+def _open_postgres(url: URL) -> Engine:
+    milliseconds = LOCK_WAIT_SECONDS * 1000
+    try:
+        return create_engine(
+            url,
+            connect_args={
+                "connect_timeout": LOCK_WAIT_SECONDS,
+                "tcp_user_timeout": 2 * milliseconds,
+                # A frozen process must not keep its row locks from the other workers.
+                "options": f"-c lock_timeout={milliseconds} -c idle_in_transaction_session_timeout=60000",
+            },
+            pool_size=POOL_SIZE,
+            pool_pre_ping=True,
+            hide_parameters=True,
+        )
+    except ImportError:
+        raise SettingsError("PostgreSQL needs its driver: install domainproof's `postgres` extra.") from None

@@ -1,0 +1,36 @@
+"""Pages of a long list. A cursor is the last id of the page before, so paging never skips or repeats."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, Generic, TypeVar
+
+from sqlalchemy import Column, Connection, Select
+
+from domainproof.store.leases import AnyRow
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Page(Generic[T]):
+    items: list[T]
+    next_cursor: str | None
+
+
+def fetch_page(
+    tx: Connection,
+    query: Select[*tuple[Any, ...]],
+    key: Column[str],
+    build: Callable[[AnyRow], T],
+    *,
+    limit: int | None = None,
+    cursor: str | None = None,
+    descending: bool = False,
+) -> Page[T]:
+    """Order `query` by `key`, which is unique and selected. Without a limit, return all that follows."""
+    if cursor:
+        query = query.where(key < cursor if descending else key > cursor)
+    query = query.order_by(key.desc() if descending else key).limit(limit + 1 if limit else None)
+    rows = tx.execute(query).all()
+    more = limit is not None and len(rows) > limit
+    return Page([build(row) for row in rows[:limit]], rows[-2]._mapping[key] if more else None)
