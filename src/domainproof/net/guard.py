@@ -55,4 +55,6 @@ class AddressGuard:
             parsed = ip_address(address)
         except ValueError:
             return False
+        if "%" in address:  # a scope would pick the interface
+            return False
         return any(parsed in network for network in self._allowed) or is_public(parsed)

@@ -1,0 +1,84 @@
+"""Undoes a reply's Content-Encoding in small steps, so that a few bytes cannot become gigabytes."""
+
+import zlib
+from collections.abc import Iterable, Iterator
+
+from domainproof.net.errors import NetworkError
+from domainproof.text import quoted
+
+_STEP = 16 * 1024
+_MAX_LAYERS = 3
+_COMPRESSIONS = {"gzip", "x-gzip", "deflate"}
+_NO_COMPRESSION = {"", "identity", "none", "utf-8"}  # the last two are common mistakes that browsers pass
+
+
+class BodyDecoder:
+    """Decodes one body. The caller counts what comes out, and stops reading at its `limit`."""
+
+    def __init__(self, content_encoding: str, limit: int) -> None:
+        names = [name.strip() for name in content_encoding.lower().split(",")]
+        names = [name for name in names if name not in _NO_COMPRESSION]
+        if len(names) > _MAX_LAYERS or not _COMPRESSIONS.issuperset(names):
+            raise NetworkError(
+                "connect_failed",
+                f"The reply is compressed in a way that we did not ask for: {quoted(content_encoding, 40)}.",
+            )
+        self._layers = [_Inflater(most_input=2 * limit + 8 * _STEP) for _ in names]
+
+    def feed(self, data: bytes) -> Iterable[bytes]:
+        pieces: Iterable[bytes] = (data,)
+        for layer in self._layers:
+            pieces = layer.inflate(pieces)
+        return pieces
+
+    def finish(self) -> None:
+        """Raise NetworkError if the compressed data stopped short of its end."""
+        if any(layer.is_unfinished for layer in self._layers):
+            raise NetworkError("connect_failed", "The compressed reply was cut short.")
+
+
+class _Inflater:
+    """Reads gzip, zlib and bare deflate alike, because servers mix up their names."""
+
+    def __init__(self, most_input: int) -> None:
+        self._input_left = most_input
+        self._stream: zlib._Decompress | None = None
+        self._unread = b""
+
+    @property
+    def is_unfinished(self) -> bool:
+        return self._stream is not None or bool(self._unread)
+
+    def inflate(self, pieces: Iterable[bytes]) -> Iterator[bytes]:
+        for piece in pieces:
+            self._input_left -= len(piece)
+            if self._input_left < 0:  # empty blocks inside another layer would otherwise never end
+                raise NetworkError("too_large", "The compressed reply is far longer than its content.")
+            self._unread += piece
+            while output := self._step():
+                yield output
+
+    def _step(self) -> bytes:
+        """Return the next piece of output, or nothing when more input is needed."""
+        while True:
+            if self._stream is None:
+                if len(self._unread) < 2:
+                    return b""
+                self._stream = zlib.decompressobj(_window_bits(self._unread))
+            try:
+                output = self._stream.decompress(self._unread, _STEP)
+            except zlib.error:
+                raise NetworkError("connect_failed", "The compressed reply is damaged.") from None
+            if not self._stream.eof:
+                self._unread = self._stream.unconsumed_tail
+                return output
+            # Another gzip member may follow (RFC 1952, section 2.2), or a script's stray line break.
+            self._unread, self._stream = self._stream.unused_data.lstrip(), None
+            if output:
+                return output
+
+
+def _window_bits(start: bytes) -> int:
+    is_gzip = start.startswith(b"\x1f\x8b")
+    is_zlib = start[0] & 0x0F == zlib.DEFLATED and int.from_bytes(start[:2]) % 31 == 0
+    return zlib.MAX_WBITS + 32 if is_gzip or is_zlib else -zlib.MAX_WBITS

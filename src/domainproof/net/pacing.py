@@ -1,0 +1,91 @@
+"""Good manners: anyone can register a host that is not theirs, so no domain gets more than a trickle."""
+
+import asyncio
+from collections import deque
+
+VISITS_AT_ONCE = 8
+EXTRA_URGENT_VISITS = 4  # so that a person never waits for a background visit to time out
+REQUESTS_PER_SECOND = 20
+BURST = 60
+_SWEEP_FROM = 1024
+
+
+class Lane:
+    """The queue for one registrable domain.
+
+    A visit waits once, before its first request. Its further requests are charged as they happen and
+    delay the visits behind it, so waiting never eats into a timeout.
+    """
+
+    __slots__ = ("_background", "_paid_until", "_timer", "_urgent", "_visitors")
+
+    def __init__(self) -> None:
+        self._visitors = 0
+        self._paid_until = 0.0  # when the requests so far would have ended at the steady rate
+        self._urgent: deque[asyncio.Future[None]] = deque()
+        self._background: deque[asyncio.Future[None]] = deque()
+        self._timer: asyncio.TimerHandle | None = None
+
+    async def enter(self, *, urgent: bool) -> None:
+        """Wait for a turn, which includes one request. Call `leave` afterwards."""
+        turn = asyncio.get_running_loop().create_future()
+        (self._urgent if urgent else self._background).append(turn)
+        self._admit()
+        try:
+            await turn
+        except asyncio.CancelledError:
+            if turn.done() and not turn.cancelled():
+                self.leave()
+            raise
+
+    def charge(self) -> None:
+        """Count one more request."""
+        self._paid_until = max(self._paid_until, asyncio.get_running_loop().time()) + 1 / REQUESTS_PER_SECOND
+
+    def leave(self) -> None:
+        self._visitors -= 1
+        self._admit()
+
+    def is_forgettable(self, now: float) -> bool:
+        return not (self._visitors or self._urgent or self._background) and self._paid_until <= now
+
+    def _admit(self) -> None:
+        while queue := self._urgent or self._background:
+            if queue[0].cancelled():
+                queue.popleft()
+                continue
+            if self._visitors >= VISITS_AT_ONCE + (EXTRA_URGENT_VISITS if self._urgent else 0):
+                return
+            loop = asyncio.get_running_loop()
+            opens_at = self._paid_until - (BURST - 1) / REQUESTS_PER_SECOND
+            if opens_at > loop.time():
+                self._timer = self._timer or loop.call_at(opens_at, self._reopen)
+                return
+            self._visitors += 1
+            self.charge()
+            queue.popleft().set_result(None)
+
+    def _reopen(self) -> None:
+        self._timer = None
+        self._admit()
+
+
+class Pacer:
+    """Keeps a lane for each domain that was visited in the last few seconds, and forgets the others."""
+
+    def __init__(self) -> None:
+        self._lanes: dict[str, Lane] = {}
+        self._sweep_at = _SWEEP_FROM
+
+    def __len__(self) -> int:
+        return len(self._lanes)
+
+    def lane(self, domain: str) -> Lane:
+        """Enter the lane without awaiting anything else first, or it may be forgotten."""
+        if len(self._lanes) >= self._sweep_at:
+            now = asyncio.get_running_loop().time()
+            self._lanes = {name: lane for name, lane in self._lanes.items() if not lane.is_forgettable(now)}
+            self._sweep_at = max(_SWEEP_FROM, 2 * len(self._lanes))
+        if domain not in self._lanes:
+            self._lanes[domain] = Lane()
+        return self._lanes[domain]

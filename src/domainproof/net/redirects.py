@@ -1,0 +1,81 @@
+"""The URLs that a fetch may visit, and where a redirect leads."""
+
+import re
+from typing import Literal, NamedTuple
+from urllib.parse import quote, urljoin, urlsplit
+
+from domainproof.net.suffixes import registrable_domain
+
+Scheme = Literal["https", "http"]
+
+MAX_REDIRECTS = 10
+REDIRECT_STATUSES = frozenset({301, 302, 303, 307, 308})
+_DEFAULT_PORTS = {"https": 443, "http": 80}
+_MAX_LOCATION = 8192
+_URL_PUNCTUATION = "!$%&'()*+,/:;=?@[]^|"
+
+
+class Url(NamedTuple):
+    scheme: Scheme
+    host: str
+    port: int
+    target: str  # the path and query, in ASCII
+
+    @classmethod
+    def at(cls, scheme: Scheme, host: str, path: str) -> "Url":
+        return cls(scheme, host, _DEFAULT_PORTS[scheme], _escaped(path))
+
+    @property
+    def authority(self) -> str:
+        return self.host if self.port == _DEFAULT_PORTS[self.scheme] else f"{self.host}:{self.port}"
+
+    def __str__(self) -> str:
+        return f"{self.scheme}://{self.authority}{self.target}"
+
+
+class OffsiteError(Exception):
+    """The message says why the destination does not count as the same site."""
+
+
+def follow(current: Url, location: bytes, home: str) -> Url:
+    """Resolve a Location header. Raises ValueError if it is no URL, OffsiteError if it leaves `home`."""
+    text = location.decode(errors="surrogateescape").strip()
+    if not text or len(text) > _MAX_LOCATION:
+        raise ValueError("empty or endless location")
+    # Browsers read a backslash as a slash, and any run of them as the start of a host name.
+    start, mark, query = text.partition("?")
+    start = re.sub(r"(?i)^(https?:)?/{3,}", r"\1//", start.replace("\\", "/"))
+    parts = urlsplit(urljoin(str(current), start + mark + query))
+    if parts.scheme not in _DEFAULT_PORTS:
+        raise OffsiteError("is not a web address")
+    scheme: Scheme = "https" if parts.scheme == "https" else "http"
+    if "@" in parts.netloc:
+        raise OffsiteError("holds a user name")
+    if not parts.hostname:
+        raise ValueError("no host")
+    host = _ascii(parts.hostname)
+    if host != home and host != www_twin(home):
+        raise OffsiteError("is another site")
+    port = _DEFAULT_PORTS[scheme] if parts.port is None else parts.port
+    if port not in _DEFAULT_PORTS.values():
+        raise OffsiteError("is not on port 80 or 443")
+    return Url(scheme, host, port, _escaped((parts.path or "/") + (f"?{parts.query}" if parts.query else "")))
+
+
+def www_twin(host: str) -> str | None:
+    """The host with or without `www.`, unless that name may belong to someone else."""
+    twin = host.removeprefix("www.") if host.startswith("www.") else f"www.{host}"
+    return twin if registrable_domain(twin) == registrable_domain(host) else None
+
+
+def _ascii(host: str) -> str:
+    if not host.isascii():
+        import idna
+
+        labels = idna.uts46_remap(host, std3_rules=False).split(".")
+        host = ".".join(label if label.isascii() else idna.alabel(label).decode() for label in labels)
+    return host.removesuffix(".")
+
+
+def _escaped(target: str) -> str:
+    return quote(target, safe=_URL_PUNCTUATION, errors="surrogateescape")

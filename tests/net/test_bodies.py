@@ -1,0 +1,50 @@
+import gzip
+import zlib
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from domainproof.net.bodies import BodyDecoder
+from domainproof.net.errors import NetworkError
+
+COMPRESSORS = [gzip.compress, zlib.compress, lambda data: zlib.compress(data, wbits=-15)]
+CONTENT = st.builds(lambda text, times: text * times, st.binary(max_size=50), st.integers(1, 2000))
+
+
+def decode(data, encoding, step=1000):
+    decoder = BodyDecoder(encoding, 200_000)
+    pieces = [piece for at in range(0, len(data), step) for piece in decoder.feed(data[at : at + step])]
+    decoder.finish()
+    return b"".join(pieces)
+
+
+@given(CONTENT, st.lists(st.sampled_from(COMPRESSORS), max_size=3), st.integers(1, 300))
+def test_undoes_any_layers_however_the_bytes_arrive(content, layers, step):
+    data = content
+    for compress in layers:
+        data = compress(data)
+    assert decode(data, ",".join("deflate" for _ in layers), step) == content
+
+
+@given(CONTENT, st.sampled_from(COMPRESSORS), st.data())
+def test_a_cut_stream_is_never_a_shorter_body(content, compress, choices):
+    data = compress(content)
+    with pytest.raises(NetworkError):
+        decode(data[: choices.draw(st.integers(1, len(data) - 1))], "gzip")
+
+
+def test_a_bomb_comes_out_in_small_pieces():
+    bomb = gzip.compress(gzip.compress(bytes(10**7)))
+    assert len(next(iter(BodyDecoder("gzip, gzip", 4096).feed(bomb)))) <= 16 * 1024
+
+
+def test_endless_empty_blocks_inside_a_layer_are_refused():
+    with pytest.raises(NetworkError, match="far longer"):
+        decode(gzip.compress(b"\x00\x00\x00\xff\xff" * 10**6), "deflate, gzip")
+
+
+@pytest.mark.parametrize("encoding", ["br", "gzip, zstd", "gzip,gzip,gzip,gzip"])
+def test_refuses_what_it_cannot_read(encoding):
+    with pytest.raises(NetworkError, match="did not ask for"):
+        decode(b"text", encoding)
