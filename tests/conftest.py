@@ -1,6 +1,151 @@
-from hypothesis import HealthCheck, settings
+"""Fixtures for a whole installation on loopback. With --postgres they use PostgreSQL, not SQLite."""
 
-settings.register_profile(
-    "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=[HealthCheck.too_slow]
+import asyncio
+import contextlib
+import shutil
+
+import hypothesis
+import pytest
+import structlog
+
+from domainproof.accounts.organizations import get_organization
+from domainproof.context import open_context
+from domainproof.settings import Settings
+from tests.support.installation import CommandLine, MovedClock, merged
+from tests.support.nameserver import DnsWorld
+from tests.support.postgres import Postgres
+from tests.support.programs import free_port
+from tests.support.website import Website
+
+hypothesis.settings.register_profile(
+    "seeded",
+    derandomize=True,
+    deadline=None,
+    database=None,
+    suppress_health_check=[hypothesis.HealthCheck.too_slow],
 )
-settings.load_profile("seeded")
+hypothesis.settings.load_profile("seeded")
+
+
+def pytest_addoption(parser):
+    parser.addoption("--postgres", action="store_true", help="store in PostgreSQL instead of SQLite")
+    parser.addoption("--no-skips", action="store_true", help="fail a test that lacks a program")
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport(item):
+    return _refuse_skip((yield), item.config)
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_make_collect_report(collector):
+    return _refuse_skip((yield), collector.config)
+
+
+def _refuse_skip(report, config):
+    if report.skipped and config.getoption("--no-skips"):
+        report.outcome, report.longrepr = "failed", f"skipped, which --no-skips forbids: {report.longrepr}"
+    return report
+
+
+@pytest.fixture(autouse=True)
+def _default_logging():
+    yield
+    structlog.reset_defaults()
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    with Postgres() as server:
+        yield server
+
+
+@pytest.fixture(scope="session")
+def _template(request, tmp_path_factory):
+    """A migrated installation, which is quicker to copy than to make."""
+    stored, database = {"data_dir": tmp_path_factory.mktemp("template")}, None
+    if request.config.getoption("--postgres"):
+        server = request.getfixturevalue("postgres")
+        database = server.create_database()
+        stored["database_url"] = server.url(database)
+
+    async def make():
+        async with open_context(Settings(**stored)):
+            pass
+
+    with asyncio.Runner(loop_factory=asyncio.new_event_loop) as runner:
+        runner.run(make())
+    return stored["data_dir"], database
+
+
+@pytest.fixture
+def storage(request, _template, tmp_path):
+    """The settings `data_dir` and `database_url` of an empty installation."""
+    folder, template = _template
+    stored = {"data_dir": str(shutil.copytree(folder, tmp_path / "data")), "database_url": ""}
+    if template is None:
+        yield stored
+        return
+    server = request.getfixturevalue("postgres")
+    database = server.create_database(template)
+    yield stored | {"database_url": server.url(database)}
+    server.drop_database(database)
+
+
+@pytest.fixture
+def dns():
+    with DnsWorld() as world:
+        yield world
+
+
+@pytest.fixture
+def web(tmp_path):
+    with Website(tmp_path) as site:
+        yield site
+
+
+@pytest.fixture
+def clock():
+    return MovedClock()
+
+
+@pytest.fixture
+async def make_context(storage, dns, web, clock):
+    """Opens a Context with changed settings, as in `await make_context(polling={"max": "1m"})`.
+
+    All that a test opens share one database, clock and loopback network.
+    """
+    network = dict(dns.settings(ca_file=web.ca_file))
+    async with contextlib.AsyncExitStack() as stack:
+
+        async def make(**changes):
+            settings = Settings(**merged(storage | {"network": network}, changes))
+            ports = web.ports._replace(dns=dns.port)
+            return await stack.enter_async_context(open_context(settings, clock=clock, ports=ports))
+
+        yield make
+
+
+@pytest.fixture
+async def ctx(make_context):
+    return await make_context()
+
+
+@pytest.fixture
+async def org(ctx):
+    return await get_organization(ctx, "default")
+
+
+@pytest.fixture
+def cli(tmp_path, storage, dns, web):
+    """Shares its database with `ctx`. It cannot be told our servers' ports, so it proves by DNS alone."""
+    listen = f"127.0.0.1:{free_port()}"
+    settings = storage | {
+        "polling__methods": "dns",
+        "network__ca_file": str(web.ca_file),
+        "server__listen": listen,
+        "server__public_url": f"http://{listen}",
+    }
+    env = {f"DOMAINPROOF_{key.upper()}": value for key, value in settings.items()} | dns.environment()
+    with contextlib.closing(CommandLine(tmp_path, env)) as command_line:
+        yield command_line

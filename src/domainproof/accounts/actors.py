@@ -1,0 +1,39 @@
+"""Who is acting, in which organization, and what they may do."""
+
+from dataclasses import dataclass
+from typing import Literal, get_args
+
+from domainproof.errors import ForbiddenError
+
+Role = Literal["member", "admin", "owner"]
+TokenScope = Literal["domains:read", "domains:write", "scopes:read", "scopes:write", "org:read", "org:write"]
+
+ROLES: tuple[Role, ...] = get_args(Role)  # lowest first
+TOKEN_SCOPES: tuple[TokenScope, ...] = get_args(TokenScope)
+
+
+@dataclass(frozen=True)
+class Actor:
+    """An API token, a person signed in to the console, or the operator at the command line."""
+
+    org_id: str
+    id: str  # the token's id, the user's id, or "operator"
+    role: Role
+    user_id: str | None = None  # the person behind it, if any
+    scopes: frozenset[TokenScope] = frozenset(TOKEN_SCOPES)
+    all_orgs: bool = False
+
+    @classmethod
+    def operator(cls, org_id: str) -> "Actor":
+        return cls(org_id, "operator", "owner", all_orgs=True)
+
+    def is_at_least(self, role: Role) -> bool:
+        return ROLES.index(self.role) >= ROLES.index(role)
+
+    def require_role(self, role: Role) -> None:
+        if not self.is_at_least(role):
+            raise ForbiddenError(f"This needs the role {role}; yours is {self.role}.")
+
+    def require_scope(self, scope: TokenScope) -> None:
+        if scope not in self.scopes:
+            raise ForbiddenError(f"This needs a token with the scope {scope}.")

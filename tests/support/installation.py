@@ -1,0 +1,99 @@
+"""Drives a domainproof installation: in this process through a Context, or through its command line."""
+
+import json
+import os
+import subprocess
+import sys
+from datetime import timedelta
+
+from sqlalchemy import select
+
+from domainproof.clock import Clock, parse_duration
+from domainproof.daemon.claims import FairClaims
+from domainproof.daemon.cron import CronRun
+from domainproof.daemon.worker import Worker
+from domainproof.domains.checking import verify_domain
+from domainproof.store.tables.webhooks import events
+from domainproof.workflows.add_domains import add_domains
+
+
+class MovedClock(Clock):
+    def advance(self, by):
+        """`by` is a timedelta, or a duration such as "2h"."""
+        self.set(self.now() + (by if isinstance(by, timedelta) else parse_duration(by)))
+
+
+def merged(base, changes):
+    """Lay nested settings over others."""
+    return base | {
+        key: merged(base[key], value)
+        if isinstance(value, dict) and isinstance(base.get(key), dict)
+        else value
+        for key, value in changes.items()
+    }
+
+
+async def add_domain(ctx, org_id, host):
+    return (await add_domains(ctx, org_id, [host]))[0].domain
+
+
+async def add_verified_domain(ctx, dns, org_id, host):
+    """Make the host a zone of its own, publish its TXT record, and verify it."""
+    dns.add_zone(host, "@ A 127.0.0.1")
+    domain = await add_domain(ctx, org_id, host)
+    dns.publish(domain.proof)
+    domain = await verify_domain(ctx, domain)
+    assert domain.is_verified, domain.failure_reason
+    return domain
+
+
+async def run_cron(ctx, **options):
+    """Do all background work that is due, and return how many domains were checked."""
+    cron = CronRun(ctx, lambda _: None, **options)
+    await cron.run()
+    assert not cron.faults
+    return cron.checked
+
+
+async def drain(ctx, lane):
+    """Do what is due in one lane, and return how many results were stored."""
+    worker = Worker(ctx, lane, FairClaims(lane.queue, lane.slots_per_group, ctx.clock.now()))
+    await worker.drain()
+    assert not worker.faults
+    return worker.recorded
+
+
+async def stored_events(ctx):
+    """Rows with `type`, `data` and `org_id`, oldest first."""
+    return await ctx.db.read(lambda tx: tx.execute(select(events).order_by(events.c.id)).all())
+
+
+class CommandLine:
+    """Runs the real program. Its settings are the variables in `env`."""
+
+    def __init__(self, folder, env):
+        self.folder = folder
+        self.command = [sys.executable, "-m", "domainproof"]
+        (folder / "config.toml").touch()
+        inherited = {name: value for name, value in os.environ.items() if not name.startswith("DOMAINPROOF")}
+        self.env = inherited | {"DOMAINPROOF_CONFIG": str(folder / "config.toml")} | env
+        self._started = []
+
+    def run(self, *arguments, stdin=""):
+        command = [*self.command, *map(str, arguments)]
+        return subprocess.run(command, env=self.env, input=stdin, text=True, capture_output=True, timeout=120)
+
+    def json(self, *arguments, **options):
+        done = self.run(*arguments, "--json", **options)
+        assert done.stdout, done.stderr
+        return json.loads(done.stdout)
+
+    def start(self, *arguments, **options):
+        """Return a process that is killed when the test ends."""
+        self._started.append(subprocess.Popen([*self.command, *map(str, arguments)], env=self.env, **options))
+        return self._started[-1]
+
+    def close(self):
+        for process in self._started:
+            with process:
+                process.kill()
