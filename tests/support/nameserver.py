@@ -5,8 +5,8 @@
         world.add("_service-verify.shop.test", "TXT", '"service-verify=..."')
         resolver = world.resolver()  # or pass on world.settings() and world.ports()
 
-The resolver reads the zones directly and has no cache. Only `Ports` can tell a program the name servers' port,
-so a subprocess gets `world.environment()`, which has it ask the resolver alone.
+The resolver reads the zones directly and has no cache. Only `Ports` can tell a program the name servers'
+port, so a subprocess gets `world.environment()`, which has it ask the resolver alone.
 """
 
 import selectors
@@ -29,6 +29,8 @@ from domainproof.net.ports import Ports
 from domainproof.net.resolver import Resolver
 from domainproof.settings.model import NetworkSettings
 from tests.support.programs import free_port
+
+BRIEF = timedelta(milliseconds=400)  # a dns_timeout for tests that wait for one
 
 
 class Server:
@@ -193,6 +195,13 @@ class DnsWorld:
             "DOMAINPROOF_NETWORK__AUTHORITATIVE": "false",
         }
 
+    def queries_to_authorities(self):
+        return [query for server in self.servers for query in server.queries]
+
+    def forget_queries(self):
+        for server in (self.recursor, *self.servers):
+            server.queries.clear()
+
     def add_server(self, name, address):
         """Start one more name server. Its name must lie in a zone of this world, and may be in use."""
         server = Server(self, name, address)
@@ -202,7 +211,7 @@ class DnsWorld:
         return server
 
     def add_zone(self, zone, records="", servers=None, lame=()):
-        """Delegate a zone to `servers`, of which the `lame` ones do not load it. Records are zone-file lines."""
+        """Delegate to `servers`, of which the `lame` do not load the zone. Records are zone-file lines."""
         origin, servers = dns.name.from_text(zone), servers or [self.ns1, self.ns2]
         lines = [f"@ SOA {servers[0].name}. admin.dns.test. 1 60 60 60 60", *records.splitlines()]
         lines += [f"@ NS {server.name}." for server in servers]

@@ -1,6 +1,7 @@
 """Asks authoritative name servers. Anyone can name those, so every address passes the guard here."""
 
 import asyncio
+from collections.abc import Container
 from itertools import zip_longest
 from time import monotonic
 from typing import NamedTuple
@@ -8,7 +9,7 @@ from typing import NamedTuple
 from domainproof.net import dns_wire as wire
 from domainproof.net.delegation import Delegation
 from domainproof.net.dns_client import DnsClient
-from domainproof.net.dns_servers import MAX_IN_FLIGHT
+from domainproof.net.dns_servers import MAX_IN_FLIGHT, Server
 from domainproof.net.dns_wire import Reply, Style
 from domainproof.net.guard import AddressGuard
 
@@ -51,24 +52,28 @@ class Authority:
             self.last_heard = monotonic()
         return outcome
 
-    def poll(self, delegation: Delegation, name: str) -> tuple[Target, asyncio.Future[Reply | str]] | None:
-        """Ask one server for TXT records, cheaply; the reply must grant nothing. None if none is permitted.
+    def poll(
+        self, delegation: Delegation, name: str, avoid: Container[str] = ()
+    ) -> tuple[Target, asyncio.Future[Reply | str]] | None:
+        """Ask one server for TXT records, cheaply; the reply must grant nothing. None if no address is left.
 
         Servers take turns, except that one which is failing or full is left for one that is not.
         """
         self._turn += 1
-        servers, best, lowest = delegation.servers, None, 0
+        servers = delegation.servers
+        choices: list[tuple[int, int, int, str, Server]] = []
         for index in range(self._turn, self._turn + len(servers)):
             server_name, addresses = servers[index % len(servers)]
             for address in addresses:
-                if self._guard.permits(address):
+                if address not in avoid and self._guard.permits(address):
                     server = self._client.server((address, self._port))
-                    burden = 2 * server.misses + (server.in_flight >= MAX_IN_FLIGHT)
-                    if best is None or burden < lowest:
-                        best, lowest = (server_name, address, server), burden
-            if best and not lowest:
-                break
-        if best is None:
-            return None
-        question = wire.encode_question(name, wire.TXT)
-        return Target(best[0], best[1]), self._client.ask(best[2], question, wire.DIRECT, hasty=True)
+                    if not server.misses and server.in_flight < MAX_IN_FLIGHT:
+                        return self._poll(server_name, server, name)
+                    choices.append((server.misses, server.load, len(choices), server_name, server))
+        return self._poll(*min(choices)[3:], name) if choices else None
+
+    def _poll(
+        self, server_name: str, server: Server, name: str
+    ) -> tuple[Target, asyncio.Future[Reply | str]]:
+        reply = self._client.ask(server, wire.encode_question(name, wire.TXT), wire.DIRECT, hasty=True)
+        return Target(server_name, server.endpoint[0]), reply

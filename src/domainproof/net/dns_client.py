@@ -61,7 +61,7 @@ class DnsClient:
         self._forget_at = _REMEMBERED_SERVERS
         self._channels: set[_Channel] = set()
         self._shared: dict[Server, _Channel] = {}
-        self._streams: set[asyncio.Task[None]] = set()
+        self._streams: dict[asyncio.Task[Reply | str], Query] = {}
         self._without_socket: deque[Query] = deque()
         self._ticker: asyncio.TimerHandle | None = None
         self._most_sockets = min(_MOST_SOCKETS, resource.getrlimit(resource.RLIMIT_NOFILE)[0] // 4)
@@ -84,28 +84,28 @@ class DnsClient:
         A `hasty` query shares a socket, which makes its reply easier to forge: it must grant nothing.
         """
         query = Query(server, question, style, hasty)
-        if server.silent_until and server.turns_away(hasty):
+        if server.overdue and server.turns_away(hasty):
             query.future.set_result(KNOWN_SILENT)
         elif server.admit(query):
             self._send(query)
         return query.future
 
     async def aclose(self) -> None:
-        waiting = [*self._without_socket]
+        streams, self._streams = self._streams, {}
+        unfinished = [*self._without_socket, *streams.values()]
         self._without_socket.clear()
         for channel in list(self._channels):
-            waiting += channel.queries.values()
-            self._close(channel)
-        for server in {*self._servers.values(), *(query.server for query in waiting)}:
-            waiting += server.reset()
-        for query in waiting:
+            unfinished += self._close(channel)
+        for server in {query.server for query in unfinished}:
+            unfinished += server.reset()
+        for query in unfinished:
             query.settle("was not waited for")
         if self._ticker:
             self._ticker.cancel()
             self._ticker = None
-        for stream in self._streams:
+        for stream in streams:
             stream.cancel()
-        await asyncio.gather(*self._streams, return_exceptions=True)
+        await asyncio.gather(*streams, return_exceptions=True)
 
     def _send(self, query: Query) -> None:
         """Start an admitted query, and those that its failure lets in."""
@@ -114,6 +114,7 @@ class DnsClient:
             try:
                 channel = self._channel_for(turn)
             except OSError as error:
+                turn.server.misses += 1
                 turn.settle(_describe(error))
                 turn = turn.server.release(turn)
                 continue
@@ -174,10 +175,10 @@ class DnsClient:
         query.server.heard()
         if wire.is_truncated(message):
             stream = asyncio.create_task(self._ask_over_tcp(query))
-            self._streams.add(stream)
+            self._streams[stream] = query
             stream.add_done_callback(self._end_stream)
         elif message[3] & 15 in (wire.FORMERR, wire.NOTIMP) and query.style.edns:
-            query.style = wire.without_edns(query.style)
+            query.style, query.age = wire.without_edns(query.style), 0
             self._send(query)
         else:
             self._finish(query, _parse(query, message))
@@ -189,10 +190,8 @@ class DnsClient:
 
     def _fail(self, channel: _Channel, error: OSError) -> None:
         """An ICMP error is about the server, so it ends every query on the socket."""
-        self._close(channel)
-        queries, channel.queries = channel.queries, {}
-        for query in queries.values():
-            query.server.missed(self._timeout, silently=False)
+        for query in self._close(channel):
+            query.server.misses += 1
             self._finish(query, _describe(error))
         self._hand_out_sockets()
 
@@ -204,13 +203,16 @@ class DnsClient:
             self._close(channel)
             self._hand_out_sockets()
 
-    def _close(self, channel: _Channel) -> None:
+    def _close(self, channel: _Channel) -> list[Query]:
+        """Return the queries that it leaves unanswered."""
+        queries, channel.queries = channel.queries, {}
         if channel in self._channels:
             self._channels.remove(channel)
             if self._shared.get(channel.server) is channel:
                 del self._shared[channel.server]
             asyncio.get_running_loop().remove_reader(channel.socket.fileno())
             channel.socket.close()
+        return list(queries.values())
 
     def _hand_out_sockets(self) -> None:
         while self._without_socket and len(self._channels) + len(self._streams) < self._most_sockets:
@@ -229,11 +231,11 @@ class DnsClient:
         server = query.server
         if query.age > _TICKS:
             del channel.queries[query_id]
-            server.missed(self._timeout, silently=True)
-            for waiting in server.give_up_waiting():
-                waiting.settle(KNOWN_SILENT)
+            _turn_away(server.timed_out(self._timeout))
             self._finish(query, TIMED_OUT)
         elif query.age in (_RESEND_AT, _LAST_RESEND_AT):
+            if query.age == _RESEND_AT:
+                _turn_away(server.fell_behind())
             # Some firewalls drop EDNS without a word.
             plain = query.age == _LAST_RESEND_AT and not server.is_resolver
             style = wire.without_edns(query.style) if plain else query.style
@@ -241,21 +243,26 @@ class DnsClient:
         elif turn := server.overlook(query):
             self._send(turn)
 
-    async def _ask_over_tcp(self, query: Query) -> None:
+    async def _ask_over_tcp(self, query: Query) -> Reply | str:
         message = next(self._ids) + query.style.header + query.question + query.style.edns
-        outcome: Reply | str = "cut its answer short, and did not give all of it over TCP"
-        try:
-            with suppress(OSError, EOFError):
-                async with asyncio.timeout(self._timeout):
-                    reply = await _exchange(query.server.endpoint, message)
-                if reply[:2] == message[:2] and wire.is_reply_to(query.question, reply):
-                    outcome = outcome if wire.is_truncated(reply) else _parse(query, reply)
-        finally:
-            self._finish(query, outcome)
+        with suppress(OSError, EOFError):
+            async with asyncio.timeout(self._timeout):
+                reply = await _exchange(query.server.endpoint, message)
+            is_ours = reply[:2] == message[:2] and wire.is_reply_to(query.question, reply)
+            if is_ours and not wire.is_truncated(reply):
+                return _parse(query, reply)
+        return "cut its answer short, and did not give all of it over TCP"
 
-    def _end_stream(self, stream: asyncio.Task[None]) -> None:
-        self._streams.discard(stream)
-        self._hand_out_sockets()
+    def _end_stream(self, stream: asyncio.Task[Reply | str]) -> None:
+        query = self._streams.pop(stream, None)
+        if query and not stream.cancelled():
+            self._finish(query, stream.result())
+            self._hand_out_sockets()
+
+
+def _turn_away(queries: list[Query]) -> None:
+    for query in queries:
+        query.settle(KNOWN_SILENT)
 
 
 async def _exchange(endpoint: Endpoint, message: bytes) -> bytes:

@@ -35,6 +35,7 @@ class Query:
 
 class Server:
     __slots__ = (
+        "_silent_until",
         "_slow",
         "_waiting",
         "endpoint",
@@ -42,7 +43,7 @@ class Server:
         "is_local_resolver",
         "is_resolver",
         "misses",
-        "silent_until",
+        "overdue",
     )
 
     def __init__(self, endpoint: Endpoint, *, is_resolver: bool = False) -> None:
@@ -51,10 +52,15 @@ class Server:
         # No other machine can forge a reply from loopback, so its queries may share a socket.
         self.is_local_resolver = is_resolver and ip_address(endpoint[0]).is_loopback
         self.in_flight = 0
-        self.misses = 0  # since its last reply
-        self.silent_until = 0.0
+        self.misses = 0  # queries that failed since its last reply
+        self.overdue = 0  # queries that had to be sent again since its last reply
+        self._silent_until = 0.0
         self._slow = 0
         self._waiting: tuple[deque[Query], ...] = ()  # the careful, then the hasty; few servers need them
+
+    @property
+    def load(self) -> int:
+        return self.in_flight + sum(map(len, self._waiting))
 
     def admit(self, query: Query) -> bool:
         """Give the query a slot, or else a place in line."""
@@ -81,24 +87,36 @@ class Server:
         return self._pass_slot()
 
     def heard(self) -> None:
-        self.misses = 0
-        self.silent_until = 0.0
+        self.misses = self.overdue = 0
+        self._silent_until = 0.0
 
-    def missed(self, timeout: float, *, silently: bool) -> None:
+    def fell_behind(self) -> list[Query]:
+        """Note a late reply. Once every slot is late, return the hasty queries that should stop waiting."""
+        if self.is_resolver:  # its silence is mostly about the zone that it was asked for
+            return []
+        self.overdue += 1
+        if self.overdue < MAX_IN_FLIGHT or not self._waiting:
+            return []
+        careful, hasty = self._waiting
+        self._waiting = (careful, deque())
+        return list(hasty)
+
+    def timed_out(self, timeout: float) -> list[Query]:
+        """Note a timeout. Once the server counts as silent, return every query that waits for it."""
         self.misses += 1
-        # A resolver's silence is mostly about the zone that it was asked for.
-        if silently and self.misses >= _MISSES_UNTIL_SILENT and not self.is_resolver:
-            self.silent_until = monotonic() + timeout * _SILENT_FOR_TIMEOUTS
+        if min(self.misses, self.overdue) < _MISSES_UNTIL_SILENT:
+            return []
+        self._silent_until = monotonic() + timeout * _SILENT_FOR_TIMEOUTS
+        return self._empty_line()
 
     def turns_away(self, hasty: bool) -> bool:
         """Nobody queues for a silent server. Some queries always go, so that one reply clears its name."""
-        return self.in_flight >= (1 if hasty else MAX_IN_FLIGHT) and monotonic() < self.silent_until
-
-    def give_up_waiting(self) -> list[Query]:
-        return self._empty_line() if self.silent_until else []
+        if monotonic() < self._silent_until:
+            return self.in_flight >= (1 if hasty else MAX_IN_FLIGHT)
+        return hasty and min(self.overdue, self.in_flight) >= MAX_IN_FLIGHT
 
     def is_notable(self) -> bool:
-        return bool(self.in_flight) or monotonic() < self.silent_until
+        return bool(self.in_flight) or monotonic() < self._silent_until
 
     def reset(self) -> list[Query]:
         """Forget the queries in flight, and return those that waited."""

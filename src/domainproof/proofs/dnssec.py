@@ -33,7 +33,7 @@ class Validator:
         if keys and await self._is_signed(records, keys):
             return True
         # A server that also hosts a child zone answers from it without a referral.
-        if (keys or records.signatures) and (child := await self._child_zone(answer, records.name)):
+        if keys and (child := await self._child_zone(answer, records.name)):
             keys = await self._keys_of(child, answer)
             if keys and await self._is_signed(records, keys):
                 return True
@@ -57,18 +57,24 @@ class Validator:
         """None for a zone that is not secure."""
         if zone not in self._keys:
             reply = await self._resolver.recursion.query(zone, wire.DNSKEY, wire.RECURSIVE_SIGNED)
-            keys = record_set(reply.answer, zone, wire.DNSKEY) if reply.validated else None
-            if keys and not keys.data:
-                keys = await self._keys_from_referral(zone, answer)
-            self._keys[zone] = keys
+            keys = record_set(reply.answer, zone, wire.DNSKEY)
+            if reply.validated and keys.data:
+                self._keys[zone] = keys
+            elif reply.validated or reply.alias(zone) is not None:
+                self._keys[zone] = await self._keys_from_referral(zone, answer)
+            else:
+                self._keys[zone] = None
         return self._keys[zone]
 
     async def _keys_from_referral(self, zone: str, answer: Answer) -> RecordSet | None:
-        """The resolver has proof that there is no such zone: it is newer than that proof, or forged."""
+        """The resolver knows of no such zone: it is newer than the resolver's cache, or forged."""
         from domainproof.proofs import dnssec_signatures as signatures
 
         referral = self._referrals.get(zone)
-        if referral and (parent_keys := await self._keys_of(referral.zone, referral)):
+        if referral:
+            parent_keys = await self._keys_of(referral.zone, referral)
+            if parent_keys is None:
+                return None
             for denial in signatures.denials_of_ds(zone, referral.referral):
                 if await self._is_signed(denial, parent_keys):
                     return None

@@ -15,6 +15,8 @@ from domainproof.proofs.txt_misplaced import find_misplaced
 from domainproof.proofs.txt_search import Findings, Search, sibling_of, time_limit, weigh_alias
 from domainproof.proofs.wildcards import hidden_wildcard
 
+_POLL_TRIES = 3
+
 
 async def check_txt(
     resolver: Resolver, proof: Proof, depth: Depth, known: Delegation | None = None
@@ -46,23 +48,26 @@ async def check_txt(
 
 async def _poll(resolver: Resolver, proof: Proof, delegation: Delegation) -> CheckResult | None:
     """Stop at one authoritative "no". None if the full path must decide."""
-    name, zone = proof.txt_host, delegation.zone
-    asked = resolver.authority.poll(delegation, name) if resolver.settings.authoritative else None
-    if asked is None:
+    if not resolver.settings.authoritative:
         return None
-    answer = read_authority(asked[0], name, zone, await asked[1], proof)
-    if answer.kind is Kind.EMPTY:
-        return _failure(Code.TXT_MISSING, reasons.missing(proof, zone), delegation, answer.row())
-    if answer.status == KNOWN_SILENT:
-        return _failure(
-            Code.NAMESERVERS_UNREACHABLE, reasons.unreachable(zone, [answer]), delegation, answer.row()
-        )
-    if answer.kind is Kind.ALIAS and (
-        asked := resolver.authority.poll(delegation, other := sibling_of(name))
-    ):
-        answer = weigh_alias(answer, read_authority(asked[0], other, zone, await asked[1], proof))
-    if answer.kind in (Kind.TEXT, Kind.WILDCARD_ALIAS) and not answer.has_proof:
-        return _failure(*_judge_miss(proof, zone, answer), delegation, answer.row())
+    name, zone, poll = proof.txt_host, delegation.zone, resolver.authority.poll
+    faults: dict[str, Answer] = {}
+    while len(faults) < _POLL_TRIES and (asked := poll(delegation, name, faults)):
+        answer = read_authority(asked[0], name, zone, await asked[1], proof)
+        if answer.kind is Kind.EMPTY:
+            return _failure(Code.TXT_MISSING, reasons.missing(proof, zone), delegation, answer.row())
+        if answer.kind is Kind.ALIAS and (asked := poll(delegation, sibling := sibling_of(name), faults)):
+            answer = weigh_alias(answer, read_authority(asked[0], sibling, zone, await asked[1], proof))
+        if answer.kind in (Kind.TEXT, Kind.WILDCARD_ALIAS) and not answer.has_proof:
+            return _failure(*_judge_miss(proof, zone, answer), delegation, answer.row())
+        if answer.kind is not Kind.FAULT:
+            return None
+        faults[answer.target.address] = answer
+    answers = list(faults.values())
+    # Of the polls that meet a silent server, only those that waited for it go on to look for new servers.
+    if answers and all(answer.status == KNOWN_SILENT for answer in answers):
+        rows = [answer.row() for answer in answers]
+        return _failure(Code.NAMESERVERS_UNREACHABLE, reasons.unreachable(zone, answers), delegation, *rows)
     return None
 
 
