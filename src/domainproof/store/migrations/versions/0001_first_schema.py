@@ -83,6 +83,23 @@ def upgrade() -> None:
     op.create_index(op.f("ix_events_created_at"), "events", ["created_at"])
     op.create_index(op.f("ix_events_org_id"), "events", ["org_id"])
     op.create_table(
+        "repositories",
+        sa.Column("id", sa.Text(), nullable=False),
+        sa.Column("org_id", sa.Text(), nullable=False),
+        sa.Column("github_id", sa.Text(), nullable=False),
+        sa.Column("full_name", sa.Text(), nullable=False),
+        sa.Column("url", sa.Text(), nullable=False),
+        sa.Column("default_branch", sa.Text(), nullable=False),
+        sa.Column("is_private", sa.Boolean(), nullable=False),
+        sa.Column("connected_by", sa.Text(), nullable=False),
+        sa.Column("connected_at", sa.BigInteger(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["org_id"], ["organizations.id"], name=op.f("fk_repositories_org_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_repositories")),
+        sa.UniqueConstraint("org_id", "github_id", name=op.f("uq_repositories_org_id_github_id")),
+    )
+    op.create_table(
         "history",
         sa.Column("domain_id", sa.Text(), nullable=False),
         sa.Column("position", sa.Integer(), nullable=False),
