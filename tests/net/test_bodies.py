@@ -1,3 +1,4 @@
+import asyncio
 import gzip
 import zlib
 
@@ -5,18 +6,26 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from domainproof.net.bodies import BodyDecoder
+from domainproof.net.bodies import decoded
 from domainproof.net.errors import NetworkError
 
 COMPRESSORS = [gzip.compress, zlib.compress, lambda data: zlib.compress(data, wbits=-15)]
 CONTENT = st.builds(lambda text, times: text * times, st.binary(max_size=50), st.integers(1, 2000))
 
 
+def pieces(data, encoding, step=1000):
+    async def chunks():
+        for at in range(0, len(data), step):
+            yield data[at : at + step]
+
+    async def read():
+        return [piece async for piece in decoded(chunks(), encoding, 200_000)]
+
+    return asyncio.run(read())
+
+
 def decode(data, encoding, step=1000):
-    decoder = BodyDecoder(encoding, 200_000)
-    pieces = [piece for at in range(0, len(data), step) for piece in decoder.feed(data[at : at + step])]
-    decoder.finish()
-    return b"".join(pieces)
+    return b"".join(pieces(data, encoding, step))
 
 
 @given(CONTENT, st.lists(st.sampled_from(COMPRESSORS), max_size=3), st.integers(1, 300))
@@ -36,12 +45,17 @@ def test_a_cut_stream_is_never_a_shorter_body(content, compress, choices):
 
 def test_a_bomb_comes_out_in_small_pieces():
     bomb = gzip.compress(gzip.compress(bytes(10**7)))
-    assert len(next(iter(BodyDecoder("gzip, gzip", 4096).feed(bomb)))) <= 16 * 1024
+    assert max(map(len, pieces(bomb, "gzip, gzip"))) <= 16 * 1024
 
 
-def test_endless_empty_blocks_inside_a_layer_are_refused():
+def test_a_line_break_after_the_stream_is_passed_over():
+    assert decode(gzip.compress(b"text") + b"\r\n", "gzip", step=1) == b"text"
+
+
+@pytest.mark.parametrize("nothing", [b"\x00\x00\x00\xff\xff", b"\x03\x00"], ids=["blocks", "streams"])
+def test_endless_emptiness_inside_a_layer_is_refused(nothing):
     with pytest.raises(NetworkError, match="far longer"):
-        decode(gzip.compress(b"\x00\x00\x00\xff\xff" * 10**6), "deflate, gzip")
+        decode(gzip.compress(nothing * 200_000), "deflate, gzip")
 
 
 @pytest.mark.parametrize("encoding", ["br", "gzip, zstd", "gzip,gzip,gzip,gzip"])

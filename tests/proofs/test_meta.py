@@ -18,6 +18,7 @@ PROOF = Proof("shop.test", "5f1e" * 8)
 TAG, TOKEN = PROOF.meta_tag, PROOF.token
 OTHER = '<meta name="service-verification" content="other">'
 MISSING, OUTSIDE, MISMATCH = "meta_missing", "meta_outside_head", "meta_mismatch"
+XHTML = f'<html xmlns="http://www.w3.org/1999/xhtml"><head><script/>{TAG[:-1]}/></head></html>'
 MIB = 1024 * 1024
 
 PAGES = [
@@ -44,7 +45,11 @@ PAGES = [
     (f"<head><template><textarea></template></textarea>{TAG}", OUTSIDE),
     (f"<head><template><svg><template></template>{TAG}", OUTSIDE),
     (f"<head><template><svg><desc><style></template></style>{TAG}", OUTSIDE),
-    (f"<head><template><div><svg></div><style></template></style>{TAG}", OUTSIDE),
+    (f"<head><template><div><svg></div><style></template></style>{TAG}", "too_large"),
+    (f"<head><template><td><math></td><style></template>{TAG}", "too_large"),
+    (f"<head><template><a><svg><g><path/></svg></a></template>{TAG}", None),
+    (f"<head><template><math><mi><mglyph><![CDATA[></template>{TAG}", MISSING),
+    (f"<meta charset=iso-2022-kr>{TAG}", MISSING),
     (f"<head><template><svg><![CDATA[></template>]]></svg>{TAG}", OUTSIDE),
     (f"<head></head><body><div>{TAG}</div>", OUTSIDE),
     (f"<head>{OTHER}</head><body><head>{TAG}</head>", OUTSIDE),
@@ -179,7 +184,7 @@ def typed(body, content_type, **headers):
         (typed(TAG, "text/html; charset=utf-16"), MISSING),
         (typed(f"<title>Café</title>{TAG}".encode("latin-1"), "text/html; charset=utf-8"), None),
         (typed(TAG, "text/html; charset=nonsense"), None),
-        (typed(f"<html><head><script src='a'/>{TAG}", "application/xhtml+xml"), None),
+        (typed(XHTML, "application/xhtml+xml"), None),
         (typed(TAG, "text/plain"), MISSING),
         (typed(TAG, "application/json; x=\"a,text/html\""), MISSING),
         (typed(TAG, "text/html", content_disposition="attachment"), MISSING),

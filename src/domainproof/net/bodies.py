@@ -1,40 +1,42 @@
 """Undoes a reply's Content-Encoding in small steps, so that a few bytes cannot become gigabytes."""
 
+import asyncio
 import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import AsyncGenerator, AsyncIterable, Iterable, Iterator
 
 from domainproof.net.errors import NetworkError
 from domainproof.text import quoted
 
 _STEP = 16 * 1024
 _MAX_LAYERS = 3
+_MAX_MEMBERS = 100  # one gzip stream may follow another (RFC 1952, section 2.2)
 _COMPRESSIONS = {"gzip", "x-gzip", "deflate"}
 _NO_COMPRESSION = {"", "identity", "none", "utf-8"}  # the last two are common mistakes that browsers pass
 
 
-class BodyDecoder:
-    """Decodes one body. The caller counts what comes out, and stops reading at its `limit`."""
-
-    def __init__(self, content_encoding: str, limit: int) -> None:
-        names = [name.strip() for name in content_encoding.lower().split(",")]
-        names = [name for name in names if name not in _NO_COMPRESSION]
-        if len(names) > _MAX_LAYERS or not _COMPRESSIONS.issuperset(names):
-            raise NetworkError(
-                "connect_failed",
-                f"The reply is compressed in a way that we did not ask for: {quoted(content_encoding, 40)}.",
-            )
-        self._layers = [_Inflater(most_input=2 * limit + 8 * _STEP) for _ in names]
-
-    def feed(self, data: bytes) -> Iterable[bytes]:
-        pieces: Iterable[bytes] = (data,)
-        for layer in self._layers:
+async def decoded(
+    chunks: AsyncIterable[bytes], content_encoding: str, limit: int
+) -> AsyncGenerator[bytes, None]:
+    """Yield the content, or raise NetworkError. The caller counts it, and stops reading at its `limit`."""
+    names = [name.strip() for name in content_encoding.lower().split(",")]
+    names = [name for name in names if name not in _NO_COMPRESSION]
+    if len(names) > _MAX_LAYERS or not _COMPRESSIONS.issuperset(names):
+        raise NetworkError(
+            "connect_failed",
+            f"The reply is compressed in a way that we did not ask for: {quoted(content_encoding, 40)}.",
+        )
+    layers = [_Inflater(most_input=2 * limit + 8 * _STEP) for _ in names]
+    async for chunk in chunks:
+        pieces: Iterable[bytes] = (chunk,)
+        for layer in layers:
             pieces = layer.inflate(pieces)
-        return pieces
-
-    def finish(self) -> None:
-        """Raise NetworkError if the compressed data stopped short of its end."""
-        if any(layer.is_unfinished for layer in self._layers):
-            raise NetworkError("connect_failed", "The compressed reply was cut short.")
+        for piece in pieces:
+            if layers:
+                await asyncio.sleep(0)  # one chunk can hold seconds of work
+            if piece:
+                yield piece
+    if any(layer.is_unfinished for layer in layers):
+        raise NetworkError("connect_failed", "The compressed reply was cut short.")
 
 
 class _Inflater:
@@ -42,6 +44,7 @@ class _Inflater:
 
     def __init__(self, most_input: int) -> None:
         self._input_left = most_input
+        self._members_left = _MAX_MEMBERS
         self._stream: zlib._Decompress | None = None
         self._unread = b""
 
@@ -50,20 +53,23 @@ class _Inflater:
         return self._stream is not None or bool(self._unread)
 
     def inflate(self, pieces: Iterable[bytes]) -> Iterator[bytes]:
+        """Yield at least once for each piece, if only nothing, so that the caller can pause."""
         for piece in pieces:
             self._input_left -= len(piece)
-            if self._input_left < 0:  # empty blocks inside another layer would otherwise never end
-                raise NetworkError("too_large", "The compressed reply is far longer than its content.")
             self._unread += piece
             while output := self._step():
                 yield output
+            yield b""
 
     def _step(self) -> bytes:
         """Return the next piece of output, or nothing when more input is needed."""
-        while True:
+        while self._input_left >= 0 and self._members_left >= 0:
             if self._stream is None:
+                if self._members_left < _MAX_MEMBERS:
+                    self._unread = self._unread.lstrip()  # a script's stray line break
                 if len(self._unread) < 2:
                     return b""
+                self._members_left -= 1
                 self._stream = zlib.decompressobj(_window_bits(self._unread))
             try:
                 output = self._stream.decompress(self._unread, _STEP)
@@ -72,10 +78,10 @@ class _Inflater:
             if not self._stream.eof:
                 self._unread = self._stream.unconsumed_tail
                 return output
-            # Another gzip member may follow (RFC 1952, section 2.2), or a script's stray line break.
-            self._unread, self._stream = self._stream.unused_data.lstrip(), None
+            self._unread, self._stream = self._stream.unused_data, None
             if output:
                 return output
+        raise NetworkError("too_large", "The compressed reply is far longer than its content.")
 
 
 def _window_bits(start: bytes) -> int:

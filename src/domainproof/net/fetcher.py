@@ -11,7 +11,7 @@ from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
 from domainproof.clock import format_duration
-from domainproof.net.bodies import BodyDecoder
+from domainproof.net.bodies import decoded
 from domainproof.net.connection import Connection
 from domainproof.net.dialling import first_to_work, vetted_addresses
 from domainproof.net.errors import FailureKind, NetworkError
@@ -235,14 +235,14 @@ class Visit:
 
 async def _read(exchange: Exchange, content_encoding: str, limit: int) -> tuple[bytes, bool]:
     """Return up to `limit` decoded bytes, and whether there were more."""
-    decoder = BodyDecoder(content_encoding, limit)
     body = bytearray()
-    async with aclosing(exchange.body(limit)) as chunks:
-        async for chunk in chunks:
-            for piece in decoder.feed(chunk):
-                body += piece
-                if len(body) > limit:
-                    del body[limit:]
-                    return bytes(body), True
-    decoder.finish()
+    async with (
+        aclosing(exchange.body(limit)) as chunks,
+        aclosing(decoded(chunks, content_encoding, limit)) as pieces,
+    ):
+        async for piece in pieces:
+            body += piece
+            if len(body) > limit:
+                del body[limit:]
+                return bytes(body), True
     return bytes(body), False

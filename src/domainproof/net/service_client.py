@@ -15,7 +15,7 @@ from typing import Any
 import h11
 import httpx
 
-from domainproof.net.bodies import BodyDecoder
+from domainproof.net.bodies import decoded
 from domainproof.net.connection import Connection
 from domainproof.net.dialling import first_to_work, vetted_addresses
 from domainproof.net.errors import NetworkError
@@ -99,20 +99,17 @@ class _BoundedStream(httpx.AsyncByteStream):
         self._late = late
 
     async def __aiter__(self) -> AsyncIterator[bytes]:
-        chunks, size = aiter(self._raw), 0
+        pieces, size = decoded(self._raw, self._content_encoding, MAX_REPLY_BYTES), 0
         with _as_transport_error(httpx.ReadError, self._late):
-            decoder = BodyDecoder(self._content_encoding, MAX_REPLY_BYTES)
             while True:
                 async with asyncio.timeout_at(self._deadline):
-                    chunk = await anext(chunks, None)
-                if chunk is None:
-                    break
-                for piece in decoder.feed(chunk):
-                    size += len(piece)
-                    if size > MAX_REPLY_BYTES:
-                        raise ReplyTooLargeError(f"The reply is longer than {MAX_REPLY_BYTES >> 20} MiB.")
-                    yield piece
-            decoder.finish()
+                    piece = await anext(pieces, None)
+                if piece is None:
+                    return
+                size += len(piece)
+                if size > MAX_REPLY_BYTES:
+                    raise ReplyTooLargeError(f"The reply is longer than {MAX_REPLY_BYTES >> 20} MiB.")
+                yield piece
 
     async def aclose(self) -> None:
         await self._raw.aclose()

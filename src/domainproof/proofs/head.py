@@ -26,6 +26,7 @@ MAX_HEAD_ELEMENTS = 5000
 _CHUNK = 1024
 _SPACE = " \t\n\f\r"
 _HEAD_PHASES = ("initial", "beforeHtml", "beforeHead", "inHead", "afterHead", "text")
+_REFUSED_ENCODINGS = ("replacement", "iso-2022-kr", "hz-gb-2312")  # browsers show such a page as blank
 _META_ATTRIBUTES = ("name", "content", "charset", "http-equiv")
 
 
@@ -43,6 +44,8 @@ def find_tags(page: Page, name: str, wanted: str) -> Tags:
     """Read the head, and then the rest of the page only as far as a tag that holds `wanted`."""
     builder = _HeadBuilder(page, name, wanted)
     soup = BeautifulSoup("", builder=builder)
+    if builder.parser.documentEncoding in _REFUSED_ENCODINGS:
+        return Tags(head_is_whole=True)
     tags = builder.parser.tags
     if soup.head:
         contents = (_content(tag.attrs, name) for tag in soup.head.find_all("meta", recursive=False))

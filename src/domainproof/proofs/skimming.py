@@ -30,7 +30,7 @@ _HOLDS_HTML = {"svg": {"foreignobject", "desc", "title"}, "math": {"mi", "mo", "
 
 
 class TooIntricateError(Exception):
-    """The page went past a limit on time, elements or nesting."""
+    """The page went past a limit on time, elements or nesting, or cannot be read with certainty."""
 
 
 class _Element(NamedTuple):
@@ -41,6 +41,13 @@ class _Element(NamedTuple):
 
 
 _TEMPLATE = ("template", "html")
+
+
+def _stays_foreign(name: str, parent: _Element) -> bool:
+    """Whether a start tag takes its parent's SVG or MathML namespace (the HTML standard, section 13.2.6)."""
+    if parent[:2] == ("annotation-xml", "math"):
+        return not parent.holds_html and name != "svg"
+    return not parent.holds_html or (parent.namespace == "math" and name in ("mglyph", "malignmark"))
 
 
 class Skimmer:
@@ -70,7 +77,7 @@ class Skimmer:
             self._leave_foreign_content()
         if self._is_ignored(name):
             return
-        if self._open and not self._open[-1].holds_html:
+        if self._open and _stays_foreign(name, self._open[-1]):
             self._start_foreign(token, self._open[-1].namespace)
         elif name in _HOLDS_HTML:
             self._start_foreign(token, name)
@@ -103,15 +110,21 @@ class Skimmer:
     def _end(self, name: str) -> None:
         if name in ("p", "br"):
             self._leave_foreign_content()
-        has_met_html = has_met_boundary = False
-        for depth in reversed(range(len(self._open))):
-            element = self._open[depth]
+        passed: list[_Element] = []
+        for element in reversed(self._open):
             is_html = element.namespace == "html"
-            is_in_reach = (name == "template" or not has_met_boundary) if is_html else not has_met_html
-            if element.name == name and is_in_reach:
-                del self._open[depth:]
+            if element.name == name and (is_html or all(each.namespace != "html" for each in passed)):
+                if is_html:
+                    self._require_clear_end(name, passed)
+                del self._open[-len(passed) - 1 :]
                 return
-            has_met_html = has_met_html or is_html
-            has_met_boundary = (
-                has_met_boundary or element[:2] == _TEMPLATE or (element.holds_html and not is_html)
-            )
+            if element[:2] == _TEMPLATE:
+                break
+            passed.append(element)
+        self._require_clear_end(name, passed)
+
+    def _require_clear_end(self, name: str, passed: list[_Element]) -> None:
+        """Only a full tree tells whether a misnested tag ends SVG, and so where its template ends."""
+        is_misnested = name != "template" and any(each.namespace != "html" for each in passed)
+        if is_misnested and any(element[:2] == _TEMPLATE for element in self._open):
+            raise TooIntricateError
