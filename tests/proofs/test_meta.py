@@ -93,6 +93,10 @@ def test_reads_a_page_as_a_browser_does(markup, code):
     assert code == MISSING or may_hold_tag(Page(markup.encode()), PROOF)
 
 
+def test_finds_a_misplaced_tag_however_deep_it_lies():
+    assert verdict("<div>" * 5000 + TAG) == OUTSIDE
+
+
 def test_names_what_ended_the_head():
     miss = judge_page(Page(f"<head><img src=a>{TAG}</head>".encode()), PROOF, "there")
     assert "the head ends at <img>" in miss.reason
@@ -145,8 +149,9 @@ def test_the_cheap_miss_never_hides_a_tag(spellings):
         "<!--" + "-a" * MIB,
         "<link>" * 300_000,
         "<template>" + "<div>" * 300_000,
+        "<title>&#" + "9" * 5000 + ";</title>",
     ],
-    ids=["attributes", "references", "comment", "elements", "nesting"],
+    ids=["attributes", "references", "comment", "elements", "nesting", "digits"],
 )
 def test_a_head_built_to_be_slow_is_too_large(filler, monkeypatch):
     monkeypatch.setattr(head, "PARSE_BUDGET", timedelta(milliseconds=50))

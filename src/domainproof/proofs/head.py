@@ -21,7 +21,7 @@ from domainproof.proofs.pages import Page
 from domainproof.proofs.skimming import END_TAG, START_TAG, TEXT, Skimmer, Token, TooIntricateError
 from domainproof.text import printable, quoted
 
-PARSE_BUDGET = timedelta(seconds=2)  # of CPU time; an ordinary head takes a few milliseconds
+PARSE_BUDGET = timedelta(seconds=3)  # of CPU time; an ordinary head takes a few milliseconds
 MAX_HEAD_ELEMENTS = 5000
 _CHUNK = 1024
 _SPACE = " \t\n\f\r"
@@ -92,7 +92,10 @@ class _Tokenizer(HTMLTokenizer):
         return self.filtered
 
     def unfiltered(self) -> Iterator[Any]:
-        return super().__iter__()
+        try:
+            yield from super().__iter__()
+        except ValueError:  # a character reference with more digits than Python will convert
+            raise TooIntricateError from None
 
     def _read_within_budget(self) -> bool:
         """Checked between chunks and not between tokens, because a single token can take minutes."""

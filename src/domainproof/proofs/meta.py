@@ -16,7 +16,7 @@ from domainproof.text import quoted
 _PARSERS = ThreadPoolExecutor(max_workers=2, thread_name_prefix="page-parser")
 # A character reference that may stand for a letter, digit or hyphen of a tag's name.
 _ESCAPED_LETTER = re.compile(
-    rb"&(?:#x0*(?:2d|3\d|[4-7][\da-f])(?![\da-f])|#0*(?:4[589]|[5-9]\d|1[0-2]\d)(?!\d)|fjlig;)"
+    rb"&#(?:x0*+(?:2d|3\d|[4-7][\da-f])(?![\da-f])|0*+(?:4[589]|[5-9]\d|1[0-2]\d)(?!\d))"
 )
 
 
@@ -54,7 +54,11 @@ async def _judge_content(attempt: Attempt, proof: Proof) -> Miss | None:
 def may_hold_tag(page: Page, proof: Proof) -> bool:
     """Tell from the bytes alone whether parsing could find a tag with our name."""
     markup = page.markup.lower()
-    return proof.meta_name.encode() in markup or _ESCAPED_LETTER.search(markup) is not None
+    return (
+        proof.meta_name.encode() in markup
+        or b"&fjlig;" in markup
+        or _ESCAPED_LETTER.search(markup) is not None
+    )
 
 
 def judge_page(page: Page, proof: Proof, where: str) -> Miss | None:

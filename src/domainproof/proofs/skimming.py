@@ -69,6 +69,12 @@ class Skimmer:
         elif token["type"] == END_TAG:
             self._end(token["name"])
         if len(self._open) > _MAX_DEPTH:
+            self._give_up_if_in_template()
+            self._open.clear()
+
+    def _give_up_if_in_template(self) -> None:
+        """Losing track in the body can only blur a diagnosis; in a template it could fake a proof."""
+        if any(element[:2] == _TEMPLATE for element in self._open):
             raise TooIntricateError
 
     def _start(self, token: Token) -> None:
@@ -125,6 +131,5 @@ class Skimmer:
 
     def _require_clear_end(self, name: str, passed: list[_Element]) -> None:
         """Only a full tree tells whether a misnested tag ends SVG, and so where its template ends."""
-        is_misnested = name != "template" and any(each.namespace != "html" for each in passed)
-        if is_misnested and any(element[:2] == _TEMPLATE for element in self._open):
-            raise TooIntricateError
+        if name != "template" and any(element.namespace != "html" for element in passed):
+            self._give_up_if_in_template()

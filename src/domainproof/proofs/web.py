@@ -1,5 +1,6 @@
 """What the file and meta checks share: trying both schemes, and explaining a fetch that gave no content."""
 
+import logging
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import replace
 from http import HTTPStatus
@@ -12,7 +13,10 @@ from domainproof.proofs.challenges import is_challenge
 from domainproof.proofs.results import CheckResult, Code, Evidence, HttpExchange, Method, Scheme
 from domainproof.text import listed, printable
 
-LET_US_IN = 'Let requests whose User-Agent starts with "domainproof" through, or use the DNS record instead.'
+_log = logging.getLogger(__name__)
+
+_LET_US_IN = 'Let requests whose User-Agent starts with "domainproof" through, or use the DNS record instead.'
+_NOT_THE_SITE = "Nothing needs to change on the site."
 _ADVICE = {
     "address_forbidden": "Point the name at a public address, or use the DNS record instead.",
     "connect_failed": "Check that the site opens in a browser from outside your own network.",
@@ -65,18 +69,23 @@ async def check_schemes(
     look: Callable[[Visit, Scheme], Awaitable[Finding]],
     urgent: bool,
 ) -> SchemeResults:
-    results = []
-    async with fetcher.visit(host, urgent=urgent) as visit:
-        for scheme in SCHEMES:
-            try:
+    results: list[CheckResult] = []
+    try:
+        async with fetcher.visit(host, urgent=urgent) as visit:
+            for scheme in SCHEMES:
                 miss, attempts = await look(visit, scheme)
-            except Exception as error:  # a fault of ours must neither stop a batch nor count as an absence
-                miss, attempts = _our_own_fault(error, host), ()
-            code, reason = miss or (None, None)
-            evidence = Evidence(exchanges=tuple(each for attempt in attempts for each in _exchanges(attempt)))
-            results.append(CheckResult(method, code, reason, scheme, evidence))
-            if code in (None, Code.FILE_REFLECTED):  # a host that proves any token proves nothing
-                break
+                code, reason = miss or (None, None)
+                exchanges = tuple(each for attempt in attempts for each in _exchanges(attempt))
+                results.append(CheckResult(method, code, reason, scheme, Evidence(exchanges=exchanges)))
+                if code in (None, Code.FILE_REFLECTED):  # a host that proves any token proves nothing
+                    break
+    except Exception as error:  # a fault of ours must neither stop a batch nor count as an absence
+        _log.exception("the %s check of %s failed", method, host)
+        reason = (
+            f"The verifier itself failed while reading {host} ({type(error).__name__}); its log says why. "
+            f"{_NOT_THE_SITE}"
+        )
+        results = [CheckResult(method, Code.CONNECT_FAILED, reason, scheme) for scheme in SCHEMES]
     return SchemeResults(results)
 
 
@@ -92,16 +101,18 @@ def judge_fetch(attempt: Attempt) -> Miss | None:
         return None
     seen = answered(attempt)
     if hop.status == 429:
-        return Miss(Code.ACCESS_BLOCKED, f"{seen}: the site limits how often it may be asked. {LET_US_IN}")
+        return Miss(Code.ACCESS_BLOCKED, f"{seen}: the site limits how often it may be asked. {_LET_US_IN}")
     if hop.status in (401, 403):
         return Miss(
-            Code.ACCESS_BLOCKED, f"{seen}: a login, firewall or access rule is in the way. {LET_US_IN}"
+            Code.ACCESS_BLOCKED, f"{seen}: a login, firewall or access rule is in the way. {_LET_US_IN}"
         )
     return Miss(Code.HTTP_STATUS, f"{seen} where 200 is needed. Check that this address opens in a browser.")
 
 
 def challenged(attempt: Attempt) -> Miss:
-    return Miss(Code.ACCESS_BLOCKED, f"{place(attempt)} answered with a test meant to stop bots. {LET_US_IN}")
+    return Miss(
+        Code.ACCESS_BLOCKED, f"{place(attempt)} answered with a test meant to stop bots. {_LET_US_IN}"
+    )
 
 
 def answered(attempt: Attempt) -> str:
@@ -117,7 +128,7 @@ def place(attempt: Attempt) -> str:
 
 def _advice(failure: Failure, attempt: Attempt) -> str:
     if isinstance(failure.cause, LocalError):
-        return "Nothing needs to change on the site."
+        return _NOT_THE_SITE
     if failure.kind == "redirect_offsite":
         host = attempt.hops[0].url.host
         hosts = listed([name for name in (host, www_twin(host)) if name], "or")
@@ -145,14 +156,3 @@ def _shown(hop: Hop) -> str:
 def _got_reply(result: CheckResult) -> bool:
     # Endless headers are a reply too, though one whose status we never get to see.
     return result.code is Code.TOO_LARGE or any(exchange.status for exchange in result.evidence.exchanges)
-
-
-def _our_own_fault(error: Exception, host: str) -> Miss:
-    import structlog
-
-    structlog.get_logger().error("web check failed", host=host, exc_info=error)
-    return Miss(
-        Code.CONNECT_FAILED,
-        f"The verifier itself failed while reading {host} ({type(error).__name__}); its log says why. "
-        "Nothing needs to change on the site.",
-    )
