@@ -54,7 +54,8 @@ def raw_record(owner, rdtype=wire.TXT, data=b"\0", rdclass=1):
 def test_reads_what_dnspython_writes(message):
     reply = wire.parse_reply(QUESTION, message.to_wire())
     assert reply.rcode == message.rcode()
-    for ours, theirs in ((reply.answer, message.answer), (reply.authority, message.authority)):
+    explanation = [] if message.answer else message.authority
+    for ours, theirs in ((reply.answer, message.answer), (reply.authority, explanation)):
         for record, rrset in zip(ours, theirs, strict=True):
             assert dns.name.from_text(f"{record.name}.") == rrset.name
             assert encode_name(record.name) == rrset.name.to_digestable()

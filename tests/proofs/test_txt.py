@@ -345,9 +345,20 @@ class TestAliasesAndDelegations:
         world.add_zone("shop.test")
         world.ns1.tamper, world.ns2.tamper = branch("a"), branch("b")
         result = await check()
-        assert result.code == "nameservers_unreachable"
+        assert result.code == "too_large"
         assert len(world.queries_to_authorities()) <= 160
         assert len(result.evidence.answers) <= 100
+
+    async def test_huge_replies_end_the_search_early(self, world, check):
+        def pad(_, reply):
+            reply.answer.append(rrset("padding.shop.test", "TYPE999", f"\\# 60000 {'00' * 60000}"))
+            return reply
+
+        world.add_zone(
+            "shop.test", "\n".join(["_service-verify CNAME 0", *(f"{n} CNAME {n + 1}" for n in range(9))])
+        )
+        world.ns1.tamper = world.ns2.tamper = pad
+        assert (await check()).code == "too_large"
 
 
 class TestPolls:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from domainproof.net import dns_wire as wire
 from domainproof.net.delegation import Delegation
 from domainproof.net.dns_client import DnsClient
-from domainproof.net.dns_servers import MAX_IN_FLIGHT, Server
+from domainproof.net.dns_servers import MAX_IN_FLIGHT
 from domainproof.net.dns_wire import Reply, Style
 from domainproof.net.guard import AddressGuard
 
@@ -60,20 +60,18 @@ class Authority:
         Servers take turns, except that one which is failing or full is left for one that is not.
         """
         self._turn += 1
-        servers = delegation.servers
-        choices: list[tuple[int, int, int, str, Server]] = []
+        servers, chosen, lightest = delegation.servers, None, (0, 0)
         for index in range(self._turn, self._turn + len(servers)):
             server_name, addresses = servers[index % len(servers)]
             for address in addresses:
                 if address not in avoid and self._guard.permits(address):
                     server = self._client.server((address, self._port))
-                    if not server.misses and server.in_flight < MAX_IN_FLIGHT:
-                        return self._poll(server_name, server, name)
-                    choices.append((server.misses, server.load, len(choices), server_name, server))
-        return self._poll(*min(choices)[3:], name) if choices else None
-
-    def _poll(
-        self, server_name: str, server: Server, name: str
-    ) -> tuple[Target, asyncio.Future[Reply | str]]:
-        reply = self._client.ask(server, wire.encode_question(name, wire.TXT), wire.DIRECT, hasty=True)
-        return Target(server_name, server.endpoint[0]), reply
+                    burden = (server.misses, server.waiting + (server.in_flight >= MAX_IN_FLIGHT))
+                    if chosen is None or burden < lightest:
+                        chosen, lightest = (server_name, address, server), burden
+            if chosen and lightest == (0, 0):
+                break
+        if chosen is None:
+            return None
+        reply = self._client.ask(chosen[2], wire.encode_question(name, wire.TXT), wire.DIRECT, hasty=True)
+        return Target(chosen[0], chosen[1]), reply

@@ -6,19 +6,21 @@ name is safe to show.
 
 import re
 import secrets
+import string
 from collections.abc import Iterator
 
 MAX_NAME_BYTES = 255
 _UNUSUAL = re.compile(rb"[^a-z0-9_*-]")
+_USUAL_BYTES = f"{string.ascii_letters}{string.digits}_*-".encode()
 _ESCAPE = re.compile(rb"\\([0-9]{3})")
 _LENGTHS = {length: bytes([length]) for length in range(1, 64)}
 
 
-def label_text(label: bytes) -> str:
-    label = label.lower()
-    if not label.isalnum():
-        label = _UNUSUAL.sub(lambda match: b"\\%03d" % match[0][0], label)
-    return label.decode()
+def decode_labels(labels: list[bytes]) -> str:
+    if not b"".join(labels).translate(None, _USUAL_BYTES):
+        return b".".join(labels).lower().decode()
+    escaped = (_UNUSUAL.sub(lambda match: b"\\%03d" % match[0][0], label.lower()) for label in labels)
+    return b".".join(escaped).decode()
 
 
 def encode_name(name: str) -> bytes:

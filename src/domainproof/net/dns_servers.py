@@ -35,15 +35,16 @@ class Query:
 
 class Server:
     __slots__ = (
+        "_lines",
         "_silent_until",
         "_slow",
-        "_waiting",
         "endpoint",
         "in_flight",
         "is_local_resolver",
         "is_resolver",
         "misses",
         "overdue",
+        "waiting",
     )
 
     def __init__(self, endpoint: Endpoint, *, is_resolver: bool = False) -> None:
@@ -52,23 +53,21 @@ class Server:
         # No other machine can forge a reply from loopback, so its queries may share a socket.
         self.is_local_resolver = is_resolver and ip_address(endpoint[0]).is_loopback
         self.in_flight = 0
+        self.waiting = 0
         self.misses = 0  # queries that failed since its last reply
         self.overdue = 0  # queries that had to be sent again since its last reply
         self._silent_until = 0.0
         self._slow = 0
-        self._waiting: tuple[deque[Query], ...] = ()  # the careful, then the hasty; few servers need them
-
-    @property
-    def load(self) -> int:
-        return self.in_flight + sum(map(len, self._waiting))
+        self._lines: tuple[deque[Query], ...] = ()  # the careful, then the hasty; few servers need them
 
     def admit(self, query: Query) -> bool:
         """Give the query a slot, or else a place in line."""
         if self.in_flight < MAX_IN_FLIGHT:
             self.in_flight += 1
             return True
-        self._waiting = self._waiting or (deque(), deque())
-        self._waiting[query.hasty].append(query)
+        self._lines = self._lines or (deque(), deque())
+        self._lines[query.hasty].append(query)
+        self.waiting += 1
         return False
 
     def release(self, query: Query) -> Query | None:
@@ -95,10 +94,11 @@ class Server:
         if self.is_resolver:  # its silence is mostly about the zone that it was asked for
             return []
         self.overdue += 1
-        if self.overdue < MAX_IN_FLIGHT or not self._waiting:
+        if self.overdue < MAX_IN_FLIGHT or not self._lines:
             return []
-        careful, hasty = self._waiting
-        self._waiting = (careful, deque())
+        careful, hasty = self._lines
+        self._lines = (careful, deque())
+        self.waiting = len(careful)
         return list(hasty)
 
     def timed_out(self, timeout: float) -> list[Query]:
@@ -124,13 +124,14 @@ class Server:
         return self._empty_line()
 
     def _empty_line(self) -> list[Query]:
-        lines, self._waiting = self._waiting, ()
+        lines, self._lines, self.waiting = self._lines, (), 0
         return [query for line in lines for query in line]
 
     def _pass_slot(self) -> Query | None:
-        for line in self._waiting:
+        for line in self._lines:
             while line:
                 query = line.popleft()
+                self.waiting -= 1
                 if not query.future.cancelled():
                     return query
         self.in_flight -= 1

@@ -6,14 +6,14 @@ dnspython's general parser costs several times a whole poll, so this one reads o
 import struct
 from typing import NamedTuple
 
-from domainproof.net.dns_names import MAX_NAME_BYTES, encode_name, label_text
+from domainproof.net.dns_names import MAX_NAME_BYTES, decode_labels, encode_name
 
 A, NS, CNAME, SOA, MX, TXT, AAAA, DNAME = 1, 2, 5, 6, 15, 16, 28, 39
 DS, RRSIG, NSEC, DNSKEY, NSEC3, HTTPS = 43, 46, 47, 48, 50, 65
 NOERROR, FORMERR, SERVFAIL, NXDOMAIN, NOTIMP, REFUSED = range(6)
 
-MAX_RECORDS = 2000
-_MAX_NAME_STEPS = 20_000  # labels and pointers in one message, which compression can multiply
+MAX_RECORDS = 1000
+_MAX_NAME_WORK = 50_000  # bytes and pointers of all names in a message, which compression can multiply
 _HEADER_BYTES = 12
 _AA, _TC, _RD, _RA, _AD, _CD = 0x400, 0x200, 0x100, 0x80, 0x20, 0x10
 _HEADER = struct.Struct("!xxHHHHH")
@@ -58,8 +58,9 @@ class Record(NamedTuple):
 class Reply(NamedTuple):
     flags: int
     answer: tuple[Record, ...] = ()
+    # The other sections are read only where there is no answer: they explain a denial or a referral.
     authority: tuple[Record, ...] = ()
-    additional: tuple[Record, ...] = ()  # read only where there is no answer, for a referral's glue
+    additional: tuple[Record, ...] = ()
 
     @property
     def rcode(self) -> int:
@@ -68,6 +69,11 @@ class Reply(NamedTuple):
     @property
     def authoritative(self) -> bool:
         return bool(self.flags & _AA)
+
+    @property
+    def is_denial(self) -> bool:
+        """An authoritative "no such name" or "no such record"."""
+        return self.flags & (_AA | 15) in (_AA, _AA | NXDOMAIN) and not self.answer
 
     @property
     def recursive(self) -> bool:
@@ -82,6 +88,11 @@ class Reply(NamedTuple):
         """What the server did, if it neither answered nor denied the name."""
         rcode = self.flags & 15
         return None if rcode in (NOERROR, NXDOMAIN) else _FAULTS.get(rcode, f"sent error {rcode}")
+
+    @property
+    def weight(self) -> int:
+        """Roughly the bytes of memory that its records take."""
+        return sum(len(record.data) + 50 for record in (*self.answer, *self.authority, *self.additional))
 
     @property
     def denying_zone(self) -> str | None:
@@ -132,8 +143,9 @@ def parse_reply(question: bytes, wire: bytes, *, skim: bool = False) -> Reply:
         raise MalformedReplyError("too many records")
     reader = _Reader(wire, _HEADER_BYTES + len(question))
     try:
-        answer, authority = reader.section(answers), reader.section(authorities)
-        return Reply(flags, answer, authority, () if answers else reader.section(additionals))
+        if answers:
+            return Reply(flags, reader.section(answers))
+        return Reply(flags, (), reader.section(authorities), reader.section(additionals))
     except (IndexError, struct.error):
         raise MalformedReplyError("the message ends early") from None
 
@@ -149,13 +161,13 @@ def join_strings(data: bytes) -> bytes:
 
 
 class _Reader:
-    __slots__ = ("_names", "_position", "_steps", "_wire")
+    __slots__ = ("_names", "_position", "_wire", "_work")
 
     def __init__(self, wire: bytes, position: int) -> None:
         self._wire = wire
         self._position = position
         self._names: dict[bytes, str] = {}  # by the two bytes of a pointer
-        self._steps = 0
+        self._work = 0
 
     def section(self, count: int) -> tuple[Record, ...]:
         wire, records = self._wire, []
@@ -196,8 +208,8 @@ class _Reader:
     def _spell(self, position: int) -> tuple[str, int]:
         wire, labels, size, end, earliest = self._wire, [], 1, 0, position
         while length := wire[position]:
-            self._steps += 1
             if length >= 0xC0:
+                self._work += 1
                 end = end or position + 2
                 position = (length & 0x3F) << 8 | wire[position + 1]
                 if position >= earliest:
@@ -207,8 +219,9 @@ class _Reader:
                 size += length + 1
                 if length > 63 or size > MAX_NAME_BYTES:
                     raise MalformedReplyError("a name is too long")
-                labels.append(label_text(wire[position + 1 : position + 1 + length]))
+                labels.append(wire[position + 1 : position + 1 + length])
                 position += length + 1
-        if self._steps > _MAX_NAME_STEPS:
-            raise MalformedReplyError("too many labels")
-        return ".".join(labels), end or position + 1
+        self._work += size
+        if self._work > _MAX_NAME_WORK:
+            raise MalformedReplyError("too many long names")
+        return decode_labels(labels), end or position + 1

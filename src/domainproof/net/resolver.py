@@ -45,6 +45,7 @@ class Resolver:
 
     async def addresses(self, host: str) -> list[str]:
         """The host's IPv4 and then IPv6 addresses, not yet guarded. Raises NetworkError if there is none."""
+        host = host.lower().removesuffix(".")
         addresses, reply = await self._find_addresses(host)
         if addresses:
             return addresses

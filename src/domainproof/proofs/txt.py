@@ -9,8 +9,8 @@ from domainproof.net.resolver import Resolver
 from domainproof.proofs import txt_reasons as reasons
 from domainproof.proofs.dnssec import Validator
 from domainproof.proofs.proof import Proof
-from domainproof.proofs.results import CheckResult, Code, Depth, Evidence, Method, Outcome, ServerAnswer
-from domainproof.proofs.txt_answers import Answer, Kind, Likeness, read_authority
+from domainproof.proofs.results import CheckResult, Code, Depth, Evidence, Method, ServerAnswer
+from domainproof.proofs.txt_answers import Answer, Kind, Likeness, denial_status, read_authority
 from domainproof.proofs.txt_misplaced import find_misplaced
 from domainproof.proofs.txt_search import Findings, Search, sibling_of, time_limit, weigh_alias
 from domainproof.proofs.wildcards import hidden_wildcard
@@ -53,9 +53,11 @@ async def _poll(resolver: Resolver, proof: Proof, delegation: Delegation) -> Che
     name, zone, poll = proof.txt_host, delegation.zone, resolver.authority.poll
     faults: dict[str, Answer] = {}
     while len(faults) < _POLL_TRIES and (asked := poll(delegation, name, faults)):
-        answer = read_authority(asked[0], name, zone, await asked[1], proof)
-        if answer.kind is Kind.EMPTY:
-            return _failure(Code.TXT_MISSING, reasons.missing(proof, zone), delegation, answer.row())
+        target, outcome = asked[0], await asked[1]
+        if not isinstance(outcome, str) and outcome.is_denial:  # nearly every poll ends here
+            row = ServerAnswer(target.server, target.address, name, denial_status(outcome))
+            return _failure(Code.TXT_MISSING, reasons.missing(proof, zone), delegation, row)
+        answer = read_authority(target, name, zone, outcome, proof)
         if answer.kind is Kind.ALIAS and (asked := poll(delegation, sibling := sibling_of(name), faults)):
             answer = weigh_alias(answer, read_authority(asked[0], sibling, zone, await asked[1], proof))
         if answer.kind in (Kind.TEXT, Kind.WILDCARD_ALIAS) and not answer.has_proof:
@@ -86,7 +88,7 @@ def judge(proof: Proof, zone: str, findings: Findings) -> tuple[Code, str] | Non
     ahead = [answer for answer in findings.ends if answer.has_proof]
     behind = [answer for answer in findings.ends if not answer.has_proof]
     for code, reason in findings.failures:
-        if CheckResult(Method.DNS, code).outcome is Outcome.UNKNOWN:
+        if code not in (Code.TXT_MISSING, Code.CNAME_LOOP):  # one way could not be seen to its end
             return code, reason
     if ahead and (behind or findings.failures):
         return Code.TXT_PROPAGATING, reasons.propagating(proof, *_sides(findings, ahead))

@@ -12,7 +12,6 @@ from domainproof.proofs.proof import Proof
 from domainproof.proofs.results import ServerAnswer
 from domainproof.text import printable
 
-NO_SUCH_NAME, NO_TXT_RECORD = "no such name", "no TXT record"
 _NOT_AUTHORITATIVE = "does not serve this zone"
 _SHOWN_VALUES = 5
 _KEPT_SIGNATURES = 8
@@ -88,7 +87,7 @@ def record_set(records: tuple[Record, ...], name: str, rdtype: int) -> RecordSet
     own = [record for record in records if record.name == name]
     covers = rdtype.to_bytes(2)
     signatures = [record.data for record in own if record.type == wire.RRSIG and record.data[:2] == covers]
-    data = tuple(record.data for record in own if record.type == rdtype)
+    data = tuple(sorted(record.data for record in own if record.type == rdtype))
     return RecordSet(name, rdtype, data, tuple(signatures[:_KEPT_SIGNATURES]))
 
 
@@ -123,8 +122,11 @@ def read_records(target: Target, name: str, zone: str, reply: Reply, proof: Proo
     if alias := _alias(reply, name, zone):
         onward, signed = alias
         return Answer(target, name, zone, Kind.ALIAS, f"alias of {onward}", onward, records=signed)
-    status = NO_SUCH_NAME if reply.rcode == wire.NXDOMAIN else NO_TXT_RECORD
-    return Answer(target, name, zone, Kind.EMPTY, status)
+    return Answer(target, name, zone, Kind.EMPTY, denial_status(reply))
+
+
+def denial_status(reply: Reply) -> str:
+    return "no such name" if reply.rcode == wire.NXDOMAIN else "no TXT record"
 
 
 def _referred_zone(reply: Reply, name: str, zone: str) -> str | None:

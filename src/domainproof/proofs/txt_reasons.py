@@ -91,8 +91,8 @@ def forbidden(zone: str, answers: list[Answer]) -> str:
 
 def too_tangled(proof: Proof) -> str:
     return (
-        f"{proof.txt_host} leads through more aliases and delegations than we follow. Put the TXT record "
-        "directly at that name."
+        f"{proof.txt_host} leads through more aliases, delegations or records than we follow. Put the "
+        "TXT record directly at that name."
     )
 
 

@@ -17,6 +17,7 @@ from domainproof.proofs.results import Code, ServerAnswer
 from domainproof.proofs.txt_answers import Answer, Kind, read_authority, read_records
 
 _MAX_ROUNDS = 40  # a round puts one question to one zone's servers
+_MAX_WEIGHT = 2**20  # bytes of records, after which no further round starts
 _MAX_ROWS = 100
 _MAX_TIMEOUTS = 15  # the time for a whole search, in units of network.dns_timeout
 _RESOLVER = Target("our resolver", "")
@@ -39,7 +40,7 @@ class Search:
         self.findings = Findings()
         self._resolver = resolver
         self._proof = proof
-        self._rounds = 0
+        self._rounds = self._weight = 0
         self._faults: dict[tuple[str, str], str] = {}  # by zone and address: nobody is waited for twice
 
     async def follow(self, name: str, delegation: Delegation, trail: tuple[str, ...] = ()) -> None:
@@ -64,8 +65,8 @@ class Search:
 
     async def _ask_all(self, name: str, delegation: Delegation) -> list[Answer]:
         self._rounds += 1
-        if self._rounds > _MAX_ROUNDS:
-            raise NetworkError("nameservers_unreachable", reasons.too_tangled(self._proof))
+        if self._rounds > _MAX_ROUNDS or self._weight > _MAX_WEIGHT:
+            raise NetworkError("too_large", reasons.too_tangled(self._proof))
         targets = targets_of(delegation) if self._resolver.settings.authoritative else [_RESOLVER]
         return await asyncio.gather(*(self._examine(target, name, delegation.zone) for target in targets))
 
@@ -83,6 +84,7 @@ class Search:
             alias = await ask(target.address, name, wire.CNAME, wire.DIRECT_SIGNED)
             if not isinstance(alias, str) and alias.alias(name):
                 outcome = alias
+        self._weight += 0 if isinstance(outcome, str) else outcome.weight
         return read_authority(target, name, zone, outcome, self._proof)
 
     def responsive(self, delegation: Delegation) -> Delegation:
