@@ -30,6 +30,7 @@ hypothesis.settings.load_profile("seeded")
 def pytest_addoption(parser):
     parser.addoption("--postgres", action="store_true", help="store in PostgreSQL instead of SQLite")
     parser.addoption("--no-skips", action="store_true", help="fail a test that lacks a program")
+    parser.addoption("--program", help="the domainproof to run, instead of this checkout's")
 
 
 @pytest.hookimpl(wrapper=True)
@@ -137,7 +138,7 @@ async def org(ctx):
 
 
 @pytest.fixture
-def cli(tmp_path, storage, dns, web):
+def cli(request, tmp_path, storage, dns, web):
     """Shares its database with `ctx`. It cannot be told our servers' ports, so it proves by DNS alone."""
     listen = f"127.0.0.1:{free_port()}"
     settings = storage | {
@@ -148,4 +149,6 @@ def cli(tmp_path, storage, dns, web):
     }
     env = {f"DOMAINPROOF_{key.upper()}": value for key, value in settings.items()} | dns.environment()
     with contextlib.closing(CommandLine(tmp_path, env)) as command_line:
+        if program := request.config.getoption("--program"):
+            command_line.command = [program]
         yield command_line

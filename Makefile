@@ -1,0 +1,42 @@
+PYTHON ?= python3
+BIN := .venv/bin
+LOCK := requirements-dev.txt
+PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check
+
+.PHONY: run test lint format lock clean
+
+## Start the daemon. With DOMAIN=example.com, add that domain first.
+run: .venv/installed
+	@if [ -n "$$DOMAIN" ]; then $(BIN)/domainproof add -- "$$DOMAIN"; fi
+	@exec $(BIN)/domainproof serve
+
+test: .venv/installed-dev
+	$(BIN)/pytest --numprocesses=auto -q -rs $(ARGS)
+
+lint: .venv/installed-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+format: .venv/installed-dev
+	$(BIN)/ruff format .
+	$(BIN)/ruff check --fix .
+
+## Needs uv. Add ARGS=--upgrade to move to newer versions.
+lock:
+	uv pip compile pyproject.toml --all-extras --group dev --universal --python-version 3.11 \
+		--no-header --no-annotate --quiet --output-file $(LOCK) $(ARGS)
+
+clean:
+	rm -rf .venv dist
+
+.venv/installed: pyproject.toml $(LOCK)
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "domainproof needs Python 3.11 or newer: try make PYTHON=python3.11")'
+	$(PYTHON) -m venv .venv
+	$(PIP) --constraint $(LOCK) --editable .
+	@touch $@
+
+.venv/installed-dev: .venv/installed
+	$(PIP) --requirement $(LOCK)
+	@touch $@
