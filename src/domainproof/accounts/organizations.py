@@ -6,9 +6,10 @@ from typing import Any, Literal, NamedTuple
 
 from sqlalchemy import Connection, or_, select, update
 
+from domainproof.accounts.users import insert_member
 from domainproof.clock import format_time
 from domainproof.context import Context
-from domainproof.errors import ConflictError, InvalidInputError, NotFoundError
+from domainproof.errors import ConflictError, ForbiddenError, InvalidInputError, NotFoundError
 from domainproof.ids import new_id
 from domainproof.store.database import upsert
 from domainproof.store.paging import Page, fetch_page
@@ -80,7 +81,20 @@ def find_organization(tx: Connection, name_or_id: str) -> Organization | None:
     return Organization._make(row) if row else None
 
 
+def require_paid(tx: Connection, org_id: str, what: str) -> None:
+    """`what` starts the error message: "A whitebox scope"."""
+    if tx.scalar(select(organizations.c.plan).where(organizations.c.id == org_id)) != "paid":
+        raise ForbiddenError(
+            f"{what[:1].upper()}{what[1:]} needs the paid plan, which the operator can set.",
+            code="plan_required",
+        )
+
+
 def _insert(tx: Connection, now: datetime, name: str, plan: Plan) -> Organization | None:
+    """Every organization starts with an owner, whom the operator signs in as with a link."""
     organization = Organization(new_id("org"), name, plan, now, 0)
     statement = upsert(tx, organizations).values(organization._asdict()).on_conflict_do_nothing()
-    return organization if tx.scalar(statement.returning(organizations.c.id)) else None
+    if not tx.scalar(statement.returning(organizations.c.id)):
+        return None
+    insert_member(tx, now, organization.id, "Owner", "owner")
+    return organization

@@ -20,6 +20,7 @@ COMMANDS = {
     "remove": ("domains", "Remove domains."),
     "check": ("check", "Look for a token once, without a database."),
     "serve": ("serve", "Run the daemon."),
+    "token": ("token", "Manage API tokens."),
     "org": ("org", "Manage organizations."),
     "key": ("key", "Manage the key that encrypts secrets."),
 }

@@ -1,0 +1,173 @@
+"""API tokens: shown once, stored hashed, and never mightier than whoever made them."""
+
+from collections.abc import Collection
+from datetime import datetime, timedelta
+from typing import Any, NamedTuple
+
+from sqlalchemy import Connection, bindparam, delete, func, insert, select
+
+from domainproof.accounts.actors import TOKEN_SCOPES, Actor, Role, TokenScope, read_role
+from domainproof.accounts.bearer import hash_secret, new_secret, note_use
+from domainproof.accounts.fields import read_line
+from domainproof.accounts.organizations import find_organization
+from domainproof.accounts.users import lock_team_as
+from domainproof.clock import format_optional_time, format_time
+from domainproof.context import Context
+from domainproof.errors import (
+    ConflictError,
+    ForbiddenError,
+    InvalidInputError,
+    NotFoundError,
+    UnauthenticatedError,
+)
+from domainproof.ids import new_id
+from domainproof.store.tables.accounts import tokens
+from domainproof.text import listed, quoted
+
+TOKEN_PREFIX = "dpt_"
+MOST_TOKENS = 1000  # per organization
+
+
+class Token(NamedTuple):
+    id: str
+    org_id: str
+    user_id: str | None  # None for the operator's
+    name: str
+    hint: str  # the start of the secret, to tell which token a program holds
+    role: Role
+    scopes: list[TokenScope]
+    all_orgs: bool
+    created_at: datetime
+    expires_at: datetime | None
+    last_used_at: datetime | None
+
+    def is_expired(self, now: datetime) -> bool:
+        return self.expires_at is not None and self.expires_at <= now
+
+    def to_json(self) -> dict[str, Any]:
+        return self._asdict() | {
+            "created_at": format_time(self.created_at),
+            "expires_at": format_optional_time(self.expires_at),
+            "last_used_at": format_optional_time(self.last_used_at),
+        }
+
+
+class NewToken(NamedTuple):
+    token: Token
+    secret: str
+
+    def __repr__(self) -> str:
+        return f"NewToken({self.token!r})"
+
+    def to_json(self) -> dict[str, Any]:
+        return self.token.to_json() | {"token": self.secret}
+
+
+_SELECT = select(*(tokens.c[name] for name in Token._fields))
+_BY_SECRET = _SELECT.where(tokens.c.secret_hash == bindparam("secret_hash"))
+
+
+async def create_token(
+    ctx: Context,
+    actor: Actor,
+    name: str = "API token",
+    *,
+    scopes: Collection[str] | None = None,
+    role: str | None = None,
+    expires_in: timedelta | None = None,
+    all_orgs: bool = False,
+) -> NewToken:
+    """Unless they are named, the token has the actor's role and scopes. A member's token is theirs."""
+    if actor.token_id:
+        raise ForbiddenError("A token cannot make tokens.")
+    if all_orgs and not actor.is_operator:
+        raise ForbiddenError("Only the operator can make a token for all organizations.")
+    now, secret = ctx.clock.now(), new_secret(TOKEN_PREFIX)
+    token = Token(
+        id=new_id("tok"),
+        org_id=actor.org_id,
+        user_id=actor.user_id,
+        name=read_line(name, "A token's name"),
+        hint=secret[: len(TOKEN_PREFIX) + 6],
+        role=actor.role if role is None else read_role(role),
+        scopes=_read_scopes(actor.scopes if scopes is None else scopes),
+        all_orgs=all_orgs,
+        created_at=now,
+        expires_at=None if expires_in is None else now + expires_in,
+        last_used_at=None,
+    )
+
+    def store(tx: Connection) -> None:
+        lock_team_as(tx, actor).require_may_grant(token.role)
+        if (
+            tx.execute(select(func.count()).where(tokens.c.org_id == actor.org_id)).scalar_one()
+            >= MOST_TOKENS
+        ):
+            raise ConflictError(
+                f"An organization can have {MOST_TOKENS:,} tokens. Revoke one first.", code="limit_reached"
+            )
+        tx.execute(insert(tokens).values(**token._asdict(), secret_hash=hash_secret(secret)))
+
+    await ctx.db.write(store)
+    return NewToken(token, secret)
+
+
+async def list_tokens(ctx: Context, actor: Actor) -> list[Token]:
+    """Oldest first. Admins and owners see the organization's tokens, and a member their own."""
+    return await ctx.db.read(_visible_tokens, actor)
+
+
+async def revoke_token(ctx: Context, actor: Actor, token_id: str) -> Token:
+    """End a token at once, along with the open invitations that were made with it."""
+
+    def revoke(tx: Connection) -> Token:
+        current = lock_team_as(tx, actor)
+        token = next((token for token in _visible_tokens(tx, current) if token.id == token_id), None)
+        if token is None:
+            # Not quoted, since people paste the secret in place of the id.
+            raise NotFoundError("This organization has no token with that id.")
+        current.require_role(token.role)
+        tx.execute(delete(tokens).where(tokens.c.id == token.id))
+        return token
+
+    return await ctx.db.write(revoke)
+
+
+async def authenticate(ctx: Context, secret: str, org: str | None = None) -> Actor:
+    """Return who holds `secret`, acting in the organization with the name or id `org`, or in their own."""
+
+    def identify(tx: Connection) -> tuple[Token, str]:
+        row = tx.execute(_BY_SECRET, {"secret_hash": hash_secret(secret)}).first()
+        if row is None:
+            raise UnauthenticatedError("The token is not valid. It may have been revoked.")
+        token = Token._make(row)
+        if token.is_expired(ctx.clock.now()):
+            raise UnauthenticatedError("The token has expired.")
+        if org is None:
+            return token, token.org_id
+        chosen = find_organization(tx, org)
+        if chosen is None or not (token.all_orgs or chosen.id == token.org_id):
+            raise NotFoundError(f"There is no organization {quoted(org)}.")
+        return token, chosen.id
+
+    token, org_id = await ctx.db.read(identify)
+    await note_use(ctx, tokens, token.id, token.last_used_at)
+    return Actor(org_id, token.id, token.role, token.user_id, frozenset(token.scopes), token.all_orgs)
+
+
+def _visible_tokens(tx: Connection, actor: Actor) -> list[Token]:
+    query = _SELECT.where(tokens.c.org_id == actor.org_id).order_by(tokens.c.id)
+    if not actor.is_operator:
+        query = query.where(~tokens.c.all_orgs)  # other organizations depend on those
+    if not actor.is_at_least("admin"):
+        query = query.where(tokens.c.user_id.is_not(None), tokens.c.user_id == actor.user_id)
+    return [Token._make(row) for row in tx.execute(query)]
+
+
+def _read_scopes(names: Collection[str]) -> list[TokenScope]:
+    choices = listed(TOKEN_SCOPES, "or")
+    if unknown := [name for name in names if name not in TOKEN_SCOPES]:
+        raise InvalidInputError(f"{quoted(unknown[0])} is not a token scope. Use {choices}.")
+    if not names:
+        raise InvalidInputError(f"A token needs at least one scope: {choices}.")
+    return [scope for scope in TOKEN_SCOPES if scope in names]

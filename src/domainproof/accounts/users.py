@@ -1,0 +1,72 @@
+"""The members of an organization. Someone who belongs to two has two unrelated accounts."""
+
+from dataclasses import replace
+from datetime import datetime
+from typing import Any, NamedTuple
+
+from sqlalchemy import ColumnElement, Connection, insert, select
+
+from domainproof.accounts.actors import Actor, Role, lower_role
+from domainproof.clock import format_optional_time, format_time
+from domainproof.errors import UnauthenticatedError
+from domainproof.ids import new_id
+from domainproof.store.tables.accounts import users
+from domainproof.store.tables.organizations import organizations
+
+
+class Member(NamedTuple):
+    id: str
+    org_id: str
+    email: str | None
+    name: str
+    role: Role
+    created_at: datetime
+    last_sign_in_at: datetime | None
+    has_password: bool
+
+    def to_json(self) -> dict[str, Any]:
+        return self._asdict() | {
+            "created_at": format_time(self.created_at),
+            "last_sign_in_at": format_optional_time(self.last_sign_in_at),
+        }
+
+
+_SELECT = select(*(users.c[name] for name in Member._fields[:-1]), users.c.password_hash.is_not(None))
+
+
+def read_members(tx: Connection, *where: ColumnElement[bool]) -> list[Member]:
+    """Oldest first."""
+    return [Member._make(row) for row in tx.execute(_SELECT.where(*where).order_by(users.c.id))]
+
+
+def find_member(tx: Connection, *where: ColumnElement[bool]) -> Member | None:
+    return next(iter(read_members(tx, *where)), None)
+
+
+def insert_member(
+    tx: Connection,
+    now: datetime,
+    org_id: str,
+    name: str,
+    role: Role,
+    email: str | None = None,
+    password_hash: str | None = None,
+) -> Member:
+    row = {"id": new_id("usr"), "org_id": org_id, "email": email, "name": name, "role": role}
+    tx.execute(insert(users).values(**row, created_at=now, password_hash=password_hash))
+    return read_members(tx, users.c.id == row["id"])[0]
+
+
+def lock_team(tx: Connection, org_id: str) -> None:
+    """Make changes to one organization's members and their credentials take turns."""
+    tx.execute(select(organizations.c.id).where(organizations.c.id == org_id).with_for_update(key_share=True))
+
+
+def lock_team_as(tx: Connection, actor: Actor) -> Actor:
+    """Lock the team, and return the actor as any change that came first has left them."""
+    lock_team(tx, actor.org_id)
+    if actor.user_id is None:
+        return actor
+    if member := find_member(tx, users.c.id == actor.user_id):
+        return replace(actor, role=lower_role(actor.role, member.role))
+    raise UnauthenticatedError("You are no longer a member of this organization.")

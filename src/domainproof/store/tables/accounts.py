@@ -1,0 +1,112 @@
+from sqlalchemy import JSON, Boolean, Column, ForeignKey, Index, Integer, Table, Text, UniqueConstraint
+
+from domainproof.store.tables.columns import (
+    Timestamp,
+    id_column,
+    lease_columns,
+    metadata,
+    owner_column,
+    sealed_column,
+)
+
+
+def _secret_hash_column() -> Column[str]:
+    return Column("secret_hash", Text, nullable=False, unique=True)
+
+
+def _maker_column(name: str, table: str) -> Column[str]:
+    """Refer to whoever made this row, and whose end is its end. Null for the operator."""
+    return Column(name, Text, ForeignKey(f"{table}.id", ondelete="CASCADE"), index=True)
+
+
+# One row per person and organization, so that no organization has a say over another's accounts.
+users = Table(
+    "users",
+    metadata,
+    id_column(),
+    owner_column("org_id", "organizations", index=False),
+    Column("email", Text, index=True),  # null until the first owner sets one
+    Column("name", Text, nullable=False),
+    Column("role", Text, nullable=False),
+    Column("password_hash", Text),
+    Column("created_at", Timestamp, nullable=False),
+    Column("last_sign_in_at", Timestamp),
+    Column("last_client", Text),
+    UniqueConstraint("org_id", "email"),
+)
+
+tokens = Table(
+    "tokens",
+    metadata,
+    id_column(),
+    owner_column("org_id", "organizations"),
+    _maker_column("user_id", "users"),
+    _secret_hash_column(),
+    Column("name", Text, nullable=False),
+    Column("hint", Text, nullable=False),
+    Column("role", Text, nullable=False),
+    Column("scopes", JSON, nullable=False),
+    Column("all_orgs", Boolean, nullable=False),
+    Column("created_at", Timestamp, nullable=False),
+    Column("expires_at", Timestamp),
+    Column("last_used_at", Timestamp),
+)
+
+invites = Table(
+    "invites",
+    metadata,
+    id_column(),
+    owner_column("org_id", "organizations", index=False),
+    _maker_column("user_id", "users"),
+    _maker_column("token_id", "tokens"),
+    _secret_hash_column(),
+    Column("email", Text, nullable=False),
+    Column("role", Text, nullable=False),
+    Column("invited_by", Text, nullable=False),
+    Column("created_at", Timestamp, nullable=False),
+    Column("expires_at", Timestamp, nullable=False, index=True),
+    UniqueConstraint("org_id", "email"),
+)
+
+login_links = Table(
+    "login_links",
+    metadata,
+    id_column(),
+    owner_column("user_id", "users"),
+    _secret_hash_column(),
+    Column("expires_at", Timestamp, nullable=False, index=True),
+)
+
+sessions = Table(
+    "sessions",
+    metadata,
+    id_column(),
+    owner_column("user_id", "users"),
+    _secret_hash_column(),
+    Column("expires_at", Timestamp, nullable=False, index=True),
+    Column("last_used_at", Timestamp, nullable=False),
+    Column("recovery_until", Timestamp),
+)
+
+attempts = Table(
+    "attempts",
+    metadata,
+    id_column(),  # a hash of what is limited
+    Column("used", Integer, nullable=False),
+    Column("expires_at", Timestamp, nullable=False, index=True),
+)
+
+outbox = Table(
+    "outbox",
+    metadata,
+    id_column(),
+    owner_column("org_id", "organizations", index=False),
+    Column("recipient", Text, nullable=False),
+    Column("subject", Text, nullable=False),
+    sealed_column("body"),
+    Column("created_at", Timestamp, nullable=False),
+    Column("failures", Integer, nullable=False, server_default="0"),
+    Column("due_at", Timestamp, nullable=False, index=True),
+    *lease_columns(),
+    Index(None, "org_id", "due_at"),
+)
