@@ -46,7 +46,10 @@ def with_default_wait(arguments: list[str]) -> list[str]:
 
 JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 OrgOption = Annotated[str, typer.Option("--org", metavar="NAME", help="The organization.")]
-HostArgument = Annotated[str, typer.Argument(metavar="HOST", show_default=False)]
+_HOST = typer.Argument(metavar="HOST", help="A host name, or a URL on it.")
+HostArgument = Annotated[str, _HOST]
+HostsArgument = Annotated[list[str], _HOST]
+OptionalHostsArgument = Annotated[list[str] | None, _HOST]
 MethodOption = Annotated[
     list[str] | None,
     typer.Option(

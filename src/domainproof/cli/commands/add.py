@@ -14,7 +14,7 @@ import typer
 from domainproof.accounts.organizations import DEFAULT_ORGANIZATION, Organization
 from domainproof.cli.commands.verify import verify_and_report
 from domainproof.cli.domain_text import print_proofs, print_status
-from domainproof.cli.options import JsonOption, OrgOption, WaitOption, command_group
+from domainproof.cli.options import JsonOption, OptionalHostsArgument, OrgOption, WaitOption, command_group
 from domainproof.cli.output import JsonListWriter, print_note, progress
 from domainproof.cli.session import open_input, run_in_org
 from domainproof.context import Context
@@ -64,7 +64,7 @@ class _Input:
 
 @app.command()
 def add(
-    hosts: Annotated[list[str] | None, typer.Argument(metavar="[HOST]...", show_default=False)] = None,
+    hosts: OptionalHostsArgument = None,
     file: Annotated[
         Path | None, typer.Option("--file", metavar="FILE", help="A list, CSV or TSV of hosts; - is stdin.")
     ] = None,

@@ -10,7 +10,7 @@ import typer
 from domainproof.accounts.organizations import DEFAULT_ORGANIZATION, Organization
 from domainproof.cli.domain_text import print_domains_json, print_proofs, print_status
 from domainproof.cli.evidence_text import print_evidence, print_reason
-from domainproof.cli.options import HostArgument, JsonOption, OrgOption, command_group
+from domainproof.cli.options import HostArgument, HostsArgument, JsonOption, OrgOption, command_group
 from domainproof.cli.output import (
     JsonListWriter,
     print_json,
@@ -161,7 +161,7 @@ def history(
 
 @app.command()
 def remove(
-    hosts: Annotated[list[str], typer.Argument(metavar="HOST...", show_default=False)],
+    hosts: HostsArgument,
     json: JsonOption = False,
     org: OrgOption = DEFAULT_ORGANIZATION,
 ) -> None:

@@ -10,7 +10,14 @@ import typer
 
 from domainproof.accounts.organizations import DEFAULT_ORGANIZATION, Organization
 from domainproof.cli.domain_text import print_domains_json, print_status
-from domainproof.cli.options import JsonOption, MethodOption, OrgOption, WaitOption, command_group
+from domainproof.cli.options import (
+    JsonOption,
+    MethodOption,
+    OptionalHostsArgument,
+    OrgOption,
+    WaitOption,
+    command_group,
+)
 from domainproof.cli.output import JsonListWriter, progress
 from domainproof.cli.session import run, run_in_org
 from domainproof.context import Context
@@ -30,7 +37,7 @@ app = command_group()
 
 @app.command()
 def verify(
-    hosts: Annotated[list[str] | None, typer.Argument(metavar="[HOST]...", show_default=False)] = None,
+    hosts: OptionalHostsArgument = None,
     everything: Annotated[bool, typer.Option("--all", help="Check every domain, due or not.")] = False,
     method: MethodOption = None,
     wait: WaitOption = None,
