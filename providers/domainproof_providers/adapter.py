@@ -79,7 +79,7 @@ class Adapter(ABC):
         return max(zones, key=lambda zone: (len(delegated & set(zone.nameservers)), zone.mismatch is None))
 
     async def publish(self, zone: Zone, name: str, value: str) -> bool:
-        """Add one TXT value at a full name below the zone, keeping its neighbours. Safe to repeat.
+        """Add one TXT value at a full name in the zone, keeping its neighbours. Safe to repeat.
 
         Returns False if the value was there already, perhaps from an attempt that seemed to fail.
         An accepted write is not yet a served one.
@@ -160,8 +160,8 @@ def _checked_name(name: str) -> str:
 
 def _checked_record(zone: Zone, name: str, value: str) -> str:
     name = _checked_name(name)
-    if not name.endswith(f".{zone.name}"):
-        raise RefusedError(f"{name} is not below the zone {quotable(zone.name)}.")
+    if not f".{name}".endswith(f".{zone.name}"):
+        raise RefusedError(f"{name} is not in the zone {quotable(zone.name)}.")
     if not _PLAIN_VALUE.fullmatch(value):
         raise RefusedError(
             "A value must be 1 to 255 printable ASCII characters, without quotes or backslashes."

@@ -110,7 +110,7 @@ class Api:
             asked.add(query)
             response, body = await self._exchange("GET", url, params=query, headers=headers)
             listed = body[items] if items else body
-            found += listed.each() if may_omit else listed
+            found += [] if may_omit and listed.raw is None and isinstance(body.raw, dict) else listed
             step = following(Page(len(asked), body, response.links.get("next", {}).get("url", "")))
             if not step:
                 return found

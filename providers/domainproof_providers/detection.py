@@ -10,7 +10,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache, lru_cache
 from pathlib import Path
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from domainproof_providers.registry import provider_ids
 
@@ -46,13 +46,19 @@ class Detection:
         return tuple(each for each in (self.provider, *self.others) if each in installed)
 
 
+class _Table(NamedTuple):
+    known: dict[str, KnownProvider]
+    by_parent: dict[str, str]  # nearly every pattern is "*.<parent>", which needs no matching
+    by_pattern: list[tuple[re.Pattern[str], str]]
+
+
 def detect(nameservers: Iterable[str]) -> Detection | None:
     """Name the provider of a zone, whatever the order, case or final dots of its name servers."""
     return _detect(frozenset(name.lower().removesuffix(".") for name in nameservers))
 
 
 def describe(provider_id: str) -> KnownProvider | None:
-    return _table()[0].get(provider_id)
+    return _table().known.get(provider_id)
 
 
 @lru_cache(_CACHED_SETS)
@@ -61,28 +67,34 @@ def _detect(nameservers: frozenset[str]) -> Detection | None:
     ranked = sorted(filter(None, owners), key=lambda owner: (-owners[owner], owner))
     if not ranked:
         return None
-    known = _table()[0]
+    known = _table().known
     sharers = [sharer for owner in ranked for sharer in known[owner].shared_with]
     provider, *others = dict.fromkeys(ranked + sharers)
     return Detection(provider, known[provider].display_name, tuple(others), len(owners) > 1, bool(sharers))
 
 
 def _owner(nameserver: str) -> str | None:
-    for pattern, provider_id in _table()[1]:
-        if pattern.fullmatch(nameserver):
-            return provider_id
-    return None
+    table = _table()
+    parent = nameserver
+    while parent := parent.partition(".")[2]:
+        if parent in table.by_parent:
+            return table.by_parent[parent]
+    return next((owner for pattern, owner in table.by_pattern if pattern.fullmatch(nameserver)), None)
 
 
 @cache
-def _table() -> tuple[dict[str, KnownProvider], list[tuple[re.Pattern[str], str]]]:
+def _table() -> _Table:
     entries = tomllib.loads(Path(__file__).with_name("nameservers.toml").read_text(encoding="utf-8"))
-    known, patterns = {}, []
+    table = _Table({}, {}, [])
     for provider_id, entry in entries.items():
-        patterns.append((re.compile("|".join(map(_regex, entry.pop("servers")))), provider_id))
+        for pattern in entry.pop("servers"):
+            if re.fullmatch(r"\*\.[^*#]+", pattern):
+                table.by_parent[pattern.removeprefix("*.")] = provider_id
+            else:
+                table.by_pattern.append((re.compile(_regex(pattern)), provider_id))
         entry["shared_with"] = tuple(entry.get("shared_with", ()))
-        known[provider_id] = KnownProvider(provider_id, entry.pop("name"), **entry)
-    return known, patterns
+        table.known[provider_id] = KnownProvider(provider_id, entry.pop("name"), **entry)
+    return table
 
 
 def _regex(pattern: str) -> str:

@@ -1,13 +1,12 @@
 """APIs whose long-lived credential is first traded for a short-lived access token."""
 
-import time
 from abc import ABC, abstractmethod
+from time import monotonic
 
 from domainproof_providers.adapter import Access
 from domainproof_providers.api import Api
 from domainproof_providers.descriptor import Provider
 from domainproof_providers.errors import CredentialsRejectedError, ProviderError, TemporaryError
-from domainproof_providers.fields import header_safe
 from domainproof_providers.replies import Json
 
 _MARGIN_SECONDS = 120
@@ -46,14 +45,11 @@ class ExchangingApi(Api, ABC):
         """The form to post to the token endpoint."""
 
     async def authorization(self) -> dict[str, str]:
-        if not self._token or time.monotonic() >= self._renew_at:
+        if not self._token or monotonic() >= self._renew_at:
             form = await self.grant()
             self._endpoint.secrets = [*self.secrets, form.get("assertion", "")]
             reply = await self._endpoint.call("POST", data=form)
-            try:
-                self._token = header_safe(reply["access_token"].text())
-            except ValueError:
-                raise reply["access_token"].garbled("a token") from None
+            self._token = reply["access_token"].header()
             life = max(0, min(reply["expires_in"].number(0), _LONGEST_LIFE_SECONDS))
-            self._renew_at = time.monotonic() + life - _MARGIN_SECONDS
+            self._renew_at = monotonic() + life - _MARGIN_SECONDS
         return {"Authorization": f"Bearer {self._token}"}

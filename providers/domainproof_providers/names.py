@@ -37,8 +37,8 @@ def is_name(name: str) -> bool:
     return bool(_NAME.fullmatch(name))
 
 
-def relative(name: str, zone: str) -> str:
-    return name.removesuffix(f".{zone}")
+def relative(name: str, zone: str, *, apex: str = "") -> str:
+    return apex if name == zone else name.removesuffix(f".{zone}")
 
 
 def absolute(name: str, zone: str) -> str:

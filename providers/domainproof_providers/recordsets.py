@@ -8,6 +8,7 @@ import httpx
 
 from domainproof_providers.adapter import TTL_SECONDS, Adapter, Zone
 from domainproof_providers.errors import RefusedError, TemporaryError
+from domainproof_providers.names import quoted, unquoted
 
 MAX_ATTEMPTS = 5
 
@@ -29,11 +30,12 @@ class RecordSetAdapter(Adapter):
     async def _write(self, zone: Zone, name: str, old: RecordSet, entries: list[Any]) -> None:
         """Replace `old` by these entries, or delete it if there are none. RefusedError if it is stale."""
 
-    @abstractmethod
-    def _entry_for(self, value: str) -> Any: ...
+    def _entry_for(self, value: str) -> Any:
+        """Override this and `_value_of` where entries are not in zone-file form."""
+        return quoted(value)
 
-    @abstractmethod
-    def _value_of(self, entry: Any) -> str: ...
+    def _value_of(self, entry: Any) -> str:
+        return unquoted(entry)
 
     async def _add(self, zone: Zone, name: str, value: str) -> bool:
         return await self._change(zone, name, value, wanted=True)

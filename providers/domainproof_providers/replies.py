@@ -12,6 +12,7 @@ from typing import Any
 import httpx
 
 from domainproof_providers.errors import TemporaryError
+from domainproof_providers.fields import header_safe
 
 DEFAULT_WAIT = timedelta(seconds=30)
 MIN_WAIT = timedelta(seconds=1)
@@ -29,9 +30,11 @@ class Json:
 
     @classmethod
     def parse(cls, body: bytes, vendor: str) -> "Json":
-        """A body that is not JSON reads as null."""
+        """A body that is not JSON reads as null. So does one that could not be sent back, as with NaN."""
         try:
-            return cls(json.loads(body), vendor)
+            raw = json.loads(body)
+            json.dumps(raw, ensure_ascii=False, allow_nan=False).encode()
+            return cls(raw, vendor)
         except (ValueError, RecursionError):
             return cls(None, vendor)
 
@@ -59,6 +62,13 @@ class Json:
         if default is None:
             raise self.garbled("text")
         return default
+
+    def header(self) -> str:
+        """Text that is safe to send back in a header."""
+        try:
+            return header_safe(self.text())
+        except ValueError:
+            raise self.garbled("fit for a header") from None
 
     def texts(self) -> tuple[str, ...]:
         return tuple(item.text() for item in self.each())

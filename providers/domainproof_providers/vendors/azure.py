@@ -66,7 +66,7 @@ class AzureDns(RecordSetAdapter):
         return RecordSet(entries, properties["TTL"].number(), found)
 
     async def _write(self, zone: Zone, name: str, old: RecordSet, entries: list[Any]) -> None:
-        guard = {"If-Match": old.stored["etag"].text()} if old.stored else {"If-None-Match": "*"}
+        guard = {"If-Match": old.stored["etag"].header()} if old.stored else {"If-None-Match": "*"}
         if not entries:
             await self.api.call("DELETE", *_path(zone, name), params=_VERSION, headers=guard)
             return
@@ -85,7 +85,7 @@ class AzureDns(RecordSetAdapter):
 
 
 def _path(zone: Zone, name: str) -> tuple[str, ...]:
-    return *zone.id.strip("/").split("/"), "TXT", relative(name, zone.name)
+    return *zone.id.strip("/").split("/"), "TXT", relative(name, zone.name, apex="@")
 
 
 PROVIDER = Provider(

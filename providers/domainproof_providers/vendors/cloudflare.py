@@ -1,5 +1,7 @@
 """Cloudflare, through its v4 API."""
 
+from typing import Any
+
 from domainproof_providers.adapter import TTL_SECONDS, Access, Zone
 from domainproof_providers.api import Api, Params, numbered
 from domainproof_providers.descriptor import OAuth, Provider
@@ -29,6 +31,12 @@ class CloudflareApi(Api):
             ):
                 return CredentialsRejectedError
         return super().classify(status, body)
+
+    async def call(self, method: str, *path: str, **request: Any) -> Json:
+        reply = await super().call(method, *path, **request)
+        if not reply["success"]:
+            raise reply["success"].garbled("true")
+        return reply
 
     async def results(self, *path: str, params: Params) -> list[Json]:
         return await self.listing(
@@ -72,9 +80,7 @@ class Cloudflare(RecordAdapter):
 
     async def _create(self, zone: Zone, name: str, value: str) -> None:
         record = {"type": "TXT", "name": name, "content": quoted(value), "ttl": TTL_SECONDS}
-        reply = await self.api.call("POST", "zones", zone.id, "dns_records", json=record)
-        if not reply["success"]:
-            raise reply["success"].garbled("true")
+        await self.api.call("POST", "zones", zone.id, "dns_records", json=record)
 
     async def _delete(self, zone: Zone, record: Record) -> None:
         await self.api.call("DELETE", "zones", zone.id, "dns_records", record.id)

@@ -34,7 +34,7 @@ class DigitalOcean(RecordAdapter):
     async def _create(self, zone: Zone, name: str, value: str) -> None:
         # A new record's TTL is forced on its neighbours, so it takes theirs.
         ttl = next((each["ttl"].number(TTL_SECONDS) for each in await self._listing(zone, name)), TTL_SECONDS)
-        record = {"type": "TXT", "name": relative(name, zone.name), "data": value, "ttl": ttl}
+        record = {"type": "TXT", "name": relative(name, zone.name, apex="@"), "data": value, "ttl": ttl}
         await self.api.call("POST", "domains", zone.id, "records", json=record)
 
     async def _delete(self, zone: Zone, record: Record) -> None:

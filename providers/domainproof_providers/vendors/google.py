@@ -18,7 +18,7 @@ from domainproof_providers.errors import (
 )
 from domainproof_providers.exchange import ExchangingApi
 from domainproof_providers.fields import Field, matching
-from domainproof_providers.names import canonical, quoted, unquoted
+from domainproof_providers.names import canonical
 from domainproof_providers.recordsets import RecordSet, RecordSetAdapter
 from domainproof_providers.replies import Json
 
@@ -90,12 +90,6 @@ class GoogleCloudDns(RecordSetAdapter):
         new = {"name": f"{name}.", "type": "TXT", "ttl": old.ttl, "rrdatas": entries}
         change = {"deletions": [old.stored] if old.stored else [], "additions": [new] if entries else []}
         await self.api.call("POST", *self._zones, zone.id, "changes", json=change)
-
-    def _entry_for(self, value: str) -> str:
-        return quoted(value)
-
-    def _value_of(self, entry: str) -> str:
-        return unquoted(entry)
 
     async def _listing(self, *path: str, items: str, **filters: str) -> list[Json]:
         return await self.api.listing(

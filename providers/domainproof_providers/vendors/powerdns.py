@@ -13,7 +13,7 @@ from domainproof_providers.api import Api
 from domainproof_providers.descriptor import Provider, ServerField
 from domainproof_providers.errors import ProviderError, RefusedError
 from domainproof_providers.fields import Field
-from domainproof_providers.names import canonical, quoted, unquoted
+from domainproof_providers.names import canonical
 from domainproof_providers.recordsets import MAX_ATTEMPTS, RecordSet, RecordSetAdapter
 from domainproof_providers.replies import Json
 
@@ -90,12 +90,6 @@ class PowerDns(RecordSetAdapter):
         # Secondaries then fetch the change at once. A zone without any refuses this, which is fine.
         with suppress(ProviderError):
             await self.api.call("PUT", *self.zones, zone.id, "notify")
-
-    def _entry_for(self, value: str) -> str:
-        return quoted(value)
-
-    def _value_of(self, entry: str) -> str:
-        return unquoted(entry)
 
     async def _stored(self, zone: Zone, name: str, kind: str, *, whole_zone: bool = False) -> Json:
         params = None if whole_zone else {"rrset_name": f"{name}.", "rrset_type": kind}

@@ -1,9 +1,10 @@
 """Any name server that takes dynamic updates (RFC 2136) signed with a TSIG key (RFC 8945)."""
 
+import asyncio
 import base64
+from contextlib import closing
 from datetime import timedelta
 
-import dns.asyncquery
 import dns.exception
 import dns.flags
 import dns.message
@@ -42,8 +43,7 @@ _EXCHANGE_FAILURES: dict[type[Exception], Failure] = {
     dns.tsig.PeerBadTime: _CLOCK_SKEW,
     dns.tsig.BadTime: _CLOCK_SKEW,
     dns.tsig.BadSignature: (TemporaryError, "sent a reply with a wrong signature"),
-    dns.exception.Timeout: (TemporaryError, "did not answer in time over TCP"),
-    EOFError: (TemporaryError, "closed the connection without answering"),
+    asyncio.IncompleteReadError: (TemporaryError, "closed the connection without answering"),
 }
 _RCODE_FAILURES: dict[int, Failure] = {
     dns.rcode.FORMERR: (RefusedError, "did not understand the request"),
@@ -127,9 +127,11 @@ class Rfc2136(Adapter):
     async def _exchange(self, message: dns.message.Message) -> dns.message.Message:
         message.use_tsig(self.key)
         try:
-            return await dns.asyncquery.tcp(
-                message, self.address, TIMEOUT.total_seconds(), int(self.options["port"])
-            )
+            async with asyncio.timeout(TIMEOUT.total_seconds()):
+                wire = await self._round_trip(message.to_wire(prepend_length=True))
+            return self._parse(message, wire)
+        except TimeoutError:
+            raise self._failure((TemporaryError, "did not answer in time over TCP")) from None
         except OSError as error:
             raise self._failure(
                 (TemporaryError, f"cannot be reached over TCP: {quotable(str(error))}")
@@ -138,6 +140,21 @@ class Rfc2136(Adapter):
             garbled = (TemporaryError, f"sent a reply that we cannot read: {quotable(str(error))}")
             raise self._failure(_EXCHANGE_FAILURES.get(type(error), garbled)) from None
 
+    async def _round_trip(self, request: bytes) -> bytes:
+        reader, writer = await asyncio.open_connection(self.address, int(self.options["port"]))
+        with closing(writer):
+            writer.write(request)
+            return await reader.readexactly(int.from_bytes(await reader.readexactly(2)))
+
+    def _parse(self, request: dns.message.Message, wire: bytes) -> dns.message.Message:
+        """Verify a signature that is there. A refusal may come unsigned, and its code is worth reading."""
+        reply = dns.message.from_wire(wire, keyring=False)
+        if reply.had_tsig:
+            reply = dns.message.from_wire(wire, keyring=self.key, request_mac=request.mac)
+        if not request.is_response(reply):
+            raise self._failure((TemporaryError, "answered another question"))
+        return reply
+
     def _require_success(self, reply: dns.message.Message, *harmless: dns.rcode.Rcode) -> None:
         if (rcode := reply.rcode()) not in (dns.rcode.NOERROR, *harmless):
             kind, words = _RCODE_FAILURES.get(rcode, (RefusedError, "turned the request down"))
@@ -145,7 +162,6 @@ class Rfc2136(Adapter):
         self._require_signature(reply)
 
     def _require_signature(self, reply: dns.message.Message) -> None:
-        # dnspython verifies a signature that is there, and lets a missing one pass.
         if not reply.had_tsig:
             raise self._failure((RefusedError, "did not sign its reply; check that it knows this key"))
 

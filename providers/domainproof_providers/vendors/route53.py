@@ -3,6 +3,7 @@
 import asyncio
 import os
 import threading
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
 from functools import cache
@@ -23,11 +24,12 @@ from domainproof_providers.errors import (
     quotable,
 )
 from domainproof_providers.fields import Field, matching
-from domainproof_providers.names import canonical, quoted, unquoted
+from domainproof_providers.names import canonical
 from domainproof_providers.recordsets import RecordSet, RecordSetAdapter
 from domainproof_providers.replies import Json, retry_after
 
 _REGION = "us-east-1"  # Route 53 is global, and its requests are signed for this region
+_CARRY_SECONDS = 2 * DEADLINE.total_seconds()  # frees a thread whose event loop has gone
 _THROTTLED_FOR = timedelta(seconds=2)  # the limit is per second, and the reply names no wait
 _THROTTLED = {"Throttling", "ThrottlingException", "PriorRequestNotComplete"}
 _DEAD = {"InvalidClientTokenId", "SignatureDoesNotMatch", "ExpiredToken", "UnrecognizedClientException"}
@@ -38,47 +40,48 @@ _threads = ThreadPoolExecutor(8, thread_name_prefix="route53")
 _session_lock = threading.Lock()
 
 
+class _CarrierError(Exception):
+    """Takes an error of the HTTP client through the SDK, as its cause."""
+
+
 class AwsApi(Api):
     async def operate(self, service: str, operation: str, **arguments: Any) -> Json:
         """Call one operation, with the SDK's work off the event loop."""
         loop = asyncio.get_running_loop()
         abandoned = threading.Event()
+
+        def carry(request: Any, **_: object) -> Any:
+            if abandoned.is_set():  # a thread cannot be cancelled, but it must not write afterwards
+                raise _CarrierError
+            try:
+                return asyncio.run_coroutine_threadsafe(self._carry(request), loop).result(_CARRY_SECONDS)
+            except Exception as error:
+                raise _CarrierError from error
+
         try:
-            return await loop.run_in_executor(
-                _threads, self._operate, loop, abandoned, service, operation, arguments
-            )
+            return await loop.run_in_executor(_threads, self._operate, service, operation, arguments, carry)
+        except _CarrierError as error:
+            raise (error.__cause__ or error) from None
         finally:
             abandoned.set()
 
     def _operate(
-        self,
-        loop: asyncio.AbstractEventLoop,
-        abandoned: threading.Event,
-        service: str,
-        operation: str,
-        arguments: dict[str, Any],
+        self, service: str, operation: str, arguments: dict[str, Any], carry: Callable[..., Any]
     ) -> Json:
         from botocore.exceptions import ClientError
 
-        def carry(request: Any, **_: object) -> Any:
-            if abandoned.is_set():  # a thread cannot be cancelled, but it must not write afterwards
-                raise TemporaryError("The call was cancelled.")
-            sending = asyncio.run_coroutine_threadsafe(self._carry(request), loop)
-            carried.append(sending)
-            return sending.result(2 * DEADLINE.total_seconds())
-
-        carried: list[Any] = []
         client = self._client(service)
         client.meta.events.register("before-send", carry)
         try:
             return Json(getattr(client, operation)(**arguments), self.vendor)
         except ClientError as error:
             raise self._refusal(Json(error.response, self.vendor)) from None
-        except Exception as error:
-            if carried and carried[0].done() and carried[0].exception() is error:
-                raise
-            # The SDK's parser raises nearly anything for a garbled reply.
-            raise TemporaryError(f"{self.vendor} sent a reply that we cannot read.") from error
+        except _CarrierError:
+            raise
+        except Exception as error:  # the SDK's parser raises nearly anything for a garbled reply
+            raise TemporaryError(
+                f"{self.vendor} sent a reply that we cannot read ({type(error).__name__})."
+            ) from None
 
     def _client(self, service: str) -> Any:
         from botocore.config import Config
@@ -195,12 +198,6 @@ class Route53(RecordSetAdapter):
         await self.api.operate(
             "route53", "change_resource_record_sets", HostedZoneId=zone.id, ChangeBatch={"Changes": changes}
         )
-
-    def _entry_for(self, value: str) -> str:
-        return quoted(value)
-
-    def _value_of(self, entry: str) -> str:
-        return unquoted(entry)
 
 
 PROVIDER = Provider(

@@ -64,7 +64,7 @@ class Vercel(RecordAdapter):
 
 def _older(page: Page) -> Params | None:
     until = page.body["pagination"]["next"]
-    return {"until": until.text()} if until else None
+    return {"until": until.number()} if until else None
 
 
 PROVIDER = Provider(

@@ -1,0 +1,67 @@
+import json
+
+import httpx
+import pytest
+
+from domainproof_providers.errors import RefusedError
+from tests.support.vendors.catalogue import OURS, THEIRS, ZONE, against
+
+pytestmark = against("powerdns")
+
+
+def change_in(request):
+    return json.loads(request.content)["rrsets"][0] if request.method == "PATCH" else {}
+
+
+async def test_a_newer_server_is_sent_single_records(adapter, account, wire, zone, name):
+    """Plays EXTEND and PRUNE in front of the real server, which may be too old for them."""
+
+    def extend_or_prune(request):
+        if not (change := change_in(request)):
+            return None
+        (record,) = change["records"]
+        others = [each for each in account.rrsets(name)[0]["records"] if each["content"] != record["content"]]
+        account.replace(ZONE, name, {"EXTEND": [*others, record], "PRUNE": others}[change["changetype"]])
+        return httpx.Response(204)
+
+    account.add(ZONE, name, THEIRS)
+    wire.intercept = extend_or_prune
+
+    assert await adapter.publish(zone, name, OURS)
+    assert account.values(name) == [OURS, THEIRS]
+    await adapter.withdraw(zone, name, OURS)
+    assert account.values(name) == [THEIRS]
+
+
+async def test_a_write_that_another_program_overwrote_is_made_again(adapter, account, wire, zone, name):
+    def overwrite_once(request):
+        if request.url.path.endswith("/notify"):
+            account.replace(ZONE, name, [{"content": f'"{THEIRS}"', "disabled": False}])
+            wire.intercept = None
+
+    wire.intercept = overwrite_once
+
+    assert await adapter.publish(zone, name, OURS)
+    assert account.values(name) == [OURS, THEIRS]
+
+
+async def test_our_value_is_not_switched_back_on(adapter, account, zone, name):
+    account.add(ZONE, name, OURS, disabled=True)
+
+    with pytest.raises(RefusedError, match="disabled"):
+        await adapter.publish(zone, name, OURS)
+    assert account.rrsets(name)[0]["records"] == [{"content": f'"{OURS}"', "disabled": True}]
+
+
+async def test_a_zone_whose_id_is_escaped_takes_records(adapter, account):
+    account.add_zone("_proofs.other.test")
+
+    await adapter.publish(await adapter.find_zone("_proofs.other.test"), "a._proofs.other.test", OURS)
+
+    assert account.values("a._proofs.other.test") == [OURS]
+
+
+async def test_the_url_may_end_in_the_apis_own_path(connect, account):
+    adapter = connect(url=f"{account.credentials['url']}/api/v1/")
+
+    assert (await adapter.label_account()).startswith("127.0.0.1:")

@@ -1,0 +1,239 @@
+"""Where one hosted vendor departs from the rest."""
+
+import json
+from dataclasses import replace
+
+import httpx
+import pytest
+
+from domainproof_providers import errors, exchange
+from domainproof_providers.adapter import Access
+from domainproof_providers.recordsets import MAX_ATTEMPTS
+from domainproof_providers.registry import get_provider
+from tests.support.vendors.account import TOKEN
+from tests.support.vendors.catalogue import OURS, THEIRS, ZONE, against
+
+CLOUDFLARE_ZONE = {"id": "1", "name": ZONE, "type": "full", "status": "active"}
+
+
+@pytest.mark.parametrize(
+    ("account", "status", "body", "kind", "words"),
+    [
+        (
+            "cloudflare",
+            400,
+            {
+                "errors": [
+                    {
+                        "code": 6003,
+                        "message": "Bad headers",
+                        "error_chain": [{"code": 6111, "message": "Format"}],
+                    }
+                ]
+            },
+            errors.CredentialsRejectedError,
+            r"Bad headers \(code 6003\); Format",
+        ),
+        (
+            "linode",
+            401,
+            {"errors": [{"reason": "Your OAuth token is not authorized to use this endpoint."}]},
+            errors.NotPermittedError,
+            "not authorized",
+        ),
+        (
+            "linode",
+            400,
+            {"errors": [{"field": "name", "reason": "Too long"}]},
+            errors.RefusedError,
+            "name: Too long",
+        ),
+        (
+            "google",
+            403,
+            {"error": {"errors": [{"reason": "rateLimitExceeded"}]}},
+            errors.RateLimitedError,
+            "403",
+        ),
+        (
+            "azure",
+            409,
+            {"error": {"message": "Another operation is pending."}},
+            errors.TemporaryError,
+            "pending",
+        ),
+    ],
+    indirect=["account"],
+)
+async def test_a_misleading_status_is_read_with_its_body(
+    adapter, wire, zone, name, status, body, kind, words
+):
+    wire.intercept = lambda _: httpx.Response(status, json=body)
+
+    with pytest.raises(kind, match=words):
+        await adapter.publish(zone, name, OURS)
+
+
+@pytest.mark.parametrize(
+    ("account", "body", "words"),
+    [
+        ("cloudflare", {"result": [CLOUDFLARE_ZONE | {"status": "pending"}]}, "not active"),
+        ("cloudflare", {"result": [CLOUDFLARE_ZONE | {"type": "partial"}]}, "served elsewhere"),
+        ("cloudflare", {"result": [CLOUDFLARE_ZONE | {"type": "secondary"}]}, "only copies"),
+        ("linode", {"data": [{"id": 1, "domain": ZONE, "type": "slave"}]}, "only copies"),
+        ("linode", {"data": [{"id": 1, "domain": ZONE, "status": "disabled"}]}, "not active"),
+        ("vercel", {"domain": {"name": ZONE, "serviceType": "external"}}, "does not serve"),
+    ],
+    indirect=["account"],
+)
+async def test_a_zone_that_the_vendor_does_not_serve_comes_with_a_warning(adapter, wire, body, words):
+    wire.intercept = lambda _: httpx.Response(200, json=body)
+
+    assert words in (await adapter.find_zone(ZONE)).mismatch
+
+
+@against("cloudflare")
+async def test_cloudflares_vanity_name_servers_are_no_mismatch(adapter, wire):
+    zone = CLOUDFLARE_ZONE | {
+        "name_servers": ["ada.ns.cloudflare.com"],
+        "vanity_name_servers": [f"ns.{ZONE}"],
+    }
+    wire.intercept = lambda _: httpx.Response(200, json={"result": [zone]})
+
+    assert (await adapter.find_zone(ZONE, [f"ns.{ZONE}"])).mismatch is None
+
+
+@against("cloudflare")
+async def test_a_throttled_write_is_left_to_the_caller(adapter, account, zone, name):
+    account.throttled_writes = 1
+    with pytest.raises(errors.RateLimitedError):
+        await adapter.publish(zone, name, OURS)
+
+    assert await adapter.publish(zone, name, OURS)
+
+
+@against("azure", "cloudflare", "dnsimple", "google", "route53")
+async def test_losing_a_race_to_the_same_value_is_success(adapter, account, wire, zone, name):
+    wire.before_write = lambda: account.add(ZONE, name, OURS)
+
+    assert await adapter.publish(zone, name, OURS) is False
+    assert account.values(name) == [OURS]
+
+
+@against("digitalocean")
+async def test_a_record_that_vanishes_before_its_deletion_is_withdrawn(adapter, account, wire, zone, name):
+    account.add(ZONE, name, OURS)
+    wire.before_write = account.records.clear
+
+    await adapter.withdraw(zone, name, OURS)
+
+    assert wire.requests[-1].method == "DELETE"
+
+
+@against("azure", "google", "route53")
+async def test_a_set_that_keeps_changing_is_left_for_later(adapter, account, wire, zone, name):
+    def interfere(request):
+        if request.method != "GET":
+            account.add(ZONE, name, str(len(wire.requests)))
+
+    wire.intercept = interfere
+    with pytest.raises(errors.TemporaryError, match="keeps changing"):
+        await adapter.publish(zone, name, OURS)
+    assert len(account.values(name)) == MAX_ATTEMPTS
+
+
+@against("dnsimple")
+async def test_a_dnsimple_account_id_confines_the_token(connect):
+    assert await connect(account_id=7).label_account() == "Acme"
+    with pytest.raises(errors.ZoneNotFoundError):
+        await connect(account_id=6).find_zone(ZONE)
+    with pytest.raises(errors.NotPermittedError, match="account 8"):
+        await connect(account_id=8).label_account()
+
+
+@against("azure")
+async def test_azure_keeps_a_sets_metadata(adapter, account, zone, name):
+    account.add(ZONE, name, THEIRS)
+    account.metadata[name] = {"owner": "mail team"}
+
+    await adapter.publish(zone, name, OURS)
+
+    assert account.metadata[name] == {"owner": "mail team"}
+
+
+@against("azure", "google")
+async def test_an_access_token_is_reused_until_it_nears_its_end(adapter, account, monkeypatch):
+    await adapter.find_zone(ZONE)
+    await adapter.find_zone(ZONE)
+    assert account.exchanges == 1
+
+    later = exchange.monotonic() + 3500
+    monkeypatch.setattr(exchange, "monotonic", lambda: later)
+    await adapter.find_zone(ZONE)
+    assert account.exchanges == 2
+
+
+@against("google")
+async def test_a_wrong_clock_does_not_condemn_a_google_key(adapter, wire):
+    reply = {"error": "invalid_grant", "error_description": "Invalid JWT: Check your iat and exp values."}
+    wire.intercept = lambda _: httpx.Response(400, json=reply)
+
+    with pytest.raises(errors.TemporaryError, match="iat and exp"):
+        await adapter.label_account()
+
+
+@against("google")
+async def test_a_key_files_token_uri_is_ignored(connect, account, wire):
+    key = json.dumps(account.key_file | {"token_uri": "https://other.test/token"})
+
+    assert "verify@acme-dns" in await connect(service_account_key=key).label_account()
+    assert {request.url.host for request in wire.requests} == {"oauth2.googleapis.com", "dns.googleapis.com"}
+
+
+@against("google")
+async def test_a_key_pasted_into_a_basic_toml_string_still_works(connect, account):
+    key = "\ufeff" + json.dumps(account.key_file).replace("\\n", "\n")
+
+    assert (await connect(service_account_key=key).find_zone(ZONE)).name == ZONE
+
+
+@against("google")
+async def test_a_damaged_google_key_is_named(connect, account):
+    key = json.dumps(account.key_file | {"private_key": account.key_file["private_key"][:200]})
+
+    with pytest.raises(errors.CredentialsRejectedError, match="damaged"):
+        await connect(service_account_key=key).label_account()
+
+
+@against("google")
+async def test_google_takes_a_bare_token_but_always_needs_a_project(connect, http):
+    assert (
+        await connect(service_account_key="", token=TOKEN, project="acme-dns").label_account()
+        == "project acme-dns"
+    )
+    with pytest.raises(errors.RefusedError, match="id of a project"):
+        await get_provider("google").open(Access(http=http)).label_account()
+
+
+@against("google")
+async def test_a_google_routing_policy_is_left_alone(adapter, wire, zone, name):
+    rrset = {"name": f"{name}.", "type": "TXT", "ttl": 60, "routingPolicy": {"wrr": {}}}
+    wire.intercept = lambda _: httpx.Response(200, json={"rrsets": [rrset]})
+
+    with pytest.raises(errors.RefusedError, match="routing policy"):
+        await adapter.publish(zone, name, OURS)
+
+
+@against("azure")
+async def test_another_azure_cloud_needs_only_its_two_urls(adapter, wire):
+    access = replace(
+        adapter.access, api_url="https://arm.cloud.test", token_url="https://id.cloud.test/{tenant}/token"
+    )
+    wire.intercept = lambda _: httpx.Response(200, json={"access_token": "t", "value": []})
+
+    await adapter.provider.open(access).label_account()
+
+    sign_in, listing = wire.requests
+    assert sign_in.url == "https://id.cloud.test/acme.test/token"
+    assert httpx.QueryParams(sign_in.content.decode())["scope"] == "https://arm.cloud.test/.default"
+    assert listing.url.host == "arm.cloud.test"

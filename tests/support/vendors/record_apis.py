@@ -1,0 +1,234 @@
+"""Further vendors that write single records. Unless known to refuse a duplicate, each stores it twice."""
+
+import json
+
+import httpx
+
+from tests.support.vendors.account import PAGE_SIZE, FakeAccount, NotFoundError, ok, page_of
+
+
+class RelativeNames(FakeAccount):
+    def create(self, zone, body, content, ttl, status):
+        name = self.full_name(zone.name, body["name"])
+        if self.held(zone, name, "CNAME"):
+            return self.error(422, "CNAME records cannot share a name with other records")
+        return ok({"id": self.store(zone, name, content, body["type"], ttl).id}, status)
+
+
+class FakeDigitalOcean(RelativeNames):
+    provider = "digitalocean"
+    url = "https://api.digitalocean.com/v2"
+    NAMESERVERS = ("ns1.digitalocean.com", "ns2.digitalocean.com")
+    apex = "@"
+
+    def answer(self, request, path, query, body):
+        match request.method, path:
+            case "GET", ["account"]:
+                return ok({"account": {"email": "dns@acme.test", "team": {"name": "Acme"}}})
+            case "GET", ["domains"]:
+                return ok({"domains": [{"name": zone.name} for zone in self.zones[:1]]})
+            case "GET", ["domains", name]:
+                return ok({"domain": {"name": self.zone(name=name).name}})
+            case "GET", ["domains", name, "records"]:
+                records = self.held(self.zone(name=name), query.get("name"), query.get("type"))
+                page, number, pages = page_of(records, query.get("page"))
+                listed = [
+                    {
+                        "id": int(r.id),
+                        "type": r.kind,
+                        "name": r.relative_name or self.apex,
+                        "data": r.content,
+                        "ttl": r.ttl,
+                    }
+                    for r in page
+                ]
+                following = {"next": str(request.url.copy_set_param("page", number + 1))}
+                return ok(
+                    {"domain_records": listed} | ({"links": {"pages": following}} if number < pages else {})
+                )
+            case "POST", ["domains", name, "records"]:
+                for neighbour in self.held(
+                    self.zone(name=name), self.full_name(name, body["name"]), body["type"]
+                ):
+                    neighbour.ttl = body["ttl"]
+                return self.create(self.zone(name=name), body, body["data"], body["ttl"], 201)
+            case "DELETE", ["domains", name, "records", record_id]:
+                self.delete(self.zone(name=name), record_id)
+                return httpx.Response(204)
+        raise NotFoundError
+
+    def error_body(self, status, message):
+        return {"id": "error", "message": message}
+
+
+class FakeDnsimple(RelativeNames):
+    """A user token with two accounts. The second holds the zones."""
+
+    provider = "dnsimple"
+    url = "https://api.dnsimple.com/v2"
+    NAMESERVERS = ("ns1.dnsimple-edge.com", "ns3.dnsimple-edge.io")
+    quotes = True
+
+    def answer(self, request, path, query, body):
+        match request.method, path:
+            case "GET", ["whoami"]:
+                return ok({"data": {"account": None, "user": {"id": 1, "email": "dns@acme.test"}}})
+            case "GET", ["accounts"]:
+                return ok({"data": [{"id": 6, "email": "me@acme.test"}, {"id": 7, "name": "Acme"}]})
+            case "GET", ["7", "zones", name]:
+                return ok({"data": {"name": self.zone(name=name).name, "active": True, "secondary": False}})
+            case "GET", ["7", "zones", name, "records"]:
+                records = self.held(
+                    self.zone(name=name), self.full_name(name, query["name"]), query.get("type")
+                )
+                page, number, pages = page_of(records, query.get("page"))
+                listed = [
+                    {"id": int(r.id), "type": r.kind, "name": r.relative_name, "content": r.content}
+                    for r in page
+                ]
+                return ok({"data": listed, "pagination": {"current_page": number, "total_pages": pages}})
+            case "POST", ["7", "zones", name, "records"]:
+                if body["content"] in self.values(self.full_name(name, body["name"])):
+                    return self.error(400, "Zone record already exists")
+                return self.create(self.zone(name=name), body, f'"{body["content"]}"', body["ttl"], 201)
+            case "DELETE", ["7", "zones", name, "records", record_id]:
+                self.delete(self.zone(name=name), record_id)
+                return httpx.Response(204)
+        raise NotFoundError
+
+    def error_body(self, status, message):
+        return {"message": "Validation failed", "errors": {"base": [message]}}
+
+
+class FakeLinode(RelativeNames):
+    """Ignores X-Filter unless `filters` is set, so that a zone can be on a later page."""
+
+    provider = "linode"
+    url = "https://api.linode.com/v4"
+    NAMESERVERS = ("ns1.linode.com", "ns2.linode.com")
+    filters = True
+
+    def answer(self, request, path, query, body):
+        match request.method, path:
+            case "GET", ["profile"]:
+                return ok({"username": "acme", "email": "dns@acme.test"})
+            case "GET", ["domains"]:
+                wanted = (
+                    json.loads(request.headers.get("X-Filter", "{}")).get("domain") if self.filters else None
+                )
+                zones = [zone for zone in self.zones if wanted in (None, zone.name)]
+                return self._listing(
+                    [
+                        {"id": int(z.id), "domain": z.name, "type": "master", "status": "active"}
+                        for z in zones
+                    ],
+                    query,
+                )
+            case "GET", ["domains", zone_id, "records"]:
+                records = self.held(self.zone(id=zone_id))
+                return self._listing(
+                    [
+                        {"id": int(r.id), "type": r.kind, "name": r.relative_name, "target": r.content}
+                        for r in records
+                    ],
+                    query,
+                )
+            case "POST", ["domains", zone_id, "records"]:
+                return self.create(self.zone(id=zone_id), body, body["target"], body["ttl_sec"], 200)
+            case "DELETE", ["domains", zone_id, "records", record_id]:
+                self.delete(self.zone(id=zone_id), record_id)
+                return ok({})
+        raise NotFoundError
+
+    def error_body(self, status, message):
+        return {"errors": [{"reason": message}]}
+
+    def _listing(self, items, query):
+        page, number, pages = page_of(items, query.get("page"))
+        return ok({"data": page, "page": number, "pages": pages}, headers={"Retry-After": "60"})
+
+
+class FakeVercel(RelativeNames):
+    """The domains belong to a team."""
+
+    provider = "vercel"
+    url = "https://api.vercel.com"
+    NAMESERVERS = ("ns1.vercel-dns.com", "ns2.vercel-dns.com")
+
+    def __init__(self, *arguments, **options):
+        super().__init__(*arguments, **options)
+        self.credentials["team_id"] = "team_acme"
+
+    def answer(self, request, path, query, body):
+        if path == ["v2", "teams", "team_acme"]:
+            return ok({"name": "Acme"})
+        if query.get("teamId") != "team_acme":
+            return self.error(403, "Not authorized")
+        match request.method, path:
+            case "GET", ["v5", "domains"]:
+                return ok({"domains": [{"name": zone.name} for zone in self.zones[:1]]})
+            case "GET", ["v5", "domains", name]:
+                served = tuple(self.zone(name=name).nameservers) == self.NAMESERVERS
+                return ok({"domain": {"name": name, "serviceType": "zeit.world" if served else "external"}})
+            case "GET", ["v5", "domains", name, "records"]:
+                until = int(query.get("until", 10**9))
+                older = [r for r in reversed(self.held(self.zone(name=name))) if int(r.id) < until]
+                listed = [
+                    {"id": r.id, "type": r.kind, "name": r.relative_name, "value": r.content}
+                    for r in older[:PAGE_SIZE]
+                ]
+                following = int(listed[-1]["id"]) if len(older) > PAGE_SIZE else None
+                return ok({"records": listed, "pagination": {"next": following}})
+            case "POST", ["v2", "domains", name, "records"]:
+                return self.create(self.zone(name=name), body, body["value"], body["ttl"], 200)
+            case "DELETE", ["v2", "domains", name, "records", record_id]:
+                self.delete(self.zone(name=name), record_id)
+                return ok({})
+        raise NotFoundError
+
+    def error_body(self, status, message):
+        return {"error": {"code": "error", "message": message}}
+
+    def unauthenticated(self):
+        return ok({"error": {"code": "forbidden", "message": "Not authorized", "invalidToken": True}}, 403)
+
+
+class FakeNetlify(FakeAccount):
+    provider = "netlify"
+    url = "https://api.netlify.com/api/v1"
+    NAMESERVERS = ("dns1.p08.nsone.net", "dns2.p08.nsone.net")
+
+    def answer(self, request, path, query, body):
+        match request.method, path:
+            case "GET", ["user"]:
+                return ok({"email": "dns@acme.test"})
+            case "GET", ["dns_zones"]:
+                return self._listing(
+                    request, [{"id": z.id, "name": z.name, "dns_servers": z.nameservers} for z in self.zones]
+                )
+            case "GET", ["dns_zones", zone_id, "dns_records"]:
+                records = self.held(self.zone(id=zone_id))
+                return self._listing(
+                    request,
+                    [{"id": r.id, "type": r.kind, "hostname": r.name, "value": r.content} for r in records],
+                )
+            case "POST", ["dns_zones", zone_id, "dns_records"]:
+                zone = self.zone(id=zone_id)
+                if self.held(zone, body["hostname"], "CNAME"):
+                    return self.error(422, "A CNAME record exists at this name")
+                return ok(
+                    {"id": self.store(zone, body["hostname"], body["value"], body["type"], body["ttl"]).id},
+                    201,
+                )
+            case "DELETE", ["dns_zones", zone_id, "dns_records", record_id]:
+                self.delete(self.zone(id=zone_id), record_id)
+                return httpx.Response(204)
+        raise NotFoundError
+
+    def error_body(self, status, message):
+        return {"code": status, "message": message}
+
+    def _listing(self, request, items):
+        page, number, pages = page_of(items, request.url.params.get("page"))
+        link = f'<{request.url.copy_set_param("page", number + 1)}>; rel="next"'
+        return ok(page, headers={"Link": link} if number < pages else {})
