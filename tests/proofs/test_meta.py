@@ -49,6 +49,7 @@ PAGES = [
     (f"<head><template><td><math></td><style></template>{TAG}", "too_large"),
     (f"<head><template><a><svg><g><path/></svg></a></template>{TAG}", None),
     (f"<head><template><math><mi><mglyph><![CDATA[></template>{TAG}", MISSING),
+    (f"<head><template><svg><desc><p><![CDATA[></template>{TAG}", None),
     (f"<meta charset=iso-2022-kr>{TAG}", MISSING),
     (f"<head><template><svg><![CDATA[></template>]]></svg>{TAG}", OUTSIDE),
     (f"<head></head><body><div>{TAG}</div>", OUTSIDE),

@@ -86,9 +86,9 @@ def _judge_decoy(control: Attempt, decoy: Proof, attempt: Attempt) -> Miss | Non
     if miss is None:
         return Miss(
             Code.FILE_REFLECTED,
-            f"{place(attempt)} holds the token, but the site also confirms one that we made up, at "
-            f"{place(control)}, so it would confirm anyone's claim. Replace the rule that answers for every "
-            "token with the one real file, or use the DNS record instead.",
+            f"{place(attempt)} holds the token, but the site also confirms one that we made up, so it "
+            "would confirm anyone's claim. Replace the rule that answers for every token with the one real "
+            "file, or use the DNS record instead.",
         )
     if CheckResult(Method.FILE, miss.code).outcome is Outcome.ABSENT:
         return None

@@ -50,7 +50,9 @@ def find_tags(page: Page, name: str, wanted: str) -> Tags:
     if soup.head:
         contents = (_content(tag.attrs, name) for tag in soup.head.find_all("meta", recursive=False))
         tags.in_head = [content for content in contents if content is not None]
-    if tags.head_is_whole and wanted not in tags.in_head:
+    # The body can only sharpen the diagnosis, so it is read only if its bytes promise that.
+    clue = wanted if tags.in_head else name
+    if tags.head_is_whole and wanted not in tags.in_head and clue.encode() in page.markup.lower():
         with suppress(TooIntricateError):  # the proof is absent either way
             builder.parser.skim_body()
     return tags

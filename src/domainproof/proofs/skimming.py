@@ -19,7 +19,7 @@ _TEXT_STATES = {
     **dict.fromkeys(["title", "textarea"], "rcdataState"),
     **dict.fromkeys(["style", "xmp", "iframe", "noembed", "noframes", "noscript"], "rawtextState"),
 }
-_NEVER_KEPT = voidElements | {"html", "head", "body", "p", "li", "dd", "dt", "option", "tr", "td", "th"}
+_SELDOM_CLOSED = {"html", "head", "body", "p", "li", "dd", "dt", "option", "tr", "td", "th"}
 _ALLOWED_BEFORE_COL = {"base", "basefont", "bgsound", "link", "meta", "noframes", "script", "style", "title"}
 # The HTML standard, section 13.2.6.5: tags that end SVG and MathML, and their elements that hold HTML.
 _BREAKOUTS = frozenset(
@@ -87,10 +87,14 @@ class Skimmer:
             self._start_foreign(token, self._open[-1].namespace)
         elif name in _HOLDS_HTML:
             self._start_foreign(token, name)
-        elif name not in _NEVER_KEPT:
+        elif self._is_worth_keeping(name):
             self._open.append(_Element(name))
             if name in _TEXT_STATES:
                 self._tokenizer.state = getattr(self._tokenizer, _TEXT_STATES[name])
+
+    def _is_worth_keeping(self, name: str) -> bool:
+        is_in_foreign_element = bool(self._open) and self._open[-1].namespace != "html"
+        return name not in voidElements and (is_in_foreign_element or name not in _SELDOM_CLOSED)
 
     def _is_ignored(self, name: str) -> bool:
         """A template that starts with `col` takes nothing else, not even a script."""
