@@ -11,6 +11,7 @@ import structlog
 from domainproof.accounts.organizations import get_organization
 from domainproof.context import open_context
 from domainproof.settings import Settings
+from tests.support.api import open_api
 from tests.support.installation import CommandLine, MovedClock, merged
 from tests.support.nameserver import DnsWorld
 from tests.support.postgres import Postgres
@@ -135,6 +136,12 @@ async def ctx(make_context):
 @pytest.fixture
 async def org(ctx):
     return await get_organization(ctx, "default")
+
+
+@pytest.fixture
+async def api(ctx, org):
+    """An HTTP client of the API, with an owner's token for `org`."""
+    return await open_api(ctx, org)
 
 
 @pytest.fixture

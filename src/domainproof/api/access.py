@@ -1,0 +1,65 @@
+"""Who may call a route. A route says so by the type of its `actor` parameter."""
+
+from dataclasses import dataclass
+from typing import Annotated
+
+from fastapi import Depends, Request
+
+from domainproof.accounts.actors import Actor, Role, TokenScope
+from domainproof.accounts.tokens import authenticate
+from domainproof.context import Context
+from domainproof.errors import ForbiddenError, InvalidInputError, UnauthenticatedError
+
+ORG_HEADER = "Domainproof-Org"
+
+
+@dataclass(frozen=True)
+class Needs:
+    """A dependency that yields the caller. `ApiRoute` admits them first, before it reads the body."""
+
+    scope: TokenScope
+    role: Role = "admin"
+    all_orgs: bool = False
+
+    async def __call__(self, request: Request) -> Actor:
+        actor: Actor = request.state.actor
+        return actor
+
+    async def admit(self, request: Request) -> None:
+        ctx = await context_of(request)
+        actor = request.state.actor = await authenticate(ctx, _bearer_token(request), _chosen_org(request))
+        request.app.state.call_limiter.spend(actor.id, ctx.clock.now())
+        actor.require_scope(self.scope)
+        actor.require_role(self.role)
+        if self.all_orgs and not actor.all_orgs:
+            raise ForbiddenError("This needs a token made with --all-orgs.")
+
+
+async def context_of(request: Request) -> Context:
+    ctx: Context = request.app.state.ctx
+    return ctx
+
+
+def _bearer_token(request: Request) -> str:
+    match request.headers.get("Authorization", "").split():
+        case [scheme, token] if scheme.lower() == "bearer":
+            return token
+    raise UnauthenticatedError("Send an API token in the header `Authorization: Bearer TOKEN`.")
+
+
+def _chosen_org(request: Request) -> str | None:
+    match [name.strip() for name in request.headers.getlist(ORG_HEADER)]:
+        case []:
+            return None
+        case [name] if name:
+            return name
+    # An unset variable in a platform's code must not send a customer's call to the platform's own data.
+    raise InvalidInputError(f"{ORG_HEADER} must name one organization, or be left out.")
+
+
+Ctx = Annotated[Context, Depends(context_of)]
+
+DomainsReader = Annotated[Actor, Depends(Needs("domains:read"))]
+DomainsWriter = Annotated[Actor, Depends(Needs("domains:write"))]
+ScopesReader = Annotated[Actor, Depends(Needs("scopes:read"))]
+ScopesWriter = Annotated[Actor, Depends(Needs("scopes:write"))]

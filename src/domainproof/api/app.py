@@ -1,0 +1,57 @@
+"""Puts the API together."""
+
+from functools import cache, partial
+
+from fastapi import FastAPI, Request, Response
+from fastapi.routing import iter_route_contexts
+
+from domainproof.api.call_limiter import CallLimiter
+from domainproof.api.errors import error_reply
+from domainproof.api.middleware import RequestMiddleware
+from domainproof.api.openapi import describe
+from domainproof.api.routes import (
+    domains,
+    health,
+    platform,
+    reference,
+    test_users,
+)
+from domainproof.context import Context
+
+# In the order of the reference page.
+ROUTERS = [
+    domains.router,
+    test_users.router,
+    platform.router,
+    health.router,
+    reference.router,
+]
+
+
+def create_app(ctx: Context) -> FastAPI:
+    """Pages may be added to the result. They get request ids and the log, and render their own errors."""
+    app = FastAPI(
+        openapi_url=None,  # FastAPI's own pages load from a CDN
+        redirect_slashes=False,  # the redirect would be built from the Host header
+        telemetry={"tracing": False, "metrics": False, "logs": False},  # it would record secret paths
+        exception_handlers={404: _unknown_path, 405: _wrong_method},
+    )
+    app.state.ctx = ctx
+    app.state.call_limiter = CallLimiter(ctx.settings.limits.calls_per_second)
+    app.openapi = cache(partial(describe, app))  # type: ignore[method-assign]
+    app.add_middleware(RequestMiddleware)
+    for router in ROUTERS:
+        app.include_router(router)
+    return app
+
+
+async def _unknown_path(request: Request, _: Exception) -> Response:
+    return error_reply(404, "not_found", "There is no such path. The reference at /docs lists them all.")
+
+
+async def _wrong_method(request: Request, _: Exception) -> Response:
+    """The router names only the methods of the first route with this path."""
+    matched = getattr(request.scope.get("route"), "path", None)
+    routes = [route for route in iter_route_contexts(request.app.routes) if route.path == matched]
+    allowed = ", ".join(sorted({method for route in routes for method in route.methods or ()}))
+    return error_reply(405, "method_not_allowed", f"This path takes {allowed}.", {"Allow": allowed})

@@ -1,0 +1,68 @@
+"""Lists: one page when `limit` is given, otherwise all of it, streamed in constant memory."""
+
+import json
+from collections.abc import AsyncIterator, Callable, Coroutine
+from dataclasses import dataclass
+from typing import Annotated, Any, TypeVar
+
+from fastapi import Depends, Query, Response
+from fastapi.responses import JSONResponse, StreamingResponse
+from pydantic import BaseModel, Field
+
+from domainproof.api.models import Json
+from domainproof.store.paging import Page
+
+T = TypeVar("T")
+
+LARGEST_PAGE = 1000
+_STREAMED_BATCH = 250  # rendering one keeps the loop for a few milliseconds
+
+
+class Paged(BaseModel):
+    next_cursor: str | None = Field(
+        default=None, description="Only when `limit` is given: the next page's `cursor`, null on the last."
+    )
+
+
+@dataclass(frozen=True)
+class PageRequest:
+    limit: int | None
+    cursor: str | None
+
+    async def reply(
+        self, key: str, fetch: Callable[..., Coroutine[Any, Any, Page[T]]], render: Callable[[T], Json]
+    ) -> Response:
+        """Answer `{key: [...]}`, calling `fetch(limit=..., cursor=...)` as often as needed."""
+        # The first page comes before the status line, so that its failure is an ordinary error reply.
+        first = await fetch(limit=self.limit or _STREAMED_BATCH, cursor=self.cursor)
+        if self.limit or not first.next_cursor:
+            paging = {"next_cursor": first.next_cursor} if self.limit else {}
+            return JSONResponse({key: [render(item) for item in first.items], **paging})
+
+        async def stream(page: Page[T]) -> AsyncIterator[str]:
+            yield f'{{"{key}":[{_joined(page, render)}'
+            while page.next_cursor:
+                page = await fetch(limit=_STREAMED_BATCH, cursor=page.next_cursor)
+                if page.items:  # the rest may have been deleted meanwhile
+                    yield f",{_joined(page, render)}"
+            yield "]}"
+
+        return StreamingResponse(stream(first), media_type="application/json")
+
+
+def _joined(page: Page[T], render: Callable[[T], Json]) -> str:
+    return json.dumps([render(item) for item in page.items], separators=(",", ":"))[1:-1]
+
+
+async def _page_request(
+    limit: Annotated[
+        int | None, Query(ge=1, le=LARGEST_PAGE, description="Page size. Without it, the whole list.")
+    ] = None,
+    cursor: Annotated[
+        str | None, Query(max_length=200, description="The `next_cursor` of the page before.")
+    ] = None,
+) -> PageRequest:
+    return PageRequest(limit, cursor)
+
+
+Paging = Annotated[PageRequest, Depends(_page_request)]

@@ -1,0 +1,41 @@
+"""What the routes' request and reply models share."""
+
+import re
+from datetime import UTC, datetime
+from typing import Annotated, Any, Literal
+
+from pydantic import BaseModel, ConfigDict, PlainValidator, WithJsonSchema
+
+Json = dict[str, Any]
+
+_DATE_TIME = WithJsonSchema({"type": "string", "format": "date-time"})
+_YEARS = range(1970, 9000)
+
+
+class RequestModel(BaseModel):
+    """Fields that a model does not know are ignored, unless it sets `extra="forbid"`."""
+
+    model_config = ConfigDict(hide_input_in_errors=True)
+
+
+class Removed(BaseModel):
+    status: Literal["removed"]
+
+
+def _moment(value: object) -> datetime:
+    try:
+        # An offset's "+" arrives as a space when it was put into a query unescaped.
+        moment = datetime.fromisoformat(
+            re.sub(r"(:\d\d(?:\.\d+)?) (\d\d:?\d\d)$", r"\1+\2", str(value).upper())
+        )
+    except ValueError:  # its message quotes the input
+        raise ValueError("Expected a time such as 2026-01-02T03:04:05Z") from None
+    if moment.year not in _YEARS:
+        raise ValueError(f"Expected a year from {_YEARS[0]} to {_YEARS[-1]}")
+    return moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)
+
+
+# In a request: ISO 8601, taken as UTC if it has no offset.
+Moment = Annotated[datetime, PlainValidator(_moment), _DATE_TIME]
+# In a reply: already written by `format_time`, since pydantic would drop zero microseconds.
+Timestamp = Annotated[str, _DATE_TIME]

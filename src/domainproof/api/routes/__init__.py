@@ -1,0 +1,1 @@
+"""One module of routes per subject, each with its request and reply models."""

@@ -1,0 +1,90 @@
+"""A domain and its history, as replies."""
+
+from typing import Literal
+
+from pydantic import BaseModel, Field
+
+from domainproof.api.listing import Paged
+from domainproof.api.models import Timestamp
+from domainproof.domains.model import Status
+from domainproof.proofs.results import Code, Method, Outcome, Scheme
+
+
+class Proof(BaseModel):
+    token: str = Field(description="The same until the domain is deleted.")
+    zone: str = Field(description="The DNS zone that the TXT record belongs in.")
+    txt_name: str = Field(description="The record's name relative to `zone`, as most DNS forms want it.")
+    missing_since: Timestamp | None = Field(description="Set while a verified domain's proof is absent.")
+
+
+class Domain(BaseModel):
+    """A claimed host. The five fields that say what to publish are null once it is verified."""
+
+    id: str
+    org_id: str
+    target_type: Literal["domain"]
+    value: str = Field(description="The host, in lowercase ASCII.")
+    verification_status: Status
+    verification_method: Method | None = Field(description="The method that last found the proof.")
+    verification_failure_code: Code | None = Field(description="Why the last check failed.")
+    verification_failure_reason: str | None = Field(description="What was seen, and what to change.")
+    dns_provider: str | None = Field(description="Detected from the zone's name servers.")
+    verification_txt_host: str | None = Field(description="The full name of the TXT record.")
+    verification_txt_value: str | None = Field(description="The value of the TXT record.")
+    verification_file_path: str | None = Field(description="Where on the site the file goes.")
+    verification_file_content: str | None = Field(description="What the file holds.")
+    verification_meta_tag: str | None = Field(description="The tag for the head of the home page.")
+    issue_count: int | None = Field(description="Null until a run has covered the domain.")
+    last_tested_at: Timestamp | None
+    created_at: Timestamp
+    updated_at: Timestamp = Field(description="Moves with the status and the failure code.")
+    verified_at: Timestamp | None
+    last_checked_at: Timestamp | None
+    next_check_at: Timestamp | None = Field(description="Null once polling has given up.")
+    proof: Proof
+
+
+class DomainList(Paged):
+    domains: list[Domain]
+
+
+class ServerAnswer(BaseModel):
+    """What one name server said about one name."""
+
+    server: str
+    address: str
+    name: str
+    status: str
+    values: list[str]
+    has_proof: bool
+
+
+class HttpExchange(BaseModel):
+    """One request, or one hop of a redirect."""
+
+    url: str
+    address: str | None
+    status: int | None
+    detail: str
+
+
+class Evidence(BaseModel):
+    answers: list[ServerAnswer]
+    exchanges: list[HttpExchange]
+    dnssec_validated: bool
+
+
+class HistoryEntry(BaseModel):
+    checked_at: Timestamp = Field(description="When this state was first seen.")
+    evidence_at: Timestamp = Field(description="The check that gave the reason and the evidence.")
+    status: Status
+    outcome: Outcome
+    method: Method
+    scheme: Scheme | None
+    code: Code | None
+    reason: str | None
+    evidence: Evidence
+
+
+class History(BaseModel):
+    history: list[HistoryEntry]

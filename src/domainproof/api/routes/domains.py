@@ -1,0 +1,147 @@
+"""Domains: registering, verifying, listing and deleting them."""
+
+from functools import partial
+from typing import Annotated, Literal
+
+from fastapi import Query, Response
+from pydantic import BaseModel, Field
+
+from domainproof.api.access import Ctx, DomainsReader, DomainsWriter
+from domainproof.api.errors import refusals
+from domainproof.api.listing import Paging
+from domainproof.api.models import Json, Moment, RequestModel
+from domainproof.api.routes.domain_models import Domain, DomainList, History
+from domainproof.api.routing import api_router
+from domainproof.domains import checking, registry
+from domainproof.domains.history import read_history
+from domainproof.domains.model import Status
+from domainproof.domains.views import domain_json
+from domainproof.domains.zones import look_up_zone
+from domainproof.errors import InvalidInputError
+from domainproof.proofs.hosts import normalize_host
+from domainproof.proofs.verifier import parse_methods
+from domainproof.workflows.add_domains import add_domains
+from domainproof.workflows.remove_domain import remove_domain
+
+router = api_router("Domains")
+
+
+class Host(RequestModel):
+    value: str = Field(description="A host or a URL, as people type it.", examples=["shop.example.com"])
+
+
+# Types and methods are plain strings here, because an unknown one has an error code of its own.
+class NewDomain(Host):
+    target_type: str = Field(description="Always `domain`.", examples=["domain"])
+
+
+class Verification(RequestModel):
+    method: str | None = Field(
+        default=None, description="`dns`, `file` or `meta`. Without it, all three.", examples=["dns"]
+    )
+
+
+class Reachability(BaseModel):
+    reachable: bool
+
+
+class Deleted(BaseModel):
+    status: Literal["deleted"]
+
+
+@router.post(
+    "/domains",
+    summary="Register a domain",
+    status_code=201,
+    response_model=Domain,
+    responses=refusals(
+        {
+            409: "`domain_limit_reached`: the organization is full.",
+            422: "`invalid_scope_target`: not a host, or an unknown type. "
+            "`domain_not_dns_verifiable`: the type is `api_spec`.",
+        }
+    ),
+)
+async def create_domain(ctx: Ctx, actor: DomainsWriter, body: NewDomain) -> Json:
+    """Returns the proofs to publish, and starts polling for them. A known host gives the same domain."""
+    if body.target_type == "api_spec":
+        raise InvalidInputError(
+            "An API specification has no host to verify. Upload it to a scope instead.",
+            code="domain_not_dns_verifiable",
+        )
+    if body.target_type != "domain":
+        raise InvalidInputError('target_type must be "domain".', code="invalid_scope_target")
+    [added] = await add_domains(ctx, actor.org_id, [normalize_host(body.value, ctx.settings.brand)])
+    return domain_json(added.domain, ctx.settings)
+
+
+@router.get("/domains", summary="List domains", response_model=DomainList)
+async def list_domains(
+    ctx: Ctx,
+    actor: DomainsReader,
+    paging: Paging,
+    value: Annotated[str | None, Query(description="One host, in any spelling.")] = None,
+    status: Annotated[Status | None, Query(description="Only domains in this state.")] = None,
+    updated_since: Annotated[Moment | None, Query(description="The earliest `updated_at`.")] = None,
+) -> Response:
+    """Oldest first."""
+    host = None if value is None else normalize_host(value, ctx.settings.brand)
+    matching = registry.DomainFilter(host=host, status=status, updated_since=updated_since)
+    fetch = partial(registry.list_domains, ctx, actor.org_id, matching)
+    return await paging.reply("domains", fetch, partial(domain_json, settings=ctx.settings))
+
+
+@router.get("/domains/{domain_id}", summary="Get a domain", response_model=Domain)
+async def get_domain(ctx: Ctx, actor: DomainsReader, domain_id: str) -> Json:
+    """While the domain is pending, this looks up its zone and DNS provider, so it is slower than the list."""
+    domain = await registry.get_domain(ctx, actor.org_id, domain_id)
+    return domain_json(domain if domain.is_verified else await look_up_zone(ctx, domain), ctx.settings)
+
+
+@router.post(
+    "/domains/{domain_id}/verify",
+    summary="Check a domain now",
+    response_model=Domain,
+    responses=refusals({422: "`invalid_scope_target`: an unknown method."}),
+)
+async def verify_domain(
+    ctx: Ctx, actor: DomainsWriter, domain_id: str, body: Verification | None = None
+) -> Json:
+    """A proof that is not found is no error: the reply is 200, and `verification_failure_reason` explains.
+
+    A pending domain's polling starts again. For a verified domain this is a re-check.
+    """
+    domain = await registry.get_domain(ctx, actor.org_id, domain_id)
+    methods = parse_methods([body.method]) if body and body.method is not None else None
+    return domain_json(await checking.verify_domain(ctx, domain, methods), ctx.settings)
+
+
+@router.get("/domains/{domain_id}/history", summary="Get a domain's history", response_model=History)
+async def get_domain_history(ctx: Ctx, actor: DomainsReader, domain_id: str) -> Json:
+    """The last 50 changes of outcome, newest first, with what each server answered."""
+    entries = await read_history(ctx, await registry.get_domain(ctx, actor.org_id, domain_id))
+    return {"history": [entry.to_json() for entry in entries]}
+
+
+@router.delete(
+    "/domains/{domain_id}",
+    summary="Delete a domain",
+    response_model=Deleted,
+    responses=refusals({409: "`domain_delete_blocked`: a scope still refers to it."}),
+)
+async def delete_domain(ctx: Ctx, actor: DomainsWriter, domain_id: str) -> Json:
+    """Its token, history and test users go with it, and so does a TXT record that this service published."""
+    await remove_domain(ctx, await registry.get_domain(ctx, actor.org_id, domain_id))
+    return {"status": "deleted"}
+
+
+@router.post(
+    "/domains/check-reachability",
+    summary="See whether a host answers",
+    response_model=Reachability,
+    responses=refusals({422: "`invalid_scope_target`: not a host."}),
+)
+async def check_reachability(ctx: Ctx, _: DomainsWriter, body: Host) -> Json:
+    """True if the host gives any HTTP reply at a permitted address. Registers nothing."""
+    host = normalize_host(body.value, ctx.settings.brand)
+    return {"reachable": await ctx.network.fetcher.is_reachable(host)}

@@ -1,0 +1,57 @@
+"""Organizations, for a platform that keeps one per customer."""
+
+from functools import partial
+from typing import Annotated
+
+from fastapi import Depends, Response
+from pydantic import BaseModel, Field
+
+from domainproof.accounts import organizations
+from domainproof.accounts.actors import Actor
+from domainproof.accounts.organizations import Plan
+from domainproof.api.access import Ctx, Needs
+from domainproof.api.errors import refusals
+from domainproof.api.listing import Paged, Paging
+from domainproof.api.models import Json, RequestModel, Timestamp
+from domainproof.api.routing import api_router
+
+router = api_router("Platform")
+
+PlatformReader = Annotated[Actor, Depends(Needs("org:read", all_orgs=True))]
+PlatformWriter = Annotated[Actor, Depends(Needs("org:write", all_orgs=True))]
+
+
+class NewOrganization(RequestModel):
+    name: str = Field(description="Up to 100 letters, digits and `. _ @ -`.", examples=["customer-1042"])
+    plan: Plan = "paid"
+
+
+class OrganizationSummary(BaseModel):
+    id: str
+    name: str = Field(description="This or the id goes into `Domainproof-Org`.")
+    plan: Plan
+    created_at: Timestamp
+    domain_count: int
+
+
+class OrganizationList(Paged):
+    orgs: list[OrganizationSummary]
+
+
+@router.post(
+    "/orgs",
+    summary="Create an organization",
+    status_code=201,
+    response_model=OrganizationSummary,
+    responses=refusals({409: "`organization_exists`: the name is taken."}),
+)
+async def create_organization(ctx: Ctx, _: PlatformWriter, body: NewOrganization) -> Json:
+    """To act in it, name it in the `Domainproof-Org` header."""
+    return (await organizations.create_organization(ctx, body.name, body.plan)).to_json()
+
+
+@router.get("/orgs", summary="List organizations", response_model=OrganizationList)
+async def list_organizations(ctx: Ctx, _: PlatformReader, paging: Paging) -> Response:
+    """Oldest first."""
+    fetch = partial(organizations.list_organizations, ctx)
+    return await paging.reply("orgs", fetch, organizations.Organization.to_json)

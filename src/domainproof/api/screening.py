@@ -1,0 +1,121 @@
+"""Reads a request within limits, and refuses what no route could use or no database could store."""
+
+import asyncio
+import json
+import re
+from collections.abc import Iterable
+from datetime import timedelta
+from typing import Any, NoReturn
+
+from fastapi import Request
+from starlette.datastructures import FormData, MutableHeaders
+from starlette.exceptions import HTTPException
+
+from domainproof.api.errors import SlowRequestError
+from domainproof.errors import InvalidInputError, TooLargeError
+
+BODY_LIMIT = 1024 * 1024
+DEEPEST_JSON = 32
+LARGEST_NUMBER = 2**53  # beyond this, JSON readers disagree about the value
+BODY_GRACE = timedelta(seconds=10)
+SLOWEST_BYTES_PER_SECOND = 16 * 1024
+
+_MOST_FILES, _MOST_FIELDS = 4, 100
+_PARSED_ON_THE_LOOP = 16 * 1024
+_UNSTORABLE = re.compile("[\0\ud800-\udfff]")
+_TOO_DEEP = f"The body is nested more than {DEEPEST_JSON} levels deep."
+
+
+class ScreenedRequest(Request):
+    """Its body is in memory and already parsed."""
+
+    def __init__(self, request: Request, body: bytes) -> None:
+        super().__init__(request.scope, request.receive)
+        self._body = body
+
+
+async def screen(request: Request, limit: int = BODY_LIMIT) -> ScreenedRequest:
+    _screen_texts("The path", [request.scope["path"]])
+    _screen_texts("The query", (text for pair in request.query_params.multi_items() for text in pair))
+    _screen_texts("A header", request.headers.values())
+    return ScreenedRequest(request, await _read_body(request, limit))
+
+
+async def screen_json(request: ScreenedRequest) -> None:
+    """Whatever the Content-Type says: `curl -d` calls its JSON a form."""
+    MutableHeaders(scope=request.scope)["Content-Type"] = "application/json"
+    if body := await request.body():
+        is_small = len(body) <= _PARSED_ON_THE_LOOP
+        request._json = parse_json(body) if is_small else await asyncio.to_thread(parse_json, body)
+
+
+async def screen_form(request: ScreenedRequest) -> None:
+    """The caller closes the request, which frees the uploads."""
+    try:
+        form: FormData = await request.form(max_files=_MOST_FILES, max_fields=_MOST_FIELDS)
+    except (HTTPException, ValueError, LookupError):  # their messages quote the body
+        raise InvalidInputError(
+            f"The body is not well-formed multipart/form-data with at most {_MOST_FILES} files "
+            f"and {_MOST_FIELDS} fields."
+        ) from None
+    for name, part in form.multi_items():
+        texts = [part] if isinstance(part, str) else [part.filename or "", *part.headers.values()]
+        _screen_texts("The form", [name, *texts])
+
+
+def parse_json(body: bytes) -> Any:
+    try:
+        document = json.loads(body, parse_constant=_refuse_number)
+    except RecursionError:
+        raise InvalidInputError(_TOO_DEEP) from None
+    except json.JSONDecodeError as error:
+        place = f"line {error.lineno}, column {error.colno}"
+        raise InvalidInputError(
+            f"The body is not JSON: {error.msg.removesuffix(' at')} at {place}."
+        ) from None
+    except UnicodeDecodeError:
+        raise InvalidInputError("The body is not JSON in UTF-8.") from None
+    except ValueError:  # an integer of thousands of digits
+        _refuse_number()
+    _screen_value(document, DEEPEST_JSON)
+    return document
+
+
+def _screen_value(value: object, levels_left: int) -> None:
+    if isinstance(value, str):
+        _screen_texts("The body", [value])
+    elif isinstance(value, list | dict):
+        if not levels_left:
+            raise InvalidInputError(_TOO_DEEP)
+        for item in [*value, *value.values()] if isinstance(value, dict) else value:
+            _screen_value(item, levels_left - 1)
+    elif isinstance(value, int | float) and abs(value) > LARGEST_NUMBER:
+        _refuse_number()
+
+
+def _refuse_number(_: str = "") -> NoReturn:
+    raise InvalidInputError("The body holds NaN, or a number beyond 2^53 in size.") from None
+
+
+def _screen_texts(where: str, texts: Iterable[str]) -> None:
+    if any(map(_UNSTORABLE.search, texts)):
+        raise InvalidInputError(f"{where} holds a NUL character or half of a surrogate pair.")
+
+
+async def _read_body(request: Request, limit: int) -> bytes:
+    too_large = f"The body of this call may have at most {limit:,} bytes."
+    announced = request.headers.get("Content-Length", "")
+    if announced.isdecimal() and float(announced) > limit:
+        raise TooLargeError(too_large)
+    body = bytearray()
+    due = asyncio.get_running_loop().time() + BODY_GRACE.total_seconds()
+    try:
+        async with asyncio.timeout_at(due) as deadline:
+            async for chunk in request.stream():
+                body += chunk
+                if len(body) > limit:
+                    raise TooLargeError(too_large)
+                deadline.reschedule(due + len(body) / SLOWEST_BYTES_PER_SECOND)
+    except TimeoutError:
+        raise SlowRequestError("The body arrived too slowly.") from None
+    return bytes(body)

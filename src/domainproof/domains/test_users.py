@@ -1,0 +1,163 @@
+"""Logins that a run may use on a domain. Their secrets go in sealed, and come out for a run alone."""
+
+import re
+from collections.abc import Collection
+from dataclasses import asdict, dataclass, field
+from datetime import datetime
+from typing import Any, NamedTuple
+from urllib.parse import urlsplit
+
+from sqlalchemy import Connection, delete, func, insert, select
+
+from domainproof.clock import format_time
+from domainproof.context import Context
+from domainproof.domains.model import Domain
+from domainproof.domains.registry import lock_domain
+from domainproof.errors import ConflictError, InvalidInputError, NotFoundError
+from domainproof.ids import new_id
+from domainproof.store.leases import AnyRow
+from domainproof.store.paging import Page, fetch_page
+from domainproof.store.tables.test_users import test_users
+from domainproof.text import quoted
+
+MOST_PER_DOMAIN = 100  # of each kind, so that unlisted single-use ones never crowd out the others
+LONGEST = {"username": 320, "password": 1024, "totp_secret": 256, "login_url": 2048, "label": 200}
+
+# RFC 4648, section 6: a last group of 1, 3 or 6 characters encodes no whole byte.
+_BASE32 = re.compile(r"(?:[A-Z2-7]{8})+(?:[A-Z2-7]{2}|[A-Z2-7]{4,5}|[A-Z2-7]{7})?", re.ASCII | re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Login:
+    username: str
+    password: str = field(repr=False)
+    totp_secret: str | None = field(default=None, repr=False)
+    login_url: str | None = None
+    label: str | None = None
+
+
+class TestUser(NamedTuple):
+    """What may be shown of a login."""
+
+    id: str
+    domain_id: str
+    username: str
+    label: str | None
+    login_url: str | None
+    is_reusable: bool
+    created_at: datetime
+    has_totp: bool
+
+    def to_json(self) -> dict[str, Any]:
+        return self._asdict() | {"created_at": format_time(self.created_at)}
+
+
+class TakenLogin(NamedTuple):
+    id: str
+    domain_id: str
+    login: Login
+
+    def reveal(self) -> dict[str, Any]:
+        """JSON with the secrets in the clear."""
+        return {"id": self.id, "domain_id": self.domain_id} | asdict(self.login)
+
+
+_SHOWN = [*(test_users.c[name] for name in TestUser._fields[:-1]), test_users.c.totp_secret.is_not(None)]
+
+
+async def add_test_user(ctx: Context, domain: Domain, login: Login, *, is_reusable: bool = True) -> TestUser:
+    """No error quotes any part of the login: people put passwords into the wrong field."""
+    return await ctx.db.write(_insert, ctx, domain, _cleaned(login), is_reusable)
+
+
+async def list_test_users(
+    ctx: Context, domain: Domain, *, limit: int | None = None, cursor: str | None = None
+) -> Page[TestUser]:
+    """The reusable ones, oldest first."""
+    query = select(*_SHOWN).where(test_users.c.domain_id == domain.id, test_users.c.is_reusable)
+    return await ctx.db.read(
+        lambda tx: fetch_page(tx, query, test_users.c.id, TestUser._make, limit=limit, cursor=cursor)
+    )
+
+
+async def remove_test_user(ctx: Context, domain: Domain, test_user_id: str) -> None:
+    removal = delete(test_users).where(test_users.c.domain_id == domain.id, test_users.c.id == test_user_id)
+    if not await ctx.db.write(lambda tx: tx.execute(removal).rowcount):
+        raise NotFoundError(f"There is no test user {quoted(test_user_id)}.")
+
+
+def take_test_users(tx: Connection, ctx: Context, domain_ids: Collection[str]) -> list[TakenLogin]:
+    """Decrypt these domains' logins for one run. Of runs that race, only one gets a single-use login."""
+    theirs = test_users.c.domain_id.in_(domain_ids)
+    rows = [
+        *tx.execute(select(test_users).where(theirs, test_users.c.is_reusable)),
+        *tx.execute(delete(test_users).where(theirs, ~test_users.c.is_reusable).returning(test_users)),
+    ]
+    return [_unsealed(ctx, row) for row in sorted(rows, key=lambda row: row.id)]
+
+
+def _unsealed(ctx: Context, row: AnyRow) -> TakenLogin:
+    password = ctx.vault.unseal(test_users.c.password, row.id, row.password)
+    totp = ctx.vault.unseal(test_users.c.totp_secret, row.id, row.totp_secret) if row.totp_secret else None
+    return TakenLogin(row.id, row.domain_id, Login(row.username, password, totp, row.login_url, row.label))
+
+
+def _insert(tx: Connection, ctx: Context, domain: Domain, login: Login, is_reusable: bool) -> TestUser:
+    lock_domain(tx, domain.id)
+    alike = (test_users.c.domain_id == domain.id, test_users.c.is_reusable == is_reusable)
+    if tx.execute(select(func.count()).where(*alike)).scalar_one() >= MOST_PER_DOMAIN:
+        raise ConflictError(
+            f"A domain may hold {MOST_PER_DOMAIN} {'reusable' if is_reusable else 'single-use'} test users.",
+            code="test_user_limit_reached",
+        )
+    row_id, totp = new_id("tu"), login.totp_secret
+    row = asdict(login) | {
+        "id": row_id,
+        "domain_id": domain.id,
+        "is_reusable": is_reusable,
+        "created_at": ctx.clock.now(),
+        "password": ctx.vault.seal(test_users.c.password, row_id, login.password),
+        "totp_secret": ctx.vault.seal(test_users.c.totp_secret, row_id, totp) if totp else None,
+    }
+    return TestUser._make(tx.execute(insert(test_users).values(row).returning(*_SHOWN)).one())
+
+
+def _cleaned(login: Login) -> Login:
+    for name, text in asdict(login).items():
+        if text and len(text) > LONGEST[name]:
+            raise InvalidInputError(f"{name} is longer than {LONGEST[name]:,} characters.")
+        if text and re.search("[\0\ud800-\udfff]", text):
+            raise InvalidInputError(f"{name} holds a character that cannot be stored.")
+    if not login.username.strip() or not login.password:
+        raise InvalidInputError("A test user needs a username and a password.")
+    return Login(
+        login.username.strip(),
+        login.password,
+        _totp_secret(login.totp_secret) if login.totp_secret else None,
+        _login_url(login.login_url.strip()) if login.login_url else None,
+        (login.label or "").strip() or None,
+    )
+
+
+def _totp_secret(typed: str) -> str:
+    """Sites show the key in groups, and often in lower case."""
+    secret = re.sub(r"[\s-]", "", typed).rstrip("=")
+    if not _BASE32.fullmatch(secret):
+        raise InvalidInputError(
+            "totp_secret must be the base32 key that the site shows beside its QR code: "
+            "letters and the digits 2 to 7, not a six-digit code."
+        )
+    return secret.upper()
+
+
+def _login_url(url: str) -> str:
+    try:
+        parts = urlsplit(url)
+        is_valid = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
+    except ValueError:
+        is_valid = False
+    if not is_valid or " " in url or not url.isprintable():
+        raise InvalidInputError("login_url must be a URL that starts with http:// or https://.")
+    if "@" in parts.netloc:
+        raise InvalidInputError("login_url is not kept secret, so it must not hold a user name or password.")
+    return url

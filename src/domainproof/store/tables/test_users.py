@@ -1,0 +1,17 @@
+from sqlalchemy import Boolean, Column, Table, Text
+
+from domainproof.store.tables.columns import Timestamp, id_column, metadata, owner_column, sealed_column
+
+test_users = Table(
+    "test_users",
+    metadata,
+    id_column(),
+    owner_column("domain_id", "domains"),
+    Column("username", Text, nullable=False),
+    Column("label", Text),
+    Column("login_url", Text),
+    Column("is_reusable", Boolean, nullable=False),
+    Column("created_at", Timestamp, nullable=False),
+    sealed_column("password"),
+    sealed_column("totp_secret", nullable=True),
+)
