@@ -104,7 +104,8 @@ async def create_token(
             >= MOST_TOKENS
         ):
             raise ConflictError(
-                f"An organization can have {MOST_TOKENS:,} tokens. Revoke one first.", code="limit_reached"
+                f"An organization can have {MOST_TOKENS:,} tokens. Revoke one first.",
+                code="token_limit_reached",
             )
         tx.execute(insert(tokens).values(**token._asdict(), secret_hash=hash_secret(secret)))
 

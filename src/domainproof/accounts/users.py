@@ -8,9 +8,9 @@ from sqlalchemy import ColumnElement, Connection, insert, select
 
 from domainproof.accounts.actors import Actor, Role, lower_role
 from domainproof.clock import format_optional_time, format_time
-from domainproof.errors import UnauthenticatedError
+from domainproof.errors import ConflictError, UnauthenticatedError
 from domainproof.ids import new_id
-from domainproof.store.tables.accounts import users
+from domainproof.store.tables.accounts import tokens, users
 from domainproof.store.tables.organizations import organizations
 
 
@@ -57,6 +57,11 @@ def insert_member(
     return read_members(tx, users.c.id == row["id"])[0]
 
 
+def require_unused_email(tx: Connection, org_id: str, email: str, *among: ColumnElement[bool]) -> None:
+    if find_member(tx, users.c.org_id == org_id, users.c.email == email, *among):
+        raise ConflictError(f"{email} is a member of this organization already.", code="already_member")
+
+
 def lock_team(tx: Connection, org_id: str) -> None:
     """Make changes to one organization's members and their credentials take turns."""
     tx.execute(select(organizations.c.id).where(organizations.c.id == org_id).with_for_update(key_share=True))
@@ -65,6 +70,14 @@ def lock_team(tx: Connection, org_id: str) -> None:
 def lock_team_as(tx: Connection, actor: Actor) -> Actor:
     """Lock the team, and return the actor as any change that came first has left them."""
     lock_team(tx, actor.org_id)
+    if actor.token_id:
+        kept = (
+            select(tokens.c.id)
+            .where(tokens.c.id == actor.token_id)
+            .with_for_update(read=True, key_share=True)
+        )
+        if not tx.scalar(kept):
+            raise UnauthenticatedError("The token has been revoked.")
     if actor.user_id is None:
         return actor
     if member := find_member(tx, users.c.id == actor.user_id):

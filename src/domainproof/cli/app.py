@@ -21,6 +21,7 @@ COMMANDS = {
     "check": ("check", "Look for a token once, without a database."),
     "serve": ("serve", "Run the daemon."),
     "token": ("token", "Manage API tokens."),
+    "login-link": ("login_link", "Print a one-time link that signs in to the console."),
     "org": ("org", "Manage organizations."),
     "key": ("key", "Manage the key that encrypts secrets."),
 }

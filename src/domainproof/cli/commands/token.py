@@ -8,6 +8,7 @@ import typer
 from domainproof.accounts.actors import TOKEN_SCOPES, Actor, Role
 from domainproof.accounts.organizations import DEFAULT_ORGANIZATION, Organization
 from domainproof.accounts.tokens import NewToken, Token, create_token, list_tokens, revoke_token
+from domainproof.cli.journal import refuse_journal
 from domainproof.cli.options import JsonOption, OrgOption, command_group, read_duration
 from domainproof.cli.output import print_json, print_note, print_table, relative_time
 from domainproof.cli.session import run_in_org
@@ -43,6 +44,7 @@ def create(
     json: JsonOption = False,
 ) -> None:
     """Create a token and print it. It cannot be shown again."""
+    refuse_journal("The token")
 
     async def make(ctx: Context, organization: Organization) -> NewToken:
         actor = Actor.operator(organization.id)

@@ -1,0 +1,80 @@
+"""An organization's logo. Only a file that decodes as a picture is kept, whatever it is called."""
+
+import asyncio
+import io
+from concurrent.futures import ThreadPoolExecutor
+from typing import NamedTuple
+
+from sqlalchemy import Connection, delete, insert, select
+
+from domainproof.accounts.actors import Actor
+from domainproof.accounts.profile import Profile, read_profile
+from domainproof.accounts.users import lock_team
+from domainproof.context import Context
+from domainproof.errors import InvalidInputError, NotFoundError, TooLargeError
+from domainproof.ids import new_id
+from domainproof.store.tables.organizations import logos
+
+LARGEST_LOGO = 2 * 1024 * 1024
+MOST_MEGAPIXELS = 10
+# Pillow says MPO for the JPEGs of cameras that append a preview.
+MEDIA_TYPES = {"PNG": "image/png", "JPEG": "image/jpeg", "MPO": "image/jpeg", "WEBP": "image/webp"}
+# Send these with a logo. A valid picture can hold a script too, which no browser must take it for.
+LOGO_HEADERS = {
+    "X-Content-Type-Options": "nosniff",
+    "Content-Security-Policy": "default-src 'none'; sandbox",
+    "Cache-Control": "private, no-cache",
+}
+
+_DECODER = ThreadPoolExecutor(1, "logo")  # one at a time, since a small file can unpack to 40 MB
+
+
+class Logo(NamedTuple):
+    media_type: str
+    content: bytes
+
+
+async def set_logo(ctx: Context, actor: Actor, content: bytes) -> Profile:
+    actor.require_role("admin")
+    if len(content) > LARGEST_LOGO:
+        raise TooLargeError(f"A logo can have at most {LARGEST_LOGO // 1024**2} MiB.")
+    media_type = await asyncio.get_running_loop().run_in_executor(_DECODER, _judge, content)
+    return await ctx.db.write(_replace, actor.org_id, Logo(media_type, content))
+
+
+async def remove_logo(ctx: Context, actor: Actor) -> Profile:
+    actor.require_role("admin")
+    return await ctx.db.write(_replace, actor.org_id, None)
+
+
+async def get_logo(ctx: Context, org_id: str) -> Logo:
+    query = select(logos.c.media_type, logos.c.content).where(logos.c.org_id == org_id)
+    if row := await ctx.db.read(lambda tx: tx.execute(query).first()):
+        return Logo._make(row)
+    raise NotFoundError("This organization has no logo.")
+
+
+def _replace(tx: Connection, org_id: str, logo: Logo | None) -> Profile:
+    lock_team(tx, org_id)
+    tx.execute(delete(logos).where(logos.c.org_id == org_id))
+    if logo:
+        tx.execute(insert(logos).values(id=new_id("logo"), org_id=org_id, **logo._asdict()))
+    return read_profile(tx, org_id)
+
+
+def _judge(content: bytes) -> str:
+    from PIL import Image
+
+    try:
+        with Image.open(io.BytesIO(content), formats=("PNG", "JPEG", "WEBP")) as image:
+            if image.width * image.height <= MOST_MEGAPIXELS * 1_000_000:
+                image.load()
+                return MEDIA_TYPES[str(image.format)]
+    except Image.DecompressionBombError:
+        pass
+    except Exception:  # Pillow's readers report damage with many kinds of exception
+        raise InvalidInputError(
+            "A logo must be a PNG, JPEG or WebP picture. This file is something else, or is damaged.",
+            code="invalid_logo",
+        ) from None
+    raise InvalidInputError(f"A logo can have at most {MOST_MEGAPIXELS} megapixels.", code="invalid_logo")

@@ -1,0 +1,143 @@
+"""How an organization presents itself, and its preferences. Its name and plan are the operator's."""
+
+from collections.abc import Callable, Mapping
+from datetime import datetime
+from typing import Literal, NamedTuple
+from urllib.parse import urlsplit
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from sqlalchemy import Connection, select, update
+
+from domainproof.accounts.actors import Actor
+from domainproof.accounts.fields import read_email, read_line
+from domainproof.accounts.organizations import Plan
+from domainproof.accounts.users import lock_team
+from domainproof.clock import format_optional_time, format_time
+from domainproof.context import Context
+from domainproof.errors import InvalidInputError
+from domainproof.store.tables.organizations import logos, organizations
+from domainproof.text import listed, quoted
+
+LONGEST_TEXT = 500
+
+
+class Profile(NamedTuple):
+    id: str
+    name: str
+    plan: Plan
+    display_name: str | None
+    description: str | None
+    website: str | None
+    contact_email: str | None
+    created_at: datetime
+    onboarding_completed_at: datetime | None
+    logo_id: str | None  # changes with each upload
+
+    @property
+    def title(self) -> str:
+        return self.display_name or self.name
+
+    def to_json(self) -> dict[str, str | None]:
+        return self._asdict() | {
+            "created_at": format_time(self.created_at),
+            "onboarding_completed_at": format_optional_time(self.onboarding_completed_at),
+        }
+
+
+class ReviewDefaults(BaseModel):
+    """Kept for the operator's own pull-request reviewer to read."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True, strict=True)
+
+    enabled: bool = Field(default=False, description="Review the pull requests of connected repositories.")
+    review_drafts: bool = Field(default=False, description="Review drafts too.")
+    post_comments: bool = Field(default=True, description="Comment on the pull request with the findings.")
+    fail_on: Literal["critical", "high", "medium", "low", "info", "never"] = Field(
+        default="high", description="The lowest severity that fails a review."
+    )
+
+
+def _read_website(text: str) -> str:
+    url = read_line(text, "The website", LONGEST_TEXT)
+    try:
+        parts = urlsplit(url)
+        is_valid = parts.scheme in ("http", "https") and parts.hostname and "@" not in parts.netloc
+    except ValueError:
+        is_valid = False
+    if not is_valid or " " in url:
+        raise InvalidInputError("The website must be a URL such as https://example.com.")
+    return url
+
+
+_READERS: dict[str, Callable[[str], str]] = {
+    "display_name": lambda text: read_line(text, "The display name"),
+    "description": lambda text: read_line(text, "The description", LONGEST_TEXT),
+    "website": _read_website,
+    "contact_email": read_email,
+}
+_SELECT = select(*(organizations.c[name] for name in Profile._fields[:-1]), logos.c.id).select_from(
+    organizations.outerjoin(logos)
+)
+
+
+async def get_profile(ctx: Context, org_id: str) -> Profile:
+    return await ctx.db.read(read_profile, org_id)
+
+
+async def update_profile(ctx: Context, actor: Actor, changes: Mapping[str, str | None]) -> Profile:
+    """Change only the fields named. None or blank text clears one."""
+    actor.require_role("admin")
+    if unknown := [name for name in changes if name not in _READERS]:
+        raise InvalidInputError(
+            f"{quoted(unknown[0])} cannot be set. A profile has {listed(list(_READERS))}."
+        )
+    values = {name: _READERS[name](text) if text and text.strip() else None for name, text in changes.items()}
+
+    def change(tx: Connection) -> Profile:
+        if values:
+            tx.execute(update(organizations).where(organizations.c.id == actor.org_id).values(values))
+        return read_profile(tx, actor.org_id)
+
+    return await ctx.db.write(change)
+
+
+async def complete_onboarding(ctx: Context, org_id: str) -> Profile:
+    """Open to any member. A repeat keeps the first time."""
+
+    def complete(tx: Connection) -> Profile:
+        unfinished = (organizations.c.id == org_id, organizations.c.onboarding_completed_at.is_(None))
+        tx.execute(update(organizations).where(*unfinished).values(onboarding_completed_at=ctx.clock.now()))
+        return read_profile(tx, org_id)
+
+    return await ctx.db.write(complete)
+
+
+async def get_review_defaults(ctx: Context, org_id: str) -> ReviewDefaults:
+    return await ctx.db.read(_read_review_defaults, org_id)
+
+
+async def update_review_defaults(ctx: Context, actor: Actor, changes: Mapping[str, object]) -> ReviewDefaults:
+    """Change only the fields named."""
+    actor.require_role("admin")
+
+    def change(tx: Connection) -> ReviewDefaults:
+        lock_team(tx, actor.org_id)
+        try:
+            defaults = ReviewDefaults.model_validate(dict(_read_review_defaults(tx, actor.org_id), **changes))
+        except ValidationError as error:
+            first = error.errors()[0]
+            raise InvalidInputError(f"{quoted(str(first['loc'][0]))}: {first['msg']}.") from None
+        ours = organizations.c.id == actor.org_id
+        tx.execute(update(organizations).where(ours).values(pr_review_defaults=defaults.model_dump()))
+        return defaults
+
+    return await ctx.db.write(change)
+
+
+def read_profile(tx: Connection, org_id: str) -> Profile:
+    return Profile._make(tx.execute(_SELECT.where(organizations.c.id == org_id)).one())
+
+
+def _read_review_defaults(tx: Connection, org_id: str) -> ReviewDefaults:
+    stored = tx.scalar(select(organizations.c.pr_review_defaults).where(organizations.c.id == org_id))
+    return ReviewDefaults.model_validate(stored or {})

@@ -1,0 +1,88 @@
+"""Who is in an organization, and in which role. It always keeps an owner."""
+
+from typing import Any, NamedTuple
+
+from sqlalchemy import Connection, delete, update
+
+from domainproof.accounts.actors import Actor, read_role, roles_above
+from domainproof.accounts.invites import Invite, read_invites
+from domainproof.accounts.users import Member, find_member, lock_team_as, read_members
+from domainproof.context import Context
+from domainproof.errors import ConflictError, ForbiddenError, NotFoundError
+from domainproof.store.tables.accounts import invites, tokens, users
+
+
+class Team(NamedTuple):
+    members: list[Member]
+    invites: list[Invite]
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "members": [member.to_json() for member in self.members],
+            "invites": [invite.to_json() for invite in self.invites],
+        }
+
+
+async def get_team(ctx: Context, org_id: str) -> Team:
+    return await ctx.db.read(
+        lambda tx: Team(
+            read_members(tx, users.c.org_id == org_id),
+            read_invites(tx, ctx.clock.now(), invites.c.org_id == org_id),
+        )
+    )
+
+
+async def change_role(ctx: Context, actor: Actor, user_id: str, role: str) -> Member:
+    """A demotion lowers the member's tokens for good, and withdraws their invitations to higher roles."""
+    new_role = read_role(role)
+
+    def change(tx: Connection) -> Member:
+        current = lock_team_as(tx, actor)
+        member = _manageable_member(tx, current, user_id)
+        current.require_may_grant(new_role)
+        if new_role != "owner":
+            _require_another_owner(tx, member)
+        above = roles_above(new_role)
+        tx.execute(update(users).where(users.c.id == member.id).values(role=new_role))
+        tx.execute(
+            update(tokens)
+            .where(tokens.c.user_id == member.id, tokens.c.role.in_(above))
+            .values(role=new_role)
+        )
+        tx.execute(delete(invites).where(invites.c.user_id == member.id, invites.c.role.in_(above)))
+        return member._replace(role=new_role)
+
+    return await ctx.db.write(change)
+
+
+async def remove_member(ctx: Context, actor: Actor, user_id: str) -> Member:
+    """Their tokens, sessions, sign-in links and open invitations end with them."""
+
+    def remove(tx: Connection) -> Member:
+        member = _manageable_member(tx, lock_team_as(tx, actor), user_id)
+        _require_another_owner(tx, member)
+        tx.execute(delete(users).where(users.c.id == member.id))
+        return member
+
+    return await ctx.db.write(remove)
+
+
+def _manageable_member(tx: Connection, actor: Actor, user_id: str) -> Member:
+    actor.require_role("admin")
+    ours = (users.c.org_id == actor.org_id, users.c.id == user_id)
+    member = find_member(tx, *ours) if user_id.isprintable() else None
+    if member is None:
+        raise NotFoundError("This organization has no member with that id.")
+    if not actor.is_at_least(member.role):
+        raise ForbiddenError(
+            f"You cannot change or remove someone whose role, {member.role}, is above yours."
+        )
+    return member
+
+
+def _require_another_owner(tx: Connection, member: Member) -> None:
+    if not find_member(tx, users.c.org_id == member.org_id, users.c.role == "owner", users.c.id != member.id):
+        raise ConflictError(
+            "The last owner cannot be removed or demoted. Make someone else an owner first.",
+            code="last_owner",
+        )
