@@ -2,13 +2,15 @@
 
 from typing import Any
 
+from domainproof.accounts.expiry import expired_credentials_chore
+from domainproof.accounts.mail import mail_lane
 from domainproof.context import Context
 from domainproof.domains.background import far_off_checks_chore
 from domainproof.store.work import Chore, Lane
 
 
 def chores(ctx: Context) -> list[Chore]:
-    return [far_off_checks_chore(ctx)]
+    return [far_off_checks_chore(ctx), expired_credentials_chore(ctx)]
 
 
 def lanes_before_checks(ctx: Context) -> list[Lane[Any]]:
@@ -18,4 +20,4 @@ def lanes_before_checks(ctx: Context) -> list[Lane[Any]]:
 
 def lanes_after_checks(ctx: Context) -> list[Lane[Any]]:
     """Work that checks may cause. Cron finishes each lane before it starts the next."""
-    return []
+    return [mail_lane(ctx)]
