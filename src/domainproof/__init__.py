@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from domainproof.proofs.results import CheckResult, Code, Method, Outcome
     from domainproof.proofs.standalone import check, check_async
     from domainproof.settings import NetworkSettings, Settings
+    from domainproof.webhooks.signatures import verify_signature
 
 __all__ = [
     "CheckResult",
@@ -28,6 +29,7 @@ __all__ = [
     "check",
     "check_async",
     "new_token",
+    "verify_signature",
 ]
 
 _HOMES = {
@@ -36,6 +38,7 @@ _HOMES = {
     "proofs.results": ("CheckResult", "Code", "Method", "Outcome"),
     "proofs.standalone": ("check", "check_async"),
     "settings": ("NetworkSettings", "Settings"),
+    "webhooks.signatures": ("verify_signature",),
 }
 
 

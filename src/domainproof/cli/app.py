@@ -22,6 +22,8 @@ COMMANDS = {
     "serve": ("serve", "Run the daemon."),
     "token": ("token", "Manage API tokens."),
     "login-link": ("login_link", "Print a one-time link that signs in to the console."),
+    "webhook": ("webhook", "Manage webhook endpoints."),
+    "notifications": ("notifications", "Show the notification feed."),
     "org": ("org", "Manage organizations."),
     "key": ("key", "Manage the key that encrypts secrets."),
 }

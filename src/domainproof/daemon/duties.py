@@ -7,10 +7,12 @@ from domainproof.accounts.mail import mail_lane
 from domainproof.context import Context
 from domainproof.domains.background import far_off_checks_chore
 from domainproof.store.work import Chore, Lane
+from domainproof.webhooks.background import delivery_lanes
+from domainproof.webhooks.upkeep import webhook_chores
 
 
 def chores(ctx: Context) -> list[Chore]:
-    return [far_off_checks_chore(ctx), expired_credentials_chore(ctx)]
+    return [far_off_checks_chore(ctx), *webhook_chores(ctx), expired_credentials_chore(ctx)]
 
 
 def lanes_before_checks(ctx: Context) -> list[Lane[Any]]:
@@ -20,4 +22,4 @@ def lanes_before_checks(ctx: Context) -> list[Lane[Any]]:
 
 def lanes_after_checks(ctx: Context) -> list[Lane[Any]]:
     """Work that checks may cause. Cron finishes each lane before it starts the next."""
-    return [mail_lane(ctx)]
+    return [mail_lane(ctx), *delivery_lanes(ctx)]

@@ -1,0 +1,100 @@
+"""Delivery of stored events, as lanes for the daemon and cron."""
+
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from datetime import datetime
+from functools import partial
+
+import structlog
+from sqlalchemy import Connection, bindparam, select, update
+
+from domainproof.context import Context
+from domainproof.store.leases import AnyRow, Queue
+from domainproof.store.tables.webhooks import deliveries, endpoints
+from domainproof.store.work import Lane
+from domainproof.webhooks.deliveries import DELIVERY_COLUMNS
+from domainproof.webhooks.model import Delivery, DeliveryLane
+from domainproof.webhooks.recording import (
+    after_attempt,
+    delivery_columns,
+    lock_endpoints,
+    log_attempt,
+    record_health,
+)
+from domainproof.webhooks.schedule import next_attempt
+from domainproof.webhooks.sending import Attempt, Receiver, send
+
+log = structlog.get_logger()
+
+# All ten endpoints of an organization together can hold a sixth of a lane.
+SLOTS, SLOTS_PER_ENDPOINT = 480, 8
+
+_UPDATE_BY_ID = update(deliveries).where(deliveries.c.id == bindparam("delivery_id"))
+_ENABLED_ENDPOINT = select(endpoints).where(endpoints.c.id == bindparam("id"), endpoints.c.enabled)
+_NEVER_CHANGED = ("id", "endpoint_id", "event_id", "event_type", "body", "created_at")
+
+
+def delivery_lanes(ctx: Context) -> list[Lane[Attempt | None]]:
+    """Healthy endpoints come first."""
+    return [
+        Lane(
+            f"webhook {lane}",
+            Queue(
+                deliveries.c.next_attempt_at,
+                deliveries.c.endpoint_id,
+                deliveries.c.lane == lane,
+                DELIVERY_COLUMNS,
+            ),
+            SLOTS,
+            SLOTS_PER_ENDPOINT,
+            partial(_deliver, ctx),
+            _record,
+        )
+        for lane in DeliveryLane
+    ]
+
+
+async def _deliver(ctx: Context, row: AnyRow) -> Attempt | None:
+    """Sends nothing if the endpoint has been disabled or removed."""
+
+    def current_receiver(tx: Connection) -> Receiver | None:
+        endpoint = tx.execute(_ENABLED_ENDPOINT, {"id": row.endpoint_id}).first()
+        return Receiver.unsealed(ctx, endpoint) if endpoint else None
+
+    receiver = await ctx.db.read(current_receiver)
+    return await send(ctx, receiver, Delivery._make(row)) if receiver else None
+
+
+def _record(
+    tx: Connection, now: datetime, finished: Sequence[tuple[AnyRow, Attempt | None]]
+) -> Callable[[], None]:
+    locked = {row.id: row for row in lock_endpoints(tx, {row.endpoint_id for row, _ in finished})}
+    # Read again, because an endpoint may have been disabled, and even enabled again, in mid-attempt.
+    ours = select(deliveries.c.id).where(deliveries.c.id.in_([row.id for row, _ in finished]))
+    dropped = set(tx.scalars(ours.where(deliveries.c.status == "dropped")))
+    changes, tried = [], []
+    attempts: dict[str, list[Attempt]] = defaultdict(list)
+    for row, attempt in finished:
+        is_wanted = locked[row.endpoint_id].enabled and row.id not in dropped
+        delivery = Delivery._make(row)
+        if attempt:
+            delivery = after_attempt(delivery, attempt, now, next_attempt(delivery.attempts + 1, now))
+            attempts[delivery.endpoint_id].append(attempt)
+        if delivery.status == "pending" and not is_wanted:
+            delivery = delivery._replace(status="dropped", next_attempt_at=None)
+        if attempt:
+            tried.append(delivery)
+        columns = delivery_columns(delivery, now).items()
+        changes.append(
+            {name: value for name, value in columns if name not in _NEVER_CHANGED} | {"delivery_id": row.id}
+        )
+    tx.execute(_UPDATE_BY_ID, changes)
+    disabled = [locked[id_] for id_, made in attempts.items() if record_health(tx, now, locked[id_], made)]
+
+    def announce() -> None:
+        for delivery in tried:
+            log_attempt(delivery, locked[delivery.endpoint_id].host)
+        for endpoint in disabled:
+            log.warning("webhook endpoint disabled", endpoint_id=endpoint.id, host=endpoint.host)
+
+    return announce

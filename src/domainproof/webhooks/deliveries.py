@@ -1,0 +1,103 @@
+"""An endpoint's log, and what people send by hand: test events and redeliveries."""
+
+from datetime import datetime, timedelta
+
+from sqlalchemy import Connection, delete, insert, select
+
+from domainproof.accounts.actors import Actor
+from domainproof.clock import format_duration
+from domainproof.context import Context
+from domainproof.errors import NotFoundError, RateLimitedError
+from domainproof.ids import new_id
+from domainproof.store.tables.webhooks import deliveries, endpoints, manual_sends
+from domainproof.text import printable, quoted
+from domainproof.webhooks.endpoints import managed_endpoint
+from domainproof.webhooks.events import render_body
+from domainproof.webhooks.model import Delivery
+from domainproof.webhooks.ownership import lock_owner, require_manager, visible_to
+from domainproof.webhooks.recording import (
+    after_attempt,
+    delivery_columns,
+    lock_endpoints,
+    log_attempt,
+    record_health,
+)
+from domainproof.webhooks.sending import Receiver, send
+
+LOG_LENGTH = 50
+MAX_MANUAL_SENDS = 20
+MANUAL_WINDOW = timedelta(minutes=10)
+_CLOCK_SLACK = timedelta(minutes=1)
+
+DELIVERY_COLUMNS = [deliveries.c[name] for name in Delivery._fields]
+
+
+async def list_deliveries(ctx: Context, actor: Actor, endpoint_id: str) -> list[Delivery]:
+    """The endpoint's latest deliveries, newest first."""
+
+    def read(tx: Connection) -> list[Delivery]:
+        managed_endpoint(tx, actor, endpoint_id)
+        query = select(*DELIVERY_COLUMNS).where(deliveries.c.endpoint_id == endpoint_id)
+        return list(map(Delivery._make, tx.execute(query.order_by(deliveries.c.id.desc()).limit(LOG_LENGTH))))
+
+    return await ctx.db.read(read)
+
+
+async def get_delivery(ctx: Context, actor: Actor, delivery_id: str) -> Delivery:
+    require_manager(actor)
+    query = select(*DELIVERY_COLUMNS).join(endpoints)
+    query = query.where(deliveries.c.id == printable(delivery_id), visible_to(actor, endpoints))
+    if row := await ctx.db.read(lambda tx: tx.execute(query).first()):
+        return Delivery._make(row)
+    raise NotFoundError(f"There is no webhook delivery {quoted(delivery_id)} in this organization.")
+
+
+async def send_test_event(ctx: Context, actor: Actor, endpoint_id: str) -> Delivery:
+    """Send a `ping` now, even to a disabled endpoint, and return how it went. It is never retried."""
+    event_id, now = new_id("evt"), ctx.clock.now()
+    body = render_body(event_id, "ping", actor.org_id, {"endpoint_id": endpoint_id}, now)
+    return await _send_once(ctx, actor, Delivery(new_id("dlv"), endpoint_id, event_id, "ping", body, now))
+
+
+async def redeliver(ctx: Context, actor: Actor, delivery_id: str) -> Delivery:
+    """Send the same event and body now, once, as a new delivery. The original keeps its own retries."""
+    old = await get_delivery(ctx, actor, delivery_id)
+    again = Delivery(new_id("dlv"), old.endpoint_id, old.event_id, old.event_type, old.body, ctx.clock.now())
+    return await _send_once(ctx, actor, again)
+
+
+async def _send_once(ctx: Context, actor: Actor, delivery: Delivery) -> Delivery:
+    def admit(tx: Connection) -> Receiver:
+        endpoint = managed_endpoint(tx, actor, delivery.endpoint_id)
+        lock_owner(tx, endpoint.org_id)
+        _count_manual_send(tx, ctx.clock.now(), endpoint.org_id)
+        return Receiver.unsealed(ctx, endpoint)
+
+    receiver = await ctx.db.write(admit)
+    attempt = await send(ctx, receiver, delivery)
+    now = ctx.clock.now()
+    sent = after_attempt(delivery, attempt, now, retry_at=None)
+
+    def store(tx: Connection) -> None:
+        for endpoint in lock_endpoints(tx, {sent.endpoint_id}):  # none, if it was removed meanwhile
+            tx.execute(insert(deliveries).values(delivery_columns(sent, now)))
+            record_health(tx, now, endpoint, [attempt])
+
+    await ctx.db.write(store)
+    log_attempt(sent, receiver.host)
+    return sent
+
+
+def _count_manual_send(tx: Connection, now: datetime, org_id: str | None) -> None:
+    owned, sent_at = manual_sends.c.org_id == org_id, manual_sends.c.sent_at
+    # A send that lies in the future dates from before the clock was set back.
+    tx.execute(delete(manual_sends).where(owned, ~sent_at.between(now - MANUAL_WINDOW, now + _CLOCK_SLACK)))
+    recent = tx.scalars(select(sent_at).where(owned)).all()
+    if len(recent) >= MAX_MANUAL_SENDS:
+        wait = max(min(recent) + MANUAL_WINDOW - now, timedelta(seconds=1))
+        raise RateLimitedError(
+            f"Test events and redeliveries are limited to {MAX_MANUAL_SENDS} in "
+            f"{format_duration(MANUAL_WINDOW)}. Try again in {format_duration(wait)}.",
+            retry_after=wait,
+        )
+    tx.execute(insert(manual_sends).values(id=new_id("snd"), org_id=org_id, sent_at=now))

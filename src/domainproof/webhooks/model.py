@@ -1,0 +1,86 @@
+"""Endpoints and deliveries, as the command line and the console show them."""
+
+from dataclasses import dataclass, field
+from datetime import datetime, timedelta
+from enum import StrEnum
+from typing import Any, Literal, NamedTuple
+
+from domainproof.clock import format_optional_time, format_time
+
+# A delivery has `failed` once no attempt is left, and is `dropped` when its endpoint is disabled first.
+Status = Literal["pending", "succeeded", "failed", "dropped"]
+
+
+class DeliveryLane(StrEnum):
+    """Retries, and whatever waits for a failing endpoint, take no slots from healthy endpoints."""
+
+    PROMPT = "deliveries"
+    TROUBLED = "retries"
+
+
+@dataclass(frozen=True)
+class Endpoint:
+    id: str
+    org_id: str | None  # None if it is the operator's, and hears of all organizations
+    url: str = field(repr=False)
+    host: str
+    event_types: tuple[str, ...]  # empty for all
+    enabled: bool
+    created_at: datetime
+    failing_since: datetime | None
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "id": self.id,
+            "org_id": self.org_id,
+            "all_orgs": self.org_id is None,
+            "url": self.url,
+            "events": list(self.event_types),
+            "enabled": self.enabled,
+            "created_at": format_time(self.created_at),
+            "failing_since": format_optional_time(self.failing_since),
+        }
+
+
+@dataclass(frozen=True)
+class EndpointWithSecret:
+    """Returned only when the secret is made."""
+
+    endpoint: Endpoint
+    secret: str = field(repr=False)
+
+    def to_json(self) -> dict[str, Any]:
+        return self.endpoint.to_json() | {"secret": self.secret}
+
+
+class Delivery(NamedTuple):
+    """One event on its way to one endpoint. The response and the error are those of the latest attempt."""
+
+    id: str
+    endpoint_id: str
+    event_id: str
+    event_type: str
+    body: str
+    created_at: datetime
+    status: Status = "pending"
+    attempts: int = 0
+    next_attempt_at: datetime | None = None
+    last_attempt_at: datetime | None = None
+    response_status: int | None = None
+    response_time: timedelta | None = None
+    response_body: str | None = None
+    error: str | None = None
+
+    @property
+    def response_time_ms(self) -> int | None:
+        return None if self.response_time is None else round(self.response_time.total_seconds() * 1000)
+
+    def to_json(self) -> dict[str, Any]:
+        fields = self._asdict()
+        del fields["response_time"]
+        return fields | {
+            "response_time_ms": self.response_time_ms,
+            "created_at": format_time(self.created_at),
+            "next_attempt_at": format_optional_time(self.next_attempt_at),
+            "last_attempt_at": format_optional_time(self.last_attempt_at),
+        }

@@ -1,0 +1,99 @@
+"""Stores attempts: what each means for its delivery, and for the endpoint's streak of failures."""
+
+from collections.abc import Sequence
+from datetime import datetime, timedelta
+from typing import Any
+
+import structlog
+from sqlalchemy import Connection, select, update
+
+from domainproof.store.leases import AnyRow
+from domainproof.store.tables.webhooks import deliveries, endpoints
+from domainproof.webhooks.endpoints import change_endpoint, disable_endpoint
+from domainproof.webhooks.model import Delivery, DeliveryLane, Status
+from domainproof.webhooks.notifications import notify
+from domainproof.webhooks.schedule import DISABLE_AFTER, Streak
+from domainproof.webhooks.sending import Attempt
+
+log = structlog.get_logger()
+
+# Each delivery to a silent receiver takes the whole deadline, so its backlog would hold a cron run for hours.
+PAUSE_AFTER_TIMEOUTS = timedelta(minutes=1)
+
+
+def after_attempt(delivery: Delivery, attempt: Attempt, now: datetime, retry_at: datetime | None) -> Delivery:
+    failure: Status = "pending" if retry_at else "failed"
+    return delivery._replace(
+        status="succeeded" if attempt.succeeded else failure,
+        attempts=delivery.attempts + 1,
+        next_attempt_at=None if attempt.succeeded else retry_at,
+        last_attempt_at=now,
+        response_status=attempt.status,
+        response_time=attempt.took,
+        response_body=attempt.body,
+        error=attempt.error,
+    )
+
+
+def delivery_columns(delivery: Delivery, now: datetime) -> dict[str, Any]:
+    """The row of a delivery that has been tried."""
+    if delivery.status == "pending":
+        return delivery._asdict() | {"lane": DeliveryLane.TROUBLED, "finished_at": None}
+    return delivery._asdict() | {"lane": None, "finished_at": now}
+
+
+def lock_endpoints(tx: Connection, ids: set[str]) -> Sequence[AnyRow]:
+    query = select(endpoints).where(endpoints.c.id.in_(ids)).order_by(endpoints.c.id)
+    return tx.execute(query.with_for_update(key_share=True)).all()
+
+
+def record_health(tx: Connection, now: datetime, endpoint: AnyRow, attempts: Sequence[Attempt]) -> bool:
+    """Call it with the endpoint locked and its deliveries stored. Return whether this disabled it."""
+    if not endpoint.enabled:
+        return False
+    streak = before = Streak(endpoint.failing_since, endpoint.last_failure_at, endpoint.failing_for)
+    is_silent = False
+    for attempt in attempts:
+        is_silent = attempt.timed_out and (streak.failing_since is not None or not attempt.online)
+        if attempt.succeeded:
+            streak = Streak()
+        elif attempt.online:
+            streak = streak.after_failure(now)
+    if streak != before:
+        change_endpoint(tx, endpoint.id, streak._asdict())
+    if streak.is_too_long:
+        disable_endpoint(tx, now, endpoint.id)
+        notify(tx, now, endpoint.org_id, "webhook.disabled", _disabled_message(endpoint))
+        return True
+    # What is leased is under way, and gets its lane and time when its own attempt is stored.
+    waiting = update(deliveries).where(
+        deliveries.c.endpoint_id == endpoint.id, deliveries.c.lease_id.is_(None)
+    )
+    if streak.failing_since:
+        tx.execute(waiting.where(deliveries.c.lane == DeliveryLane.PROMPT).values(lane=DeliveryLane.TROUBLED))
+    if is_silent:
+        due = waiting.where(deliveries.c.lane.in_(DeliveryLane), deliveries.c.next_attempt_at <= now)
+        tx.execute(due.values(next_attempt_at=now + PAUSE_AFTER_TIMEOUTS))
+    return False
+
+
+def log_attempt(delivery: Delivery, host: str) -> None:
+    facts = {
+        "id": delivery.id,
+        "endpoint_id": delivery.endpoint_id,
+        "host": host,
+        "type": delivery.event_type,
+    }
+    if delivery.status == "succeeded":
+        log.debug("webhook delivered", **facts)
+    else:
+        cause = delivery.error or f"HTTP {delivery.response_status}"
+        log.warning("webhook failed", **facts, attempt=delivery.attempts, status=delivery.status, cause=cause)
+
+
+def _disabled_message(endpoint: AnyRow) -> str:
+    return (
+        f"The webhook endpoint {endpoint.id} at {endpoint.host} was disabled, because every delivery to it "
+        f"failed for {DISABLE_AFTER.days} days. Its pending deliveries were dropped. "
+        "Mend the receiver, send a test event, and enable it again."
+    )

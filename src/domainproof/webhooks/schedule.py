@@ -1,0 +1,32 @@
+"""When a delivery is tried again, and when an endpoint has failed for too long."""
+
+from datetime import datetime, timedelta
+from typing import NamedTuple
+
+RETRY_GAPS = tuple(timedelta(minutes=minutes) for minutes in (1, 5, 30, 120, 300, 600, 600))
+DISABLE_AFTER = timedelta(days=3)
+# A longer wait between two failures may be our own downtime or a jump of the clock.
+LONGEST_COUNTED_GAP = timedelta(days=1)
+
+
+def next_attempt(attempts: int, now: datetime) -> datetime | None:
+    """When to go on after that many failed attempts, or None to give up."""
+    return now + RETRY_GAPS[attempts - 1] if attempts <= len(RETRY_GAPS) else None
+
+
+class Streak(NamedTuple):
+    """An endpoint's failures since its last success. `Streak()` is that of a healthy one."""
+
+    failing_since: datetime | None = None
+    last_failure_at: datetime | None = None
+    failing_for: timedelta | None = None
+
+    @property
+    def is_too_long(self) -> bool:
+        return self.failing_for is not None and self.failing_for >= DISABLE_AFTER
+
+    def after_failure(self, now: datetime) -> "Streak":
+        if self.last_failure_at is None or self.failing_for is None:
+            return Streak(now, now, timedelta())
+        gap = min(max(now - self.last_failure_at, timedelta()), LONGEST_COUNTED_GAP)
+        return Streak(self.failing_since, now, self.failing_for + gap)

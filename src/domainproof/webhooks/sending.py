@@ -1,0 +1,107 @@
+"""One attempt at one delivery: sign it, post it through the address guard, and note what came back."""
+
+import contextlib
+import time
+from dataclasses import dataclass, field
+from datetime import timedelta
+from typing import TYPE_CHECKING, NamedTuple
+
+from domainproof.context import Context
+from domainproof.store.leases import AnyRow
+from domainproof.store.tables.webhooks import endpoints
+from domainproof.text import printable
+from domainproof.webhooks.model import Delivery
+from domainproof.webhooks.signatures import sign
+from domainproof.webhooks.urls import literal_addresses
+
+if TYPE_CHECKING:
+    import httpx
+
+DEADLINE = timedelta(seconds=10)
+KEPT_RESPONSE_BYTES = 1024
+
+
+@dataclass(frozen=True)
+class Receiver:
+    host: str
+    url: str = field(repr=False)
+    secret: str = field(repr=False)
+
+    @classmethod
+    def unsealed(cls, ctx: Context, endpoint: AnyRow) -> "Receiver":
+        """Reads the key file, so call it on a database thread."""
+        url = ctx.vault.unseal(endpoints.c.url, endpoint.id, endpoint.url)
+        return cls(endpoint.host, url, ctx.vault.unseal(endpoints.c.secret, endpoint.id, endpoint.secret))
+
+
+class Attempt(NamedTuple):
+    """Has a status and a body, or an error."""
+
+    took: timedelta
+    status: int | None = None
+    body: str | None = None
+    error: str | None = None
+    timed_out: bool = False
+    online: bool = True  # False if our own resolver was down, so that the failure says nothing of theirs
+
+    @property
+    def succeeded(self) -> bool:
+        return self.status is not None and 200 <= self.status < 300
+
+
+async def send(ctx: Context, receiver: Receiver, delivery: Delivery) -> Attempt:
+    """Nothing that a receiver does makes this raise. Its status alone decides, whatever its body does."""
+    import httpx
+
+    from domainproof.net.service_client import guarded_client
+
+    network, brand, body = ctx.network, ctx.settings.brand.title(), delivery.body.encode()
+    headers = {
+        "Content-Type": "application/json",
+        "User-Agent": f"{brand}-Webhooks/1.0",
+        f"{brand}-Event-Id": delivery.event_id,
+        f"{brand}-Event-Type": delivery.event_type,
+        f"{brand}-Delivery-Id": delivery.id,
+        f"{brand}-Signature": sign(receiver.secret, body, ctx.clock.now()),
+    }
+    client = guarded_client(network.settings, network.resolver, network.service_guard, timeout=DEADLINE)
+    client.event_hooks["response"].append(_forget_location)
+    started = time.monotonic()
+    try:
+        async with client, client.stream("POST", receiver.url, headers=headers, content=body) as response:
+            return Attempt(_since(started), response.status_code, await _start_of_body(response))
+    except httpx.TransportError as error:
+        return Attempt(
+            _since(started),
+            error=printable(str(error), KEPT_RESPONSE_BYTES),
+            timed_out=isinstance(error, httpx.TimeoutException),
+            online=await _is_online(ctx, receiver),
+        )
+
+
+async def _forget_location(response: "httpx.Response") -> None:
+    """httpx parses this header even when it follows no redirect, and raises on a malformed one."""
+    response.headers.pop("Location", None)
+
+
+async def _start_of_body(response: "httpx.Response") -> str:
+    import httpx
+
+    start = b""
+    with contextlib.suppress(httpx.TransportError):
+        async for piece in response.aiter_raw():
+            start += piece
+            if len(start) >= KEPT_RESPONSE_BYTES:
+                break
+    # PostgreSQL stores no NUL in text.
+    return start[:KEPT_RESPONSE_BYTES].decode(errors="replace").replace("\0", "\ufffd")
+
+
+async def _is_online(ctx: Context, receiver: Receiver) -> bool:
+    if literal_addresses(receiver.host):
+        return True
+    return await ctx.network.resolver.health.is_online(needs_port_53=False)
+
+
+def _since(started: float) -> timedelta:
+    return timedelta(seconds=time.monotonic() - started)
