@@ -39,6 +39,33 @@ def upgrade() -> None:
         sa.UniqueConstraint("name", name=op.f("uq_organizations_name")),
     )
     op.create_table(
+        "connections",
+        sa.Column("id", sa.Text(), nullable=False),
+        sa.Column("org_id", sa.Text(), nullable=False),
+        sa.Column("provider", sa.Text(), nullable=False),
+        sa.Column("kind", sa.Text(), nullable=False),
+        sa.Column("account_label", sa.Text(), nullable=False),
+        sa.Column("connected_by", sa.Text(), nullable=False),
+        sa.Column("connected_at", sa.BigInteger(), nullable=False),
+        sa.Column("options", sa.JSON(), nullable=False),
+        sa.Column("secrets", sa.LargeBinary(), nullable=False),
+        sa.Column("broken_at", sa.BigInteger(), nullable=True),
+        sa.Column("broken_reason", sa.Text(), nullable=True),
+        sa.Column("refreshing_until", sa.BigInteger(), nullable=True),
+        sa.Column("next_turn_at", sa.BigInteger(), nullable=True),
+        sa.Column("throttled_until", sa.BigInteger(), nullable=True),
+        sa.Column("backlog_due_at", sa.BigInteger(), nullable=True),
+        sa.Column("backlog_after", sa.Text(), nullable=False),
+        sa.Column("lease_id", sa.Text(), nullable=True),
+        sa.Column("leased_until", sa.BigInteger(), nullable=True),
+        sa.ForeignKeyConstraint(
+            ["org_id"], ["organizations.id"], name=op.f("fk_connections_org_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_connections")),
+        sa.UniqueConstraint("org_id", "provider", name=op.f("uq_connections_org_id_provider")),
+    )
+    op.create_index(op.f("ix_connections_backlog_due_at"), "connections", ["backlog_due_at"])
+    op.create_table(
         "domains",
         sa.Column("id", sa.Text(), nullable=False),
         sa.Column("org_id", sa.Text(), nullable=False),
@@ -123,6 +150,51 @@ def upgrade() -> None:
     )
     op.create_index(op.f("ix_notifications_org_id"), "notifications", ["org_id"])
     op.create_table(
+        "oauth_flows",
+        sa.Column("id", sa.Text(), nullable=False),
+        sa.Column("org_id", sa.Text(), nullable=False),
+        sa.Column("state_hash", sa.Text(), nullable=False),
+        sa.Column("actor_id", sa.Text(), nullable=False),
+        sa.Column("section", sa.Text(), nullable=False),
+        sa.Column("redirect_uri", sa.Text(), nullable=False),
+        sa.Column("return_to", sa.Text(), nullable=True),
+        sa.Column("details", sa.JSON(), nullable=False),
+        sa.Column("verifier", sa.LargeBinary(), nullable=False),
+        sa.Column("expires_at", sa.BigInteger(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["org_id"], ["organizations.id"], name=op.f("fk_oauth_flows_org_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_oauth_flows")),
+        sa.UniqueConstraint("state_hash", name=op.f("uq_oauth_flows_state_hash")),
+    )
+    op.create_index(op.f("ix_oauth_flows_expires_at"), "oauth_flows", ["expires_at"])
+    op.create_index(op.f("ix_oauth_flows_org_id"), "oauth_flows", ["org_id"])
+    op.create_table(
+        "our_records",
+        sa.Column("id", sa.Text(), nullable=False),
+        sa.Column("org_id", sa.Text(), nullable=False),
+        sa.Column("domain_id", sa.Text(), nullable=False),
+        sa.Column("provider", sa.Text(), nullable=False),
+        sa.Column("zone", sa.Text(), nullable=False),
+        sa.Column("zone_id", sa.Text(), nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("value", sa.Text(), nullable=False),
+        sa.Column("writing_until", sa.BigInteger(), nullable=True),
+        sa.Column("removed_at", sa.BigInteger(), nullable=True),
+        sa.Column("withdraw_at", sa.BigInteger(), nullable=True),
+        sa.Column("faults", sa.Integer(), server_default="0", nullable=False),
+        sa.Column("problem", sa.Text(), nullable=True),
+        sa.Column("lease_id", sa.Text(), nullable=True),
+        sa.Column("leased_until", sa.BigInteger(), nullable=True),
+        sa.ForeignKeyConstraint(
+            ["org_id"], ["organizations.id"], name=op.f("fk_our_records_org_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_our_records")),
+    )
+    op.create_index(op.f("ix_our_records_domain_id"), "our_records", ["domain_id"])
+    op.create_index(op.f("ix_our_records_org_id_withdraw_at"), "our_records", ["org_id", "withdraw_at"])
+    op.create_index(op.f("ix_our_records_withdraw_at"), "our_records", ["withdraw_at"])
+    op.create_table(
         "outbox",
         sa.Column("id", sa.Text(), nullable=False),
         sa.Column("org_id", sa.Text(), nullable=False),
@@ -158,6 +230,34 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("id", name=op.f("pk_repositories")),
         sa.UniqueConstraint("org_id", "github_id", name=op.f("uq_repositories_org_id_github_id")),
     )
+    op.create_table(
+        "runs",
+        sa.Column("id", sa.Text(), nullable=False),
+        sa.Column("org_id", sa.Text(), nullable=False),
+        sa.Column("scope_id", sa.Text(), nullable=False),
+        sa.Column("started_by", sa.Text(), nullable=False),
+        sa.Column("started_at", sa.BigInteger(), nullable=False),
+        sa.Column("expires_at", sa.BigInteger(), nullable=False),
+        sa.Column("window_closes_at", sa.BigInteger(), nullable=True),
+        sa.Column("status", sa.Text(), nullable=False),
+        sa.Column("stop_code", sa.Text(), nullable=True),
+        sa.Column("stop_reason", sa.Text(), nullable=True),
+        sa.Column("ended_at", sa.BigInteger(), nullable=True),
+        sa.Column("severity_breakdown", sa.JSON(), nullable=True),
+        sa.Column("manifest", sa.JSON(), nullable=False),
+        sa.Column("evidence", sa.JSON(), nullable=False),
+        sa.Column("review_at", sa.BigInteger(), nullable=True),
+        sa.Column("lease_id", sa.Text(), nullable=True),
+        sa.Column("leased_until", sa.BigInteger(), nullable=True),
+        sa.ForeignKeyConstraint(
+            ["org_id"], ["organizations.id"], name=op.f("fk_runs_org_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_runs")),
+    )
+    op.create_index(op.f("ix_runs_org_id_id"), "runs", ["org_id", "id"])
+    op.create_index(op.f("ix_runs_org_id_review_at"), "runs", ["org_id", "review_at"])
+    op.create_index(op.f("ix_runs_review_at"), "runs", ["review_at"])
+    op.create_index(op.f("ix_runs_scope_id_id"), "runs", ["scope_id", "id"])
     op.create_table(
         "users",
         sa.Column("id", sa.Text(), nullable=False),
@@ -207,6 +307,32 @@ def upgrade() -> None:
     )
     op.create_index(op.f("ix_webhook_manual_sends_org_id"), "webhook_manual_sends", ["org_id"])
     op.create_table(
+        "findings",
+        sa.Column("id", sa.Text(), nullable=False),
+        sa.Column("org_id", sa.Text(), nullable=False),
+        sa.Column("domain_id", sa.Text(), nullable=False),
+        sa.Column("fingerprint", sa.Text(), nullable=False),
+        sa.Column("host", sa.Text(), nullable=False),
+        sa.Column("title", sa.Text(), nullable=False),
+        sa.Column("severity", sa.Text(), nullable=False),
+        sa.Column("location", sa.Text(), nullable=True),
+        sa.Column("description", sa.Text(), nullable=True),
+        sa.Column("status", sa.Text(), nullable=False),
+        sa.Column("run_id", sa.Text(), nullable=False),
+        sa.Column("run_count", sa.Integer(), nullable=False),
+        sa.Column("created_at", sa.BigInteger(), nullable=False),
+        sa.Column("last_seen_at", sa.BigInteger(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["domain_id"], ["domains.id"], name=op.f("fk_findings_domain_id"), ondelete="CASCADE"
+        ),
+        sa.ForeignKeyConstraint(
+            ["org_id"], ["organizations.id"], name=op.f("fk_findings_org_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_findings")),
+        sa.UniqueConstraint("domain_id", "fingerprint", name=op.f("uq_findings_domain_id_fingerprint")),
+    )
+    op.create_index(op.f("ix_findings_org_id"), "findings", ["org_id"])
+    op.create_table(
         "history",
         sa.Column("domain_id", sa.Text(), nullable=False),
         sa.Column("position", sa.Integer(), nullable=False),
@@ -238,6 +364,79 @@ def upgrade() -> None:
     )
     op.create_index(op.f("ix_login_links_expires_at"), "login_links", ["expires_at"])
     op.create_index(op.f("ix_login_links_user_id"), "login_links", ["user_id"])
+    op.create_table(
+        "publications",
+        sa.Column("id", sa.Text(), nullable=False),
+        sa.Column("org_id", sa.Text(), nullable=False),
+        sa.Column("stage", sa.Text(), nullable=False),
+        sa.Column("since", sa.BigInteger(), nullable=False),
+        sa.Column("due_at", sa.BigInteger(), nullable=True),
+        sa.Column("provider", sa.Text(), nullable=True),
+        sa.Column("is_forced", sa.Boolean(), server_default="0", nullable=False),
+        sa.Column("faults", sa.Integer(), server_default="0", nullable=False),
+        sa.Column("refusals", sa.Integer(), server_default="0", nullable=False),
+        sa.Column("problem", sa.Text(), nullable=True),
+        sa.Column("published_at", sa.BigInteger(), nullable=True),
+        sa.Column("lease_id", sa.Text(), nullable=True),
+        sa.Column("leased_until", sa.BigInteger(), nullable=True),
+        sa.ForeignKeyConstraint(["id"], ["domains.id"], name=op.f("fk_publications_id"), ondelete="CASCADE"),
+        sa.ForeignKeyConstraint(
+            ["org_id"], ["organizations.id"], name=op.f("fk_publications_org_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_publications")),
+    )
+    op.create_index(
+        op.f("ix_publications_org_id_stage_due_at"), "publications", ["org_id", "stage", "due_at"]
+    )
+    op.create_index(op.f("ix_publications_stage_due_at"), "publications", ["stage", "due_at"])
+    op.create_table(
+        "run_domains",
+        sa.Column("domain_id", sa.Text(), nullable=False),
+        sa.Column("run_id", sa.Text(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["domain_id"], ["domains.id"], name=op.f("fk_run_domains_domain_id"), ondelete="CASCADE"
+        ),
+        sa.ForeignKeyConstraint(
+            ["run_id"], ["runs.id"], name=op.f("fk_run_domains_run_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("domain_id", "run_id", name=op.f("pk_run_domains")),
+    )
+    op.create_index(op.f("ix_run_domains_run_id"), "run_domains", ["run_id"])
+    op.create_table(
+        "scopes",
+        sa.Column("id", sa.Text(), nullable=False),
+        sa.Column("org_id", sa.Text(), nullable=False),
+        sa.Column("name", sa.Text(), nullable=True),
+        sa.Column("scan_type", sa.Text(), nullable=False),
+        sa.Column("created_at", sa.BigInteger(), nullable=False),
+        sa.Column("status", sa.Text(), nullable=False),
+        sa.Column("scope_enabled", sa.Boolean(), nullable=False),
+        sa.Column("excluded_sources", sa.JSON(), nullable=False),
+        sa.Column("context_text", sa.Text(), nullable=False),
+        sa.Column("repository_id", sa.Text(), nullable=True),
+        sa.Column("notify_email_on_completion", sa.Boolean(), nullable=False),
+        sa.Column("notify_email_cc", sa.JSON(), nullable=False),
+        sa.Column("excluded_paths", sa.JSON(), nullable=False),
+        sa.Column("rate_limit_rps", sa.Double(), nullable=True),
+        sa.Column("testing_window_start", sa.Text(), nullable=True),
+        sa.Column("testing_window_end", sa.Text(), nullable=True),
+        sa.Column("testing_window_timezone", sa.Text(), nullable=True),
+        sa.Column("schedule_cron", sa.Text(), nullable=True),
+        sa.Column("schedule_timezone", sa.Text(), nullable=False),
+        sa.Column("next_run_at", sa.BigInteger(), nullable=True),
+        sa.Column("lease_id", sa.Text(), nullable=True),
+        sa.Column("leased_until", sa.BigInteger(), nullable=True),
+        sa.ForeignKeyConstraint(
+            ["org_id"], ["organizations.id"], name=op.f("fk_scopes_org_id"), ondelete="CASCADE"
+        ),
+        sa.ForeignKeyConstraint(
+            ["repository_id"], ["repositories.id"], name=op.f("fk_scopes_repository_id"), ondelete="SET NULL"
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_scopes")),
+    )
+    op.create_index(op.f("ix_scopes_next_run_at"), "scopes", ["next_run_at"])
+    op.create_index(op.f("ix_scopes_org_id_next_run_at"), "scopes", ["org_id", "next_run_at"])
+    op.create_index(op.f("ix_scopes_repository_id"), "scopes", ["repository_id"])
     op.create_table(
         "sessions",
         sa.Column("id", sa.Text(), nullable=False),
@@ -335,6 +534,22 @@ def upgrade() -> None:
         op.f("ix_webhook_deliveries_lane_next_attempt_at"), "webhook_deliveries", ["lane", "next_attempt_at"]
     )
     op.create_table(
+        "attachments",
+        sa.Column("id", sa.Text(), nullable=False),
+        sa.Column("scope_id", sa.Text(), nullable=False),
+        sa.Column("kind", sa.Text(), nullable=False),
+        sa.Column("filename", sa.Text(), nullable=False),
+        sa.Column("size", sa.Integer(), nullable=False),
+        sa.Column("sha256", sa.Text(), nullable=False),
+        sa.Column("created_at", sa.BigInteger(), nullable=False),
+        sa.Column("content", sa.LargeBinary(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["scope_id"], ["scopes.id"], name=op.f("fk_attachments_scope_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_attachments")),
+    )
+    op.create_index(op.f("ix_attachments_scope_id"), "attachments", ["scope_id"])
+    op.create_table(
         "invites",
         sa.Column("id", sa.Text(), nullable=False),
         sa.Column("org_id", sa.Text(), nullable=False),
@@ -362,3 +577,54 @@ def upgrade() -> None:
     op.create_index(op.f("ix_invites_expires_at"), "invites", ["expires_at"])
     op.create_index(op.f("ix_invites_token_id"), "invites", ["token_id"])
     op.create_index(op.f("ix_invites_user_id"), "invites", ["user_id"])
+    op.create_table(
+        "run_findings",
+        sa.Column("run_id", sa.Text(), nullable=False),
+        sa.Column("finding_id", sa.Text(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["finding_id"], ["findings.id"], name=op.f("fk_run_findings_finding_id"), ondelete="CASCADE"
+        ),
+        sa.ForeignKeyConstraint(
+            ["run_id"], ["runs.id"], name=op.f("fk_run_findings_run_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("run_id", "finding_id", name=op.f("pk_run_findings")),
+    )
+    op.create_index(op.f("ix_run_findings_finding_id"), "run_findings", ["finding_id"])
+    op.create_table(
+        "surfaces",
+        sa.Column("id", sa.Text(), nullable=False),
+        sa.Column("scope_id", sa.Text(), nullable=False),
+        sa.Column("host", sa.Text(), nullable=False),
+        sa.Column("source", sa.Text(), nullable=False),
+        sa.Column("classification", sa.Text(), nullable=False),
+        sa.Column("found_on", sa.Text(), nullable=True),
+        sa.Column("created_at", sa.BigInteger(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["scope_id"], ["scopes.id"], name=op.f("fk_surfaces_scope_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_surfaces")),
+        sa.UniqueConstraint("scope_id", "host", name=op.f("uq_surfaces_scope_id_host")),
+    )
+    op.create_table(
+        "targets",
+        sa.Column("id", sa.Text(), nullable=False),
+        sa.Column("org_id", sa.Text(), nullable=False),
+        sa.Column("scope_id", sa.Text(), nullable=False),
+        sa.Column("domain_id", sa.Text(), nullable=False),
+        sa.Column("created_at", sa.BigInteger(), nullable=False),
+        sa.Column("discover_at", sa.BigInteger(), nullable=True),
+        sa.Column("lease_id", sa.Text(), nullable=True),
+        sa.Column("leased_until", sa.BigInteger(), nullable=True),
+        sa.ForeignKeyConstraint(["domain_id"], ["domains.id"], name=op.f("fk_targets_domain_id")),
+        sa.ForeignKeyConstraint(
+            ["org_id"], ["organizations.id"], name=op.f("fk_targets_org_id"), ondelete="CASCADE"
+        ),
+        sa.ForeignKeyConstraint(
+            ["scope_id"], ["scopes.id"], name=op.f("fk_targets_scope_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_targets")),
+        sa.UniqueConstraint("scope_id", "domain_id", name=op.f("uq_targets_scope_id_domain_id")),
+    )
+    op.create_index(op.f("ix_targets_discover_at"), "targets", ["discover_at"])
+    op.create_index(op.f("ix_targets_domain_id"), "targets", ["domain_id"])
+    op.create_index(op.f("ix_targets_org_id_discover_at"), "targets", ["org_id", "discover_at"])
