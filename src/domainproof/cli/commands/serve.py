@@ -1,6 +1,8 @@
-"""`serve`: the daemon."""
+"""`serve`: the daemon and its HTTP server, in one event loop."""
 
 import asyncio
+import os
+import threading
 
 import structlog
 
@@ -15,20 +17,43 @@ from domainproof.version import __version__
 app = command_group()
 log = structlog.get_logger()
 
+_EXIT_WITHIN_SECONDS = 8
+
 
 @app.command()
 def serve() -> None:
-    """Poll pending domains and re-check verified ones, until SIGTERM or Ctrl-C."""
+    """Poll and re-check domains, and serve the API, until SIGTERM or Ctrl-C."""
     raise_open_file_limit()
     run(_serve, is_daemon=True)
 
 
 async def _serve(ctx: Context) -> None:
-    stop = asyncio.Event()
-    with on_stop_signal(stop.set):
-        async with background_work(ctx):
-            log.info("started", version=__version__, data_dir=str(ctx.settings.data_dir))
+    # Imported late, so that `serve --help` is quick.
+    from domainproof.api.app import create_app
+    from domainproof.api.server import listen, serve_http
+
+    settings, stop = ctx.settings.server, asyncio.Event()
+    with listen(settings) as listener, on_stop_signal(stop.set):
+        web_app = create_app(ctx)
+        async with asyncio.TaskGroup() as tasks, background_work(ctx):  # both wind down side by side
+            tasks.create_task(serve_http(web_app, listener, settings, stop))
+            log.info(
+                "started", version=__version__, listen=settings.listen, data_dir=str(ctx.settings.data_dir)
+            )
             systemd.notify("READY=1")
             await stop.wait()
             systemd.notify("STOPPING=1")
+            _exit_soon_regardless()
     log.info("stopped")
+
+
+def _exit_soon_regardless() -> None:
+    """A thread that waits for a locked database cannot be interrupted. Its transaction rolls back."""
+
+    def leave() -> None:
+        log.warning("stopped without waiting for the database")
+        os._exit(0)
+
+    timer = threading.Timer(_EXIT_WITHIN_SECONDS, leave)
+    timer.daemon = True
+    timer.start()

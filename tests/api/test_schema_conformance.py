@@ -1,0 +1,86 @@
+"""schemathesis calls every route from our own OpenAPI document: no 500, and no reply outside its schema."""
+
+import asyncio
+
+import httpx
+import hypothesis
+import pytest
+import requests
+import schemathesis
+from hypothesis import strategies
+from schemathesis.checks import not_a_server_error
+from schemathesis.specs.openapi.checks import (
+    content_type_conformance,
+    response_headers_conformance,
+    response_schema_conformance,
+    status_code_conformance,
+)
+
+from tests.support.api import open_api
+from tests.support.api_samples import placeholders, routes_of, sample_call, seed
+
+CHECKS = [
+    not_a_server_error,
+    status_code_conformance,
+    content_type_conformance,
+    response_headers_conformance,
+    response_schema_conformance,
+]
+# For a longer hunt, raise this.
+EXAMPLES_PER_MODE = 12
+
+
+@pytest.fixture
+async def sealed_api(make_context, org, sealed_network):
+    ctx = await make_context(limits={"calls_per_second": 100_000})
+    return await open_api(ctx, org, all_orgs=True)
+
+
+async def test_every_route_keeps_to_the_document(sealed_api, org, dns):
+    document = await sealed_api.ok("GET", "/openapi.json")
+    schemathesis.openapi.from_dict(document).validate()
+    # A made-up token or organization would only hide each route behind a refusal.
+    for operation in (operation for path in document["paths"].values() for operation in path.values()):
+        operation["security"] = []
+        operation["parameters"] = [p for p in operation.get("parameters", []) if "$ref" not in p]
+    schema = schemathesis.openapi.from_dict(document)
+    ids, loop = await seed(sealed_api, org, dns), asyncio.get_running_loop()
+    names = [name for name, route in routes_of(sealed_api.app).items() if route.include_in_schema]
+
+    def send(case):
+        call = case.as_transport_kwargs(base_url=str(sealed_api.base_url))
+        wire = requests.Request(**call).prepare()
+        headers = {**wire.headers, "Authorization": sealed_api.headers["Authorization"]}
+        request = httpx.Request(wire.method, wire.url, headers=headers, content=wire.body)
+        return asyncio.run_coroutine_threadsafe(sealed_api.send(request), loop).result()
+
+    for name in sorted(names, key=lambda name: (name.startswith("DELETE"), -name.count("/"))):
+        method, path = name.split()
+        operation = schema[path][method]
+        real = {key: ids[key] for key in placeholders(name) if f"{{{key}}}" in path}
+        # Random bodies are mostly refused, so the sample shows the reply to a good one.
+        sample = await sample_call(sealed_api, name, ids)
+        await sample.request.aread()
+        operation.Case(path_parameters=real).validate_response(sample, checks=CHECKS)
+        await asyncio.to_thread(fuzz, operation, real, send)
+
+
+def fuzz(operation, real_path_parameters, send):
+    """Real ids take a call past the 404; a quarter of the calls make up their own."""
+    modes = [schemathesis.GenerationMode.POSITIVE]
+    modes += [schemathesis.GenerationMode.NEGATIVE] if operation.body or operation.query else []
+
+    for mode in modes:
+
+        @hypothesis.given(operation.as_strategy(mode), strategies.sampled_from([True, True, True, False]))
+        @hypothesis.settings(
+            max_examples=EXAMPLES_PER_MODE,
+            phases=[hypothesis.Phase.generate],
+            suppress_health_check=list(hypothesis.HealthCheck),
+        )
+        def check(case, uses_real_ids):
+            if uses_real_ids:
+                case.path_parameters = real_path_parameters
+            case.validate_response(send(case), checks=CHECKS)
+
+        check()

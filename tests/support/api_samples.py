@@ -1,0 +1,64 @@
+"""One of everything in an organization, and a call that each route accepts.
+
+The isolation and schema tests walk the route table with these. For a new route: make its resource in a
+function in `SEEDS`, and give it a line in `BODIES` or `UPLOADS` if it takes a body.
+"""
+
+import json
+import re
+
+from domainproof.api.openapi import api_routes
+from tests.support.installation import add_verified_domain
+
+
+async def seed_domains(api, ctx, org, dns, ids):
+    host = f"{org.name}-shop.test"
+    domain = await add_verified_domain(ctx, dns, org.id, host)
+    login = {"username": f"{org.name}-tester", "password": "a secret", "totp_secret": "JBSWY3DPEHPK3PXP"}
+    test_user = await api.ok("POST", f"/domains/{domain.id}/test-users", login)
+    return {"host": host, "domain_id": domain.id, "test_user_id": test_user["id"]}
+
+
+# Each is given the values of those before it. A name that ends in _id is the organization's own.
+SEEDS = [
+    seed_domains,
+]
+
+# "{name}" in a string stands for that value of the seed.
+BODIES = {
+    "POST /domains": {"target_type": "domain", "value": "new.{host}"},
+    "POST /domains/check-reachability": {"value": "{host}"},
+    "POST /domains/{domain_id}/verify": {"method": "dns"},
+    "POST /domains/{domain_id}/test-users": {"username": "another", "password": "a secret"},
+    "POST /orgs": {"name": "customer"},
+}
+# The part `file`, as (file name, content).
+UPLOADS = {}
+
+
+async def seed(api, org, dns):
+    """`api` acts in `org`. Returns ids and other values by the names that paths and bodies give them."""
+    ids = {}
+    for make in SEEDS:
+        ids |= await make(api, api.app.state.ctx, org, dns, ids)
+    return ids
+
+
+def routes_of(app):
+    """Each route under its name, such as "GET /domains/{domain_id}"."""
+    return {f"{method} {route.path}": route for route in api_routes(app) for method in route.methods}
+
+
+def placeholders(name):
+    """The seed's values that the sample call of this route uses, in its path or its body."""
+    return list(dict.fromkeys(re.findall(r"{(\w+)}", name + json.dumps(BODIES.get(name)))))
+
+
+async def sample_call(api, name, ids):
+    def filled(text):
+        return re.sub(r"{(\w+)}", lambda found: ids[found[1]], text)
+
+    method, path = name.split()
+    if name in UPLOADS:
+        return await api.request(method, filled(path), files={"file": UPLOADS[name]})
+    return await api.request(method, filled(path), json=json.loads(filled(json.dumps(BODIES.get(name)))))
