@@ -14,6 +14,10 @@ from domainproof.api.routes import (
     health,
     platform,
     reference,
+    runs,
+    scopes,
+    surfaces,
+    targets,
     test_users,
 )
 from domainproof.context import Context
@@ -22,6 +26,10 @@ from domainproof.context import Context
 ROUTERS = [
     domains.router,
     test_users.router,
+    scopes.router,
+    targets.router,
+    surfaces.router,
+    runs.router,
     platform.router,
     health.router,
     reference.router,

@@ -1,0 +1,141 @@
+"""The run gate, and what runs have found."""
+
+from functools import partial
+from typing import Annotated, Literal
+
+from fastapi import Query, Response
+from pydantic import Field
+
+from domainproof.api.access import Ctx, DomainsReader, ScopesReader, ScopesWriter
+from domainproof.api.errors import refusals
+from domainproof.api.listing import Paging
+from domainproof.api.models import Json, RequestModel
+from domainproof.api.routes.run_models import DomainIssues, DomainTests, Finding, FindingList, Run, RunList
+from domainproof.api.routing import api_router, body_limit
+from domainproof.scopes import endings, findings, review, runs
+from domainproof.scopes.findings import FindingStatus
+from domainproof.scopes.reports import MAX_FINDINGS, MAX_REPORT_BYTES
+from domainproof.workflows.start_run import start_run
+
+router = api_router("Runs and findings")
+
+_ENDED = "`run_ended` or `run_expired`: a run ends only once."
+
+
+class NewRun(RequestModel):
+    scope_id: str
+
+
+class NewFinding(RequestModel):
+    host: str = Field(description="One of the manifest's `attackable`.", examples=["shop.example.com"])
+    title: str = Field(min_length=1, examples=["The session cookie lacks Secure"])
+    severity: runs.Severity
+    location: str | None = Field(default=None, description="A URL, a path or a source file.")
+    description: str | None = None
+
+
+class Completion(RequestModel):
+    findings: list[NewFinding] = Field(max_length=MAX_FINDINGS)
+    status: Literal["finished", "failed"] = "finished"
+
+
+class FindingChange(RequestModel):
+    status: FindingStatus
+
+
+@router.post(
+    "/runs",
+    summary="Pass the gate",
+    status_code=201,
+    response_model=Run,
+    responses=refusals(
+        {
+            409: "`scope_verification_lost`: a target is not verified, or its proof is gone. "
+            "`proof_unconfirmed`: a proof could not be checked. `testing_window_closed`. "
+            "`scope_not_ready`: no host to test, or no repository for a whitebox run. `run_limit_reached`."
+        }
+    ),
+)
+async def create_run(ctx: Ctx, actor: ScopesWriter, body: NewRun) -> Json:
+    """Starts no scanner: it gives yours a manifest of what may be tested. Old proofs are checked first."""
+    return (await start_run(ctx, actor, body.scope_id)).to_json()
+
+
+@router.get("/runs", summary="List runs", response_model=RunList)
+async def list_runs(
+    ctx: Ctx,
+    actor: ScopesReader,
+    paging: Paging,
+    scope_id: Annotated[str | None, Query(description="Only runs of this scope.")] = None,
+    status: Annotated[runs.RunStatus | None, Query(description="Only runs in this state.")] = None,
+) -> Response:
+    """Newest first."""
+    fetch = partial(review.list_runs, ctx, actor.org_id, scope_id=scope_id, status=status)
+    return await paging.reply("runs", fetch, runs.Run.to_json)
+
+
+@router.get("/runs/{run_id}", summary="Get a run", response_model=Run)
+async def get_run(ctx: Ctx, actor: ScopesReader, run_id: str) -> Json:
+    """A scanner should call this every few seconds, and stop when `must_stop` is true."""
+    return (await review.get_run(ctx, actor.org_id, run_id)).to_json()
+
+
+@router.post(
+    "/runs/{run_id}/complete",
+    summary="Complete a run",
+    response_model=Run,
+    responses=refusals(
+        {409: _ENDED, 422: "`finding_out_of_scope`: a host is not attackable in the manifest."}
+    ),
+    openapi_extra=body_limit(MAX_REPORT_BYTES),
+)
+async def complete_run(ctx: Ctx, actor: ScopesWriter, run_id: str, body: Completion) -> Json:
+    """All findings are stored, or none. A run that was told to stop may still hand in its findings."""
+    entries = body.model_dump()["findings"]
+    return (await endings.complete_run(ctx, actor, run_id, entries, failed=body.status == "failed")).to_json()
+
+
+@router.post(
+    "/runs/{run_id}/cancel", summary="Cancel a run", response_model=Run, responses=refusals({409: _ENDED})
+)
+async def cancel_run(ctx: Ctx, actor: ScopesWriter, run_id: str) -> Json:
+    """It ends at once, without findings."""
+    return (await endings.cancel_run(ctx, actor, run_id)).to_json()
+
+
+@router.get("/runs/{run_id}/findings", summary="List a run's findings", response_model=FindingList)
+async def list_run_findings(ctx: Ctx, actor: ScopesReader, run_id: str, paging: Paging) -> Response:
+    """As they stand now, oldest first."""
+    fetch = partial(findings.list_run_findings, ctx, actor.org_id, run_id)
+    return await paging.reply("findings", fetch, findings.Finding.to_json)
+
+
+@router.get("/findings/{finding_id}", summary="Get a finding", response_model=Finding)
+async def get_finding(ctx: Ctx, actor: ScopesReader, finding_id: str) -> Json:
+    return (await findings.get_finding(ctx, actor.org_id, finding_id)).to_json()
+
+
+@router.patch("/findings/{finding_id}", summary="Change a finding's status", response_model=Finding)
+async def change_finding(ctx: Ctx, actor: ScopesWriter, finding_id: str, body: FindingChange) -> Json:
+    """Only `open` ones count in `issue_count`. A `fixed` one opens again when a run reports it."""
+    return (await findings.set_finding_status(ctx, actor, finding_id, body.status)).to_json()
+
+
+@router.get("/domains/{domain_id}/issues", summary="List a domain's findings", response_model=DomainIssues)
+async def list_domain_issues(
+    ctx: Ctx,
+    actor: DomainsReader,
+    domain_id: str,
+    paging: Paging,
+    status: Annotated[FindingStatus | None, Query(description="Only findings in this state.")] = None,
+) -> Response:
+    """Oldest first, each once however many runs reported it."""
+    fetch = partial(findings.list_issues, ctx, actor.org_id, domain_id, status=status)
+    return await paging.reply("issues", fetch, findings.Finding.to_json)
+
+
+@router.get("/domains/{domain_id}/tests", summary="List a domain's runs", response_model=DomainTests)
+async def list_domain_tests(ctx: Ctx, actor: DomainsReader, domain_id: str, paging: Paging) -> Response:
+    """Every run that was allowed to test it, newest first."""
+    fetch = partial(review.list_runs, ctx, actor.org_id, domain_id=domain_id)
+    return await paging.reply("tests", fetch, runs.Run.to_json)

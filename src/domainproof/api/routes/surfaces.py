@@ -1,0 +1,89 @@
+"""A scope's attack surface."""
+
+from typing import Literal
+
+from pydantic import BaseModel, Field, StrictBool
+
+from domainproof.api.access import Ctx, ScopesWriter
+from domainproof.api.errors import refusals
+from domainproof.api.models import Json, RequestModel
+from domainproof.api.routes.scope_models import Surface
+from domainproof.api.routing import api_router
+from domainproof.scopes import surfaces
+from domainproof.scopes.surfaces import Classification, Source
+
+router = api_router("Attack surface")
+
+
+class NewSurface(RequestModel):
+    host: str = Field(examples=["cdn.example.net"])
+    source: Source | None = Field(
+        default=None, description="Without it, `first_party` for a host on a target's registrable domain."
+    )
+    classification: Classification | None = Field(
+        default=None, description="Without it, `attackable` for a first party and `accessible` for a third."
+    )
+
+
+class SurfaceClassification(RequestModel):
+    classification: Classification
+
+
+class SurfaceSource(RequestModel):
+    source: Source
+
+
+class MonitoringSwitch(RequestModel):
+    enabled: StrictBool
+
+
+class Excluded(BaseModel):
+    status: Literal["excluded"]
+
+
+class Monitoring(BaseModel):
+    id: str
+    scope_enabled: bool
+    surfaces: list[Surface]
+
+
+@router.post(
+    "/scopes/{scope_id}/surfaces",
+    summary="Add a host to the surface",
+    status_code=201,
+    response_model=Surface,
+    responses=refusals(
+        {409: "`surface_limit_reached`: the scope is full.", 422: "`invalid_scope_target`: not a host."}
+    ),
+)
+async def create_surface(ctx: Ctx, actor: ScopesWriter, scope_id: str, body: NewSurface) -> Json:
+    """A known host gives its entry."""
+    return (
+        await surfaces.add_surface(ctx, actor, scope_id, body.host, body.source, body.classification)
+    ).to_json()
+
+
+@router.post("/scopes/{scope_id}/surfaces/exclude-all", summary="Exclude a source", response_model=Excluded)
+async def exclude_surfaces(ctx: Ctx, actor: ScopesWriter, scope_id: str, body: SurfaceSource) -> Json:
+    """Every host from this source becomes `out_of_scope`, and so does each that is discovered later."""
+    await surfaces.exclude_source(ctx, actor, scope_id, body.source)
+    return {"status": "excluded"}
+
+
+@router.patch("/scopes/{scope_id}/surfaces/{surface_id}", summary="Classify a host", response_model=Surface)
+async def classify_surface(
+    ctx: Ctx, actor: ScopesWriter, scope_id: str, surface_id: str, body: SurfaceClassification
+) -> Json:
+    """Discovery never changes it back."""
+    return (await surfaces.classify_surface(ctx, actor, scope_id, surface_id, body.classification)).to_json()
+
+
+@router.patch("/scopes/{scope_id}/scope-enabled", summary="Switch monitoring", response_model=Monitoring)
+async def set_scope_enabled(ctx: Ctx, actor: ScopesWriter, scope_id: str, body: MonitoringSwitch) -> Json:
+    """While it is on, each verified target's home page and CNAMEs are looked at daily."""
+    known = await surfaces.set_monitoring(ctx, actor, scope_id, body.enabled)
+    return {
+        "id": scope_id,
+        "scope_enabled": body.enabled,
+        "surfaces": [surface.to_json() for surface in known],
+    }

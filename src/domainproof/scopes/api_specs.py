@@ -1,0 +1,127 @@
+"""Tells whether a file is an OpenAPI or Swagger description that is safe to hand to a scanner.
+
+YAML is read as a stream of events and never built, so its tags run nothing and its aliases cost nothing.
+"""
+
+import re
+from dataclasses import dataclass
+
+import yaml
+
+from domainproof.errors import InvalidInputError
+from domainproof.scopes.nesting import MAX_DEPTH, TooDeepError, decode_json
+from domainproof.text import decode_text, printable
+
+MAX_VALUES = 2_000_000  # with every alias expanded
+_LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
+_VERSION = re.compile(r"[23](\.[0-9]+)*(-\w+)?")
+_STANDARD_TAG = re.compile(r"!|tag:yaml\.org,2002:[a-z]+")
+
+
+def checked_api_spec(content: bytes) -> bytes:
+    """Return the file as UTF-8. Blocks. Raises InvalidInputError (`invalid_scope_target`)."""
+    text = decode_text(content).rstrip("\x1a")  # DOS tools end a file with Ctrl-Z
+    try:
+        fields = _top_level_fields(text)
+        if not any(_VERSION.fullmatch(fields.get(name, "").strip()) for name in ("openapi", "swagger")):
+            raise ValueError('it has no top-level "openapi" or "swagger" field with a version such as 3.1.0')
+    except ValueError as cause:
+        raise InvalidInputError(
+            f"The file cannot be used as an OpenAPI or Swagger description: {printable(str(cause), 300)}.",
+            code="invalid_scope_target",
+        ) from None
+    return text.encode()
+
+
+def _top_level_fields(text: str) -> dict[str, str]:
+    if "\0" in text:
+        raise ValueError("it is not text")
+    stripped = text.strip()
+    try:
+        value, end = decode_json(stripped)
+    except TooDeepError:
+        raise
+    except ValueError:
+        return _yaml_fields(text)
+    if end < len(stripped):
+        return _yaml_fields(text)
+    fields = value if isinstance(value, dict) else {}
+    return {name: str(field) for name, field in fields.items() if isinstance(field, str | int | float)}
+
+
+def _yaml_fields(text: str) -> dict[str, str]:
+    outline = _Outline()
+    try:
+        for event in yaml.parse(text, _LOADER):
+            outline.add(event)
+    except yaml.MarkedYAMLError as error:
+        line = f"line {error.problem_mark.line + 1}: " if error.problem_mark else ""
+        raise ValueError(f"it is neither JSON nor YAML ({line}{error.problem})") from None
+    except yaml.YAMLError:
+        raise ValueError("it holds control characters") from None
+    return dict(zip(outline.top_level[0::2], outline.top_level[1::2], strict=False))
+
+
+@dataclass(slots=True)
+class _Node:
+    anchor: str | None
+    size: int = 1
+    height: int = 0
+
+
+class _Outline:
+    """Measures YAML as if its aliases were expanded, and keeps the top-level mapping's keys and values."""
+
+    def __init__(self) -> None:
+        self.top_level: list[str] = []
+        self._open: list[_Node] = []
+        self._anchored: dict[str | None, _Node] = {}
+        self._size = 0
+        self._roots = 0
+        self._is_mapping = False
+
+    def add(self, event: yaml.Event) -> None:
+        if (tag := getattr(event, "tag", None)) and not _STANDARD_TAG.fullmatch(tag):
+            raise ValueError(f"it uses the YAML tag {tag}")
+        if isinstance(event, yaml.ScalarEvent):
+            # Long text counts for more, since its aliases repeat it.
+            node = _Node(event.anchor, 1 + len(event.value) // 64)
+            self._count(node)
+            self._close(node, event.value)
+        elif isinstance(event, yaml.CollectionStartEvent):
+            self._begin(event)
+        elif isinstance(event, yaml.CollectionEndEvent):
+            self._close(self._open.pop())
+        elif isinstance(event, yaml.AliasEvent):
+            if not (known := self._anchored.get(event.anchor)):
+                raise ValueError(f"the alias *{event.anchor} refers to itself or to nothing")
+            self._count(known)
+            self._close(_Node(None, known.size, known.height))
+
+    def _begin(self, event: yaml.CollectionStartEvent) -> None:
+        if not self._open:
+            self._roots += 1
+            if self._roots > 1:
+                raise ValueError("it holds several YAML documents; upload each by itself")
+            self._is_mapping = isinstance(event, yaml.MappingStartEvent)
+        node = _Node(event.anchor, height=1)
+        self._anchored.pop(event.anchor, None)
+        self._count(node)
+        self._open.append(node)
+
+    def _count(self, node: _Node) -> None:
+        self._size += node.size
+        if self._size > MAX_VALUES:
+            raise ValueError(f"it holds more than {MAX_VALUES:,} values once its aliases are expanded")
+        if len(self._open) + node.height > MAX_DEPTH:
+            raise TooDeepError
+
+    def _close(self, node: _Node, text: str = "") -> None:
+        if node.anchor:
+            self._anchored[node.anchor] = node
+        if self._open:
+            parent = self._open[-1]
+            parent.size += node.size
+            parent.height = max(parent.height, node.height + 1)
+        if len(self._open) == 1 and self._is_mapping:
+            self.top_level.append(text)

@@ -1,0 +1,101 @@
+"""A scope with all its parts."""
+
+from datetime import datetime
+from typing import Any, NamedTuple
+
+from sqlalchemy import Connection
+
+from domainproof.clock import format_time
+from domainproof.connections.repositories import Repository, find_repository
+from domainproof.context import Context
+from domainproof.errors import ConflictError
+from domainproof.scopes.attachments import Attachment, read_attachments
+from domainproof.scopes.model import Scope
+from domainproof.scopes.registry import read_scope
+from domainproof.scopes.surfaces import Classification, Surface, read_surfaces
+from domainproof.scopes.targets import Target, read_targets, target_json
+from domainproof.settings import Settings
+from domainproof.text import listed
+
+
+class ScopeDetails(NamedTuple):
+    scope: Scope
+    targets: list[Target]
+    api_specs: list[Attachment]
+    documents: list[Attachment]
+    surfaces: list[Surface]
+    repository: Repository | None
+
+    @property
+    def all_targets_verified(self) -> bool:
+        return bool(self.targets) and all(target.domain.is_verified for target in self.targets)
+
+    @property
+    def classifications(self) -> dict[str, Classification]:
+        """What is wished for each host, proven or not. A surface entry for a target's host overrules it."""
+        wished: dict[str, Classification] = {target.domain.host: "attackable" for target in self.targets}
+        return wished | {surface.host: surface.classification for surface in self.surfaces}
+
+    def obstacle(self, now: datetime) -> ConflictError | None:
+        """Why no run can start, as far as is known without looking at any proof again."""
+        if not self.targets:
+            return _not_ready("The scope has no domain target. Add a host to test.")
+        if pending := [target.domain.host for target in self.targets if not target.domain.is_verified]:
+            return ConflictError(
+                f"Not every target is verified: {some_of(pending)}. Publish each proof, or remove the target.",
+                code="scope_verification_lost",
+            )
+        wished = self.classifications
+        if all(wished[target.domain.host] != "attackable" for target in self.targets):
+            return _not_ready("The attack surface classifies every target as accessible or out of scope.")
+        if self.scope.scan_type == "whitebox" and not self.repository:
+            return _not_ready("A whitebox run needs a repository. Link one to the scope.")
+        window = self.scope.constraints.window
+        if window and not window.is_open(now):
+            return ConflictError(
+                f"The testing window ({window}) is closed until {format_time(window.next_change(now))}.",
+                code="testing_window_closed",
+            )
+        return None
+
+    def to_json(self, settings: Settings, now: datetime) -> dict[str, Any]:
+        scope, obstacle = self.scope, self.obstacle(now)
+        every_target: list[Target | Attachment] = [*self.targets, *self.api_specs]
+        return scope._asdict() | {
+            **scope.constraints.to_json(),
+            "created_at": format_time(scope.created_at),
+            "constraints": scope.constraints.to_json(),
+            "schedule": scope.schedule.to_json(),
+            "target_count": len(every_target),
+            "all_targets_verified": self.all_targets_verified,
+            "obstacle": {"code": obstacle.code, "message": obstacle.message} if obstacle else None,
+            "targets": [target_json(target, settings) for target in every_target],
+            "documents": [document.to_json() for document in self.documents],
+            "surfaces": [surface.to_json() for surface in self.surfaces],
+        }
+
+
+async def get_scope(ctx: Context, org_id: str, scope_id: str) -> ScopeDetails:
+    return await ctx.db.read(read_details, org_id, scope_id)
+
+
+def read_details(tx: Connection, org_id: str, scope_id: str, *, lock: bool = False) -> ScopeDetails:
+    """With `lock`, neither the scope nor its targets' domains change until `tx` ends."""
+    scope = read_scope(tx, org_id, scope_id, lock=lock)
+    files = read_attachments(tx, scope.id)
+    return ScopeDetails(
+        scope,
+        read_targets(tx, scope.id, lock=lock),
+        [file for file in files if file.kind == "api_spec"],
+        [file for file in files if file.kind == "document"],
+        read_surfaces(tx, scope.id),
+        find_repository(tx, org_id, scope.repository_id) if scope.repository_id else None,
+    )
+
+
+def some_of(hosts: list[str], most: int = 5) -> str:
+    return listed(hosts if len(hosts) <= most else [*hosts[:most], f"{len(hosts) - most} more"])
+
+
+def _not_ready(message: str) -> ConflictError:
+    return ConflictError(message, code="scope_not_ready")

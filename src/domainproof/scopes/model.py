@@ -1,0 +1,61 @@
+"""A scope, as stored."""
+
+from collections.abc import Sequence
+from datetime import datetime
+from typing import Any, Literal, NamedTuple
+
+from domainproof.clock import format_optional_time
+from domainproof.scopes.constraints import Constraints
+from domainproof.store.leases import AnyRow
+
+ScanType = Literal["blackbox", "whitebox"]
+ScopeStatus = Literal["draft", "active"]
+
+
+class Schedule(NamedTuple):
+    cron: str | None = None
+    timezone: str = "UTC"
+    next_run_at: datetime | None = None  # None while it is disabled
+
+    def to_json(self) -> dict[str, Any]:
+        due = self.next_run_at
+        return self._asdict() | {"enabled": due is not None, "next_run_at": format_optional_time(due)}
+
+
+class Scope(NamedTuple):
+    id: str
+    org_id: str
+    name: str | None
+    scan_type: ScanType
+    created_at: datetime
+    status: ScopeStatus = "draft"  # until its first run
+    scope_enabled: bool = False  # whether its attack surface is monitored, and nothing else
+    excluded_sources: Sequence[str] = ()  # hosts that are discovered later are excluded too
+    context_text: str = ""
+    repository_id: str | None = None
+    notify_email_on_completion: bool = False
+    notify_email_cc: Sequence[str] = ()
+    constraints: Constraints = Constraints()
+    schedule: Schedule = Schedule()
+
+    @property
+    def label(self) -> str:
+        return self.name or self.id
+
+    @classmethod
+    def from_row(cls, row: AnyRow) -> "Scope":
+        constraints = Constraints._make(row._mapping[name] for name in Constraints._fields)
+        schedule = Schedule(row.schedule_cron, row.schedule_timezone, row.next_run_at)
+        return cls._make([*(row._mapping[name] for name in _PLAIN_FIELDS), constraints, schedule])
+
+    def to_row(self) -> dict[str, Any]:
+        return {
+            **{name: getattr(self, name) for name in _PLAIN_FIELDS},
+            **self.constraints._asdict(),
+            "schedule_cron": self.schedule.cron,
+            "schedule_timezone": self.schedule.timezone,
+            "next_run_at": self.schedule.next_run_at,
+        }
+
+
+_PLAIN_FIELDS = Scope._fields[: Scope._fields.index("constraints")]

@@ -1,0 +1,96 @@
+"""The record of a run: what was allowed, on which evidence, and how it ended."""
+
+from datetime import datetime
+from typing import Any, Literal, NamedTuple, get_args
+
+from sqlalchemy import Connection, select
+
+from domainproof.clock import format_optional_time, format_time
+from domainproof.scopes.lookup import row_by_id
+from domainproof.store.tables.runs import runs
+
+RunStatus = Literal["running", "stopping", "finished", "failed", "stopped", "expired"]
+Severity = Literal["critical", "high", "medium", "low", "info"]
+
+SEVERITIES: tuple[Severity, ...] = get_args(Severity)
+
+
+class Stop(NamedTuple):
+    """Why a run must stop, or did not finish."""
+
+    code: str
+    reason: str
+
+
+class Run(NamedTuple):
+    id: str
+    org_id: str
+    scope_id: str
+    started_by: str  # an actor's id, or "schedule"
+    started_at: datetime
+    expires_at: datetime
+    window_closes_at: datetime | None
+    status: RunStatus = "running"  # "stopping" has lost its permission, but may still hand in findings
+    stop_code: str | None = None
+    stop_reason: str | None = None
+    ended_at: datetime | None = None
+    severity_breakdown: dict[str, int] | None = None
+
+    @property
+    def stop_by(self) -> datetime:
+        return min(self.expires_at, self.window_closes_at or self.expires_at)
+
+    @property
+    def must_stop(self) -> bool:
+        return self.status != "running"
+
+    @property
+    def counts(self) -> dict[str, int]:
+        return self.severity_breakdown or dict.fromkeys(SEVERITIES, 0)
+
+    @property
+    def finding_count(self) -> int:
+        return sum(self.counts.values())
+
+    def to_json(self) -> dict[str, Any]:
+        return self._asdict() | {
+            "started_at": format_time(self.started_at),
+            "expires_at": format_time(self.expires_at),
+            "window_closes_at": format_optional_time(self.window_closes_at),
+            "ended_at": format_optional_time(self.ended_at),
+            "must_stop": self.must_stop,
+            "finding_count": self.finding_count,
+            "severity_breakdown": self.counts,
+        }
+
+
+class RunDetails(NamedTuple):
+    """The manifest and the evidence are as the gate wrote them, and never change."""
+
+    run: Run
+    manifest: dict[str, Any]
+    evidence: dict[str, Any]
+
+    @property
+    def proofs(self) -> list[dict[str, Any]]:
+        """One for each attackable host."""
+        return list(self.evidence["proofs"])
+
+    def to_json(self) -> dict[str, Any]:
+        return self.run.to_json() | {"manifest": self.manifest, "evidence": self.evidence}
+
+
+SELECT_RUNS = select(*(runs.c[name] for name in Run._fields))
+
+
+def read_run(tx: Connection, org_id: str, run_id: str, *, lock: bool = False) -> RunDetails:
+    query = SELECT_RUNS.add_columns(runs.c.manifest, runs.c.evidence).where(runs.c.org_id == org_id)
+    row = row_by_id(tx, query.with_for_update(key_share=True) if lock else query, runs.c.id, run_id, "run")
+    return RunDetails(Run._make(row[:-2]), row.manifest, row.evidence)
+
+
+def open_run_ids(tx: Connection, org_id: str, scope_id: str) -> list[str]:
+    is_open = runs.c.review_at.is_not(None)
+    return list(
+        tx.scalars(select(runs.c.id).where(runs.c.org_id == org_id, is_open, runs.c.scope_id == scope_id))
+    )

@@ -1,0 +1,141 @@
+"""A scope's attack surface: hosts around its targets, and what a run may do with each."""
+
+from collections.abc import Iterable
+from datetime import datetime
+from typing import Any, Literal, NamedTuple
+
+from sqlalchemy import Connection, insert, select, update
+
+from domainproof.accounts.actors import Actor
+from domainproof.clock import format_time
+from domainproof.context import Context
+from domainproof.errors import ConflictError
+from domainproof.ids import new_id
+from domainproof.net.suffixes import registrable_domain
+from domainproof.proofs.hosts import normalize_host
+from domainproof.scopes.lookup import row_by_id
+from domainproof.scopes.model import Scope
+from domainproof.scopes.registry import change_scope, save_scope
+from domainproof.scopes.targets import read_targets
+from domainproof.store.tables.scopes import surfaces, targets
+
+Source = Literal["first_party", "third_party"]
+Classification = Literal["attackable", "accessible", "out_of_scope"]
+
+MAX_SURFACES = 2000
+MAX_DISCOVERED = 1000  # so that no page can use up the room for a person's own entries
+_DEFAULTS: dict[Source, Classification] = {"first_party": "attackable", "third_party": "accessible"}
+
+
+class Surface(NamedTuple):
+    id: str
+    scope_id: str
+    host: str
+    source: Source
+    classification: Classification
+    found_on: str | None  # the target that led to it; None if a person added it
+    created_at: datetime
+
+    def to_json(self) -> dict[str, Any]:
+        return self._asdict() | {"created_at": format_time(self.created_at)}
+
+
+_SELECT = select(*(surfaces.c[name] for name in Surface._fields))
+
+
+def read_surfaces(tx: Connection, scope_id: str) -> list[Surface]:
+    rows = tx.execute(_SELECT.where(surfaces.c.scope_id == scope_id).order_by(surfaces.c.id))
+    return [Surface._make(row) for row in rows]
+
+
+async def add_surface(
+    ctx: Context,
+    actor: Actor,
+    scope_id: str,
+    typed_host: str,
+    source: Source | None = None,
+    classification: Classification | None = None,
+) -> Surface:
+    """A known host keeps its entry, and its classification unless one is given."""
+
+    def add(tx: Connection, scope: Scope) -> Surface:
+        host, present = normalize_host(typed_host, "a"), read_surfaces(tx, scope.id)
+        if known := next((surface for surface in present if surface.host == host), None):
+            return _classify(tx, known, classification or known.classification)
+        if len(present) >= MAX_SURFACES:
+            raise ConflictError(f"A scope may list {MAX_SURFACES:,} hosts.", code="surface_limit_reached")
+        origin = source or _source_of(
+            host, _sites(target.domain.host for target in read_targets(tx, scope.id))
+        )
+        chosen = classification or _DEFAULTS[origin]
+        surface = Surface(new_id("srf"), scope.id, host, origin, chosen, None, ctx.clock.now())
+        tx.execute(insert(surfaces).values(surface._asdict()))
+        return surface
+
+    return await change_scope(ctx, actor, scope_id, add)
+
+
+async def classify_surface(
+    ctx: Context, actor: Actor, scope_id: str, surface_id: str, classification: Classification
+) -> Surface:
+    def classify(tx: Connection, scope: Scope) -> Surface:
+        row = row_by_id(
+            tx, _SELECT.where(surfaces.c.scope_id == scope.id), surfaces.c.id, surface_id, "surface"
+        )
+        return _classify(tx, Surface._make(row), classification)
+
+    return await change_scope(ctx, actor, scope_id, classify)
+
+
+async def exclude_source(ctx: Context, actor: Actor, scope_id: str, source: Source) -> None:
+    """Put every host from this source out of scope, and those that are discovered later."""
+
+    def exclude(tx: Connection, scope: Scope) -> None:
+        matching = (surfaces.c.scope_id == scope.id, surfaces.c.source == source)
+        tx.execute(update(surfaces).where(*matching).values(classification="out_of_scope"))
+        save_scope(tx, scope, excluded_sources=sorted({*scope.excluded_sources, source}))
+
+    await change_scope(ctx, actor, scope_id, exclude)
+
+
+async def set_monitoring(ctx: Context, actor: Actor, scope_id: str, enabled: bool) -> list[Surface]:
+    """Switch the daily discovery on or off, and return the surface as it stands."""
+
+    def switch(tx: Connection, scope: Scope) -> list[Surface]:
+        if enabled != scope.scope_enabled:
+            save_scope(tx, scope, scope_enabled=enabled)
+            due = ctx.clock.now() if enabled else None
+            tx.execute(update(targets).where(targets.c.scope_id == scope.id).values(discover_at=due))
+        return read_surfaces(tx, scope.id)
+
+    return await change_scope(ctx, actor, scope_id, switch)
+
+
+def record_discovered(
+    tx: Connection, now: datetime, scope: Scope, found_on: str, hosts: Iterable[str]
+) -> None:
+    """Add to a locked scope the hosts that it does not know. No existing entry is ever changed."""
+    present = read_surfaces(tx, scope.id)
+    target_hosts = {target.domain.host for target in read_targets(tx, scope.id)}
+    known, sites = target_hosts | {surface.host for surface in present}, _sites(target_hosts)
+    room = max(MAX_DISCOVERED - len(present), 0)
+    rows = []
+    for host in [host for host in dict.fromkeys(hosts) if host not in known][:room]:
+        source = _source_of(host, sites)
+        classification = "out_of_scope" if source in scope.excluded_sources else _DEFAULTS[source]
+        rows.append(Surface(new_id("srf"), scope.id, host, source, classification, found_on, now)._asdict())
+    if rows:
+        tx.execute(insert(surfaces), rows)
+
+
+def _classify(tx: Connection, surface: Surface, classification: Classification) -> Surface:
+    tx.execute(update(surfaces).where(surfaces.c.id == surface.id).values(classification=classification))
+    return surface._replace(classification=classification)
+
+
+def _sites(hosts: Iterable[str]) -> set[str]:
+    return set(map(registrable_domain, hosts))
+
+
+def _source_of(host: str, own_sites: set[str]) -> Source:
+    return "first_party" if registrable_domain(host) in own_sites else "third_party"

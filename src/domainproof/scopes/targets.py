@@ -1,0 +1,114 @@
+"""A scope's targets. A domain target has no state of its own: it shows its domain's."""
+
+from datetime import datetime
+from typing import Any, NamedTuple
+
+from sqlalchemy import Connection, delete, insert, select
+
+from domainproof.accounts.actors import Actor
+from domainproof.clock import format_time
+from domainproof.context import Context
+from domainproof.domains.checking import verify_domain
+from domainproof.domains.model import DOMAIN_COLUMNS, Domain
+from domainproof.domains.views import domain_json
+from domainproof.errors import ConflictError, InvalidInputError, NotFoundError
+from domainproof.ids import new_id
+from domainproof.proofs.results import Method
+from domainproof.scopes.attachments import Attachment, read_attachments
+from domainproof.scopes.model import Scope
+from domainproof.scopes.registry import change_scope, read_scope
+from domainproof.settings import Settings
+from domainproof.store.tables.domains import domains
+from domainproof.store.tables.scopes import attachments, surfaces, targets
+from domainproof.text import quoted
+
+MAX_TARGETS = 500
+_SHARED_FIELDS = (
+    "verification_status",
+    "verification_method",
+    "verification_failure_code",
+    "verification_failure_reason",
+    "verification_txt_host",
+    "verification_txt_value",
+    "verification_file_path",
+    "verification_file_content",
+    "verification_meta_tag",
+)
+
+
+class Target(NamedTuple):
+    id: str
+    created_at: datetime
+    domain: Domain
+
+
+def target_json(target: Target | Attachment, settings: Settings) -> dict[str, Any]:
+    own = {"id": target.id, "created_at": format_time(target.created_at)}
+    if isinstance(target, Attachment):
+        state = dict.fromkeys(_SHARED_FIELDS) | {"verification_status": "not_applicable"}
+        return own | {"target_type": "api_spec", "value": target.filename, "domain_id": None} | state
+    domain = domain_json(target.domain, settings)
+    shared = {name: domain[name] for name in ("target_type", "value", *_SHARED_FIELDS)}
+    return own | {"domain_id": target.domain.id} | shared
+
+
+def read_targets(tx: Connection, scope_id: str, *, lock: bool = False) -> list[Target]:
+    """With `lock`, no check changes their domains until `tx` ends."""
+    query = (
+        select(targets.c.id, targets.c.created_at, *DOMAIN_COLUMNS)
+        .join(domains, domains.c.id == targets.c.domain_id)
+        .where(targets.c.scope_id == scope_id)
+        .order_by(targets.c.id)
+    )
+    rows = tx.execute(query.with_for_update(read=True, of=domains) if lock else query)
+    return [Target(row[0], row[1], Domain._make(row[2:])) for row in rows]
+
+
+def insert_target(tx: Connection, now: datetime, scope: Scope, domain: Domain) -> Target:
+    """Add a domain to a locked scope. One that is there already keeps its target."""
+    present = read_targets(tx, scope.id)
+    if known := next((target for target in present if target.domain.id == domain.id), None):
+        return known
+    if len(present) >= MAX_TARGETS:
+        raise ConflictError(f"A scope may have {MAX_TARGETS} domain targets.", code="target_limit_reached")
+    target = Target(new_id("tgt"), now, domain)
+    owners = {"org_id": scope.org_id, "scope_id": scope.id, "domain_id": domain.id}
+    discover_at = now if scope.scope_enabled else None
+    tx.execute(insert(targets).values(id=target.id, created_at=now, discover_at=discover_at, **owners))
+    # Naming a host as a target says that it may be tested, not merely reached. An exclusion stands.
+    same_host = (surfaces.c.scope_id == scope.id, surfaces.c.host == domain.host)
+    tx.execute(delete(surfaces).where(*same_host, surfaces.c.classification == "accessible"))
+    return target
+
+
+async def remove_target(ctx: Context, actor: Actor, scope_id: str, target_id: str) -> None:
+    """The domain stays registered."""
+
+    def remove(tx: Connection, scope: Scope) -> None:
+        table = targets if isinstance(_read_target(tx, scope, target_id), Target) else attachments
+        tx.execute(delete(table).where(table.c.id == target_id))
+
+    await change_scope(ctx, actor, scope_id, remove)
+
+
+async def verify_target(ctx: Context, actor: Actor, scope_id: str, target_id: str) -> Target:
+    """Look for the TXT record now."""
+    actor.require_role("admin")
+    target = await ctx.db.read(lambda tx: _read_target(tx, read_scope(tx, actor.org_id, scope_id), target_id))
+    if isinstance(target, Attachment):
+        raise InvalidInputError(
+            "An API specification has no proof and authorizes no host. Add its hosts as targets.",
+            code="domain_not_dns_verifiable",
+        )
+    return target._replace(domain=await verify_domain(ctx, target.domain, [Method.DNS]))
+
+
+def _read_target(tx: Connection, scope: Scope, target_id: str) -> Target | Attachment:
+    every: list[Target | Attachment] = [
+        *read_targets(tx, scope.id),
+        *read_attachments(tx, scope.id, "api_spec"),
+    ]
+    for target in every:
+        if target.id == target_id:
+            return target
+    raise NotFoundError(f"There is no target {quoted(target_id)}.")

@@ -1,0 +1,64 @@
+from sqlalchemy import JSON, Column, Index, Integer, PrimaryKeyConstraint, Table, Text, UniqueConstraint
+
+from domainproof.store.tables.columns import Timestamp, id_column, lease_columns, metadata, owner_column
+
+runs = Table(
+    "runs",
+    metadata,
+    id_column(),
+    owner_column("org_id", "organizations", index=False),
+    Column("scope_id", Text, nullable=False),  # no key: the record of a run outlives its scope
+    Column("started_by", Text, nullable=False),
+    Column("started_at", Timestamp, nullable=False),
+    Column("expires_at", Timestamp, nullable=False),
+    Column("window_closes_at", Timestamp),
+    Column("status", Text, nullable=False),
+    Column("stop_code", Text),
+    Column("stop_reason", Text),
+    Column("ended_at", Timestamp),
+    Column("severity_breakdown", JSON),
+    Column("manifest", JSON, nullable=False),
+    Column("evidence", JSON, nullable=False),
+    Column("review_at", Timestamp, index=True),  # null once the run has ended
+    *lease_columns(),
+    Index(None, "org_id", "id"),
+    Index(None, "scope_id", "id"),
+    Index(None, "org_id", "review_at"),
+)
+
+# The domains that a run was allowed to test.
+run_domains = Table(
+    "run_domains",
+    metadata,
+    owner_column("domain_id", "domains", index=False),
+    owner_column("run_id", "runs"),
+    PrimaryKeyConstraint("domain_id", "run_id"),
+)
+
+findings = Table(
+    "findings",
+    metadata,
+    id_column(),
+    owner_column("org_id", "organizations"),
+    owner_column("domain_id", "domains", index=False),
+    Column("fingerprint", Text, nullable=False),
+    Column("host", Text, nullable=False),
+    Column("title", Text, nullable=False),
+    Column("severity", Text, nullable=False),
+    Column("location", Text),
+    Column("description", Text),
+    Column("status", Text, nullable=False),
+    Column("run_id", Text, nullable=False),
+    Column("run_count", Integer, nullable=False),
+    Column("created_at", Timestamp, nullable=False),
+    Column("last_seen_at", Timestamp, nullable=False),
+    UniqueConstraint("domain_id", "fingerprint"),
+)
+
+run_findings = Table(
+    "run_findings",
+    metadata,
+    owner_column("run_id", "runs", index=False),
+    owner_column("finding_id", "findings"),
+    PrimaryKeyConstraint("run_id", "finding_id"),
+)

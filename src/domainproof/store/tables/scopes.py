@@ -1,0 +1,84 @@
+from sqlalchemy import (
+    JSON,
+    Boolean,
+    Column,
+    Double,
+    ForeignKey,
+    Index,
+    Integer,
+    LargeBinary,
+    Table,
+    Text,
+    UniqueConstraint,
+)
+
+from domainproof.store.tables.columns import Timestamp, id_column, lease_columns, metadata, owner_column
+
+scopes = Table(
+    "scopes",
+    metadata,
+    id_column(),
+    owner_column("org_id", "organizations", index=False),
+    Column("name", Text),
+    Column("scan_type", Text, nullable=False),
+    Column("created_at", Timestamp, nullable=False),
+    Column("status", Text, nullable=False),
+    Column("scope_enabled", Boolean, nullable=False),
+    Column("excluded_sources", JSON, nullable=False),
+    Column("context_text", Text, nullable=False),
+    Column("repository_id", Text, ForeignKey("repositories.id", ondelete="SET NULL"), index=True),
+    Column("notify_email_on_completion", Boolean, nullable=False),
+    Column("notify_email_cc", JSON, nullable=False),
+    Column("excluded_paths", JSON, nullable=False),
+    Column("rate_limit_rps", Double),
+    Column("testing_window_start", Text),
+    Column("testing_window_end", Text),
+    Column("testing_window_timezone", Text),
+    Column("schedule_cron", Text),
+    Column("schedule_timezone", Text, nullable=False),
+    Column("next_run_at", Timestamp, index=True),
+    *lease_columns(),
+    Index(None, "org_id", "next_run_at"),
+)
+
+targets = Table(
+    "targets",
+    metadata,
+    id_column(),
+    owner_column("org_id", "organizations", index=False),
+    owner_column("scope_id", "scopes", index=False),
+    # No cascade: this key is what keeps a domain from being deleted while a scope refers to it.
+    Column("domain_id", Text, ForeignKey("domains.id"), nullable=False, index=True),
+    Column("created_at", Timestamp, nullable=False),
+    Column("discover_at", Timestamp, index=True),  # null unless the scope's surface is monitored
+    *lease_columns(),
+    UniqueConstraint("scope_id", "domain_id"),
+    Index(None, "org_id", "discover_at"),
+)
+
+# Reference documents and API specifications.
+attachments = Table(
+    "attachments",
+    metadata,
+    id_column(),
+    owner_column("scope_id", "scopes"),
+    Column("kind", Text, nullable=False),
+    Column("filename", Text, nullable=False),
+    Column("size", Integer, nullable=False),
+    Column("sha256", Text, nullable=False),
+    Column("created_at", Timestamp, nullable=False),
+    Column("content", LargeBinary, nullable=False),
+)
+
+surfaces = Table(
+    "surfaces",
+    metadata,
+    id_column(),
+    owner_column("scope_id", "scopes", index=False),
+    Column("host", Text, nullable=False),
+    Column("source", Text, nullable=False),
+    Column("classification", Text, nullable=False),
+    Column("found_on", Text),
+    Column("created_at", Timestamp, nullable=False),
+    UniqueConstraint("scope_id", "host"),
+)
