@@ -19,7 +19,7 @@ class RateLimit(NamedTuple):
     most: int
     window: timedelta
 
-    def count(self, tx: Connection, now: datetime, subject: str) -> None:
+    def spend(self, tx: Connection, now: datetime, subject: str) -> None:
         """Count one more, or raise RateLimitedError. A refusal never lengthens the wait."""
         # Hashed, since people type their password into the field for their address.
         key, end = hash_secret(f"{self.what}\n{subject}"), now + self.window

@@ -81,7 +81,7 @@ async def create_invite(ctx: Context, actor: Actor, email: str, role: str = "mem
 
     def create(tx: Connection) -> NewInvite:
         _make_room(tx, lock_team_as(tx, actor), invite)
-        INVITATIONS.count(tx, now, actor.org_id)
+        INVITATIONS.spend(tx, now, actor.org_id)
         makers = {"user_id": actor.user_id, "token_id": actor.token_id}
         tx.execute(insert(invites).values(**invite._asdict(), **makers, secret_hash=hash_secret(secret)))
         subject, body = _letter(read_profile(tx, actor.org_id), invite, url)

@@ -68,7 +68,7 @@ def mail_lane(ctx: Context) -> Lane[Failure | None]:
 def _record(
     tx: Connection, now: datetime, finished: Sequence[tuple[AnyRow, Failure | None]]
 ) -> Callable[[], None]:
-    reports = []
+    reports: list[tuple[str, AnyRow, Failure | None]] = []
     for row, failure in finished:
         this_mail = outbox.c.id == row.id
         if failure and not failure.is_permanent and row.failures < len(RETRY_GAPS):

@@ -38,7 +38,7 @@ async def set_credentials(
         check_new_password(new_password)
 
     def begin(tx: Connection) -> list[str]:
-        CHANGES.count(tx, ctx.clock.now(), member.id)
+        CHANGES.spend(tx, ctx.clock.now(), member.id)
         return list(filter(None, tx.scalars(select(users.c.password_hash).where(users.c.id == member.id))))
 
     stored = await ctx.db.write(begin)

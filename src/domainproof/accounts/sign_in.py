@@ -58,13 +58,13 @@ async def sign_in(ctx: Context, email: str, password: str, client: str) -> NewSe
 
 def _admit(tx: Connection, now: datetime, email: str, network: str) -> list[_Account]:
     """Count the attempt, and return the accounts that it may try."""
-    PER_CLIENT.count(tx, now, network)
-    PER_CLIENT_AND_ADDRESS.count(tx, now, f"{network} {email}")
+    PER_CLIENT.spend(tx, now, network)
+    PER_CLIENT_AND_ADDRESS.spend(tx, now, f"{network} {email}")
     query = select(*(users.c[name] for name in _Account._fields))
     rows = tx.execute(query.where(users.c.email == email, users.c.password_hash.is_not(None)))
     accounts = [_Account._make(row) for row in rows]
     try:
-        PER_ADDRESS.count(tx, now, email)
+        PER_ADDRESS.spend(tx, now, email)
     except RateLimitedError:
         # Strangers cannot shut a member out from where they last signed in.
         accounts = [account for account in accounts if account.last_client == network]

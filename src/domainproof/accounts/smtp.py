@@ -18,6 +18,8 @@ from domainproof.settings import Settings
 from domainproof.text import printable
 
 DEADLINE = timedelta(seconds=30)
+_POLICY = SMTP.clone(cte_type="7bit")
+_LONGEST_LINE = 998  # RFC 5322 section 2.1.1
 _AUTHENTICATION_REQUIRED = 530  # RFC 4954 section 6: our settings are at fault, not the message
 
 
@@ -74,7 +76,7 @@ async def send(settings: Settings, letter: Letter) -> None:
 
 
 def _compose(sender: str, letter: Letter) -> bytes:
-    message = EmailMessage(SMTP.clone(cte_type="7bit", max_line_length=998))
+    message = EmailMessage(_POLICY)
     message["From"] = sender
     message["To"] = letter.recipient
     # The parser would decode "=?...?=", and what that hides may be a line break and another header.
@@ -83,8 +85,10 @@ def _compose(sender: str, letter: Letter) -> bytes:
     # The same on every attempt, so that a repeat can be recognised.
     message["Message-ID"] = f"<{letter.id}@{parseaddr(sender)[1].rpartition('@')[2]}>"
     message["Auto-Submitted"] = "auto-generated"
-    message.set_content(letter.body)
-    return message.as_bytes(policy=SMTP.clone(cte_type="7bit"))
+    # Where it can, the body stays unencoded, so that its links survive any mail program.
+    is_plain = letter.body.isascii() and all(len(line) <= _LONGEST_LINE for line in letter.body.split("\n"))
+    message.set_content(letter.body, cte="7bit" if is_plain else "quoted-printable")
+    return message.as_bytes()
 
 
 def _refusal(reply: aiosmtplib.SMTPResponseException) -> NotSentError:

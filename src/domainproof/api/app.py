@@ -12,12 +12,14 @@ from domainproof.api.openapi import describe
 from domainproof.api.routes import (
     domains,
     health,
+    organization,
     platform,
     reference,
     runs,
     scopes,
     surfaces,
     targets,
+    team,
     test_users,
 )
 from domainproof.context import Context
@@ -30,6 +32,8 @@ ROUTERS = [
     targets.router,
     surfaces.router,
     runs.router,
+    organization.router,
+    team.router,
     platform.router,
     health.router,
     reference.router,

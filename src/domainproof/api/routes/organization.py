@@ -1,0 +1,114 @@
+"""The caller's organization: its profile, logo and preferences."""
+
+from typing import Annotated
+
+from fastapi import Depends, Response, UploadFile
+from pydantic import BaseModel, ConfigDict, Field
+
+from domainproof.accounts import logos, profile
+from domainproof.accounts.actors import Actor
+from domainproof.accounts.fields import LONGEST_EMAIL, LONGEST_NAME
+from domainproof.accounts.logos import LARGEST_LOGO, LOGO_HEADERS, MEDIA_TYPES, MOST_MEGAPIXELS
+from domainproof.accounts.organizations import Plan
+from domainproof.accounts.profile import LONGEST_TEXT, ReviewDefaults
+from domainproof.api.access import Ctx, Needs
+from domainproof.api.errors import refusals
+from domainproof.api.models import Json, RequestModel, Timestamp
+from domainproof.api.routing import api_router, body_limit
+
+router = api_router("Organization")
+
+OrgReader = Annotated[Actor, Depends(Needs("org:read", "member"))]
+OrgWriter = Annotated[Actor, Depends(Needs("org:write"))]
+
+_MULTIPART_FRAMING = 16 * 1024
+
+
+class OrganizationProfile(BaseModel):
+    id: str
+    name: str = Field(description="For `--org` and `Domainproof-Org`. It never changes.")
+    plan: Plan = Field(description="Set by the operator.")
+    display_name: str | None
+    description: str | None
+    website: str | None
+    contact_email: str | None
+    created_at: Timestamp
+    onboarding_completed_at: Timestamp | None
+    logo_id: str | None = Field(description="Null without a logo, and new with each upload.")
+
+
+class ProfileChanges(RequestModel):
+    model_config = ConfigDict(extra="forbid")  # or an attempt to set the plan would seem to succeed
+
+    display_name: str | None = Field(default=None, max_length=LONGEST_NAME, examples=["Acme Ltd"])
+    description: str | None = Field(default=None, max_length=LONGEST_TEXT)
+    website: str | None = Field(default=None, max_length=LONGEST_TEXT, examples=["https://example.com"])
+    contact_email: str | None = Field(default=None, max_length=LONGEST_EMAIL, examples=["it@example.com"])
+
+
+@router.get("/org", summary="Get the organization", response_model=OrganizationProfile)
+async def get_organization(ctx: Ctx, actor: OrgReader) -> Json:
+    return (await profile.get_profile(ctx, actor.org_id)).to_json()
+
+
+@router.patch("/org", summary="Change the profile", response_model=OrganizationProfile)
+async def update_organization(ctx: Ctx, actor: OrgWriter, body: ProfileChanges) -> Json:
+    """Send only the fields to change. Null clears one."""
+    return (await profile.update_profile(ctx, actor, body.model_dump(exclude_unset=True))).to_json()
+
+
+@router.post("/org/onboarding-complete", summary="Finish onboarding", response_model=OrganizationProfile)
+async def complete_onboarding(
+    ctx: Ctx, actor: Annotated[Actor, Depends(Needs("org:write", "member"))]
+) -> Json:
+    """A repeat keeps the first time."""
+    return (await profile.complete_onboarding(ctx, actor.org_id)).to_json()
+
+
+@router.get(
+    "/org/logo",
+    summary="Get the logo",
+    response_class=Response,
+    responses={
+        200: {
+            "description": "The picture, as it was uploaded.",
+            "content": {
+                kind: {"schema": {"type": "string", "format": "binary"}} for kind in MEDIA_TYPES.values()
+            },
+        }
+    },
+)
+async def get_logo(ctx: Ctx, actor: OrgReader) -> Response:
+    """404 if there is none."""
+    logo = await logos.get_logo(ctx, actor.org_id)
+    return Response(logo.content, media_type=logo.media_type, headers=LOGO_HEADERS)
+
+
+@router.post(
+    "/org/logo",
+    summary="Upload the logo",
+    response_model=OrganizationProfile,
+    responses=refusals(
+        {422: f"`invalid_logo`: not a sound picture of at most {MOST_MEGAPIXELS} megapixels."}
+    ),
+    openapi_extra=body_limit(LARGEST_LOGO + _MULTIPART_FRAMING),
+)
+async def upload_logo(ctx: Ctx, actor: OrgWriter, file: UploadFile) -> Json:
+    """PNG, JPEG or WebP, judged by content. The part's file name and type are ignored."""
+    return (await logos.set_logo(ctx, actor, await file.read())).to_json()
+
+
+@router.delete("/org/logo", summary="Remove the logo", response_model=OrganizationProfile)
+async def remove_logo(ctx: Ctx, actor: OrgWriter) -> Json:
+    return (await logos.remove_logo(ctx, actor)).to_json()
+
+
+@router.get("/org/pr-review-defaults", summary="Get the pull-request review defaults")
+async def get_review_defaults(ctx: Ctx, actor: OrgReader) -> ReviewDefaults:
+    return await profile.get_review_defaults(ctx, actor.org_id)
+
+
+@router.patch("/org/pr-review-defaults", summary="Change the pull-request review defaults")
+async def update_review_defaults(ctx: Ctx, actor: OrgWriter, body: ReviewDefaults) -> ReviewDefaults:
+    """Send only the fields to change."""
+    return await profile.update_review_defaults(ctx, actor, body.model_dump(exclude_unset=True))

@@ -1,0 +1,109 @@
+"""The organization's members and invitations."""
+
+from typing import Literal
+
+from pydantic import BaseModel, Field
+
+from domainproof.accounts import invites, team
+from domainproof.accounts.actors import Role
+from domainproof.accounts.fields import LONGEST_EMAIL
+from domainproof.api.access import Ctx
+from domainproof.api.errors import refusals
+from domainproof.api.models import Json, Removed, RequestModel, Timestamp
+from domainproof.api.routes.organization import OrgReader, OrgWriter
+from domainproof.api.routing import api_router
+
+router = api_router("Team")
+
+_LAST_OWNER = refusals({409: "`last_owner`: the organization would be left without an owner."})
+
+
+class Member(BaseModel):
+    id: str
+    email: str | None = Field(description="Null until the first owner has set one.")
+    name: str
+    role: Role
+    has_password: bool
+    created_at: Timestamp
+    last_sign_in_at: Timestamp | None
+
+
+class Invite(BaseModel):
+    id: str
+    email: str
+    role: Role
+    invited_by: str = Field(description="The id of a member, or of a token that the operator made.")
+    created_at: Timestamp
+    expires_at: Timestamp
+
+
+class SentInvite(Invite):
+    url: str = Field(description="Works once, and is shown only here.")
+    mailed: bool = Field(description="False without a mail server: pass `url` on yourself.")
+
+
+class Team(BaseModel):
+    members: list[Member]
+    invites: list[Invite] = Field(description="Those still open.")
+
+
+class NewInvite(RequestModel):
+    email: str = Field(max_length=LONGEST_EMAIL, examples=["colleague@example.com"])
+    role: Role = "member"
+
+
+class RoleChange(RequestModel):
+    role: Role
+
+
+class ChangedRole(BaseModel):
+    id: str
+    role: Role
+
+
+class Revoked(BaseModel):
+    status: Literal["revoked"]
+
+
+@router.get("/team", summary="List members and invitations", response_model=Team)
+async def get_team(ctx: Ctx, actor: OrgReader) -> Json:
+    """Oldest first."""
+    return (await team.get_team(ctx, actor.org_id)).to_json()
+
+
+@router.post(
+    "/invites",
+    summary="Invite someone",
+    status_code=201,
+    response_model=SentInvite,
+    responses=refusals({409: "`already_member`, or `team_limit_reached`."}),
+)
+async def create_invite(ctx: Ctx, actor: OrgWriter, body: NewInvite) -> Json:
+    """The role cannot be above the caller's. Inviting an address again ends its earlier link."""
+    return (await invites.create_invite(ctx, actor, body.email, body.role)).to_json()
+
+
+@router.delete("/team/invites/{invite_id}", summary="Withdraw an invitation", response_model=Revoked)
+async def revoke_invite(ctx: Ctx, actor: OrgWriter, invite_id: str) -> Json:
+    await invites.revoke_invite(ctx, actor, invite_id)
+    return {"status": "revoked"}
+
+
+@router.patch(
+    "/team/members/{user_id}",
+    summary="Change a member's role",
+    response_model=ChangedRole,
+    responses=_LAST_OWNER,
+)
+async def change_role(ctx: Ctx, actor: OrgWriter, user_id: str, body: RoleChange) -> Json:
+    """Neither the old role nor the new can be above the caller's. A demotion lowers the member's tokens."""
+    return (await team.change_role(ctx, actor, user_id, body.role)).to_json()
+
+
+@router.delete(
+    "/team/members/{user_id}", summary="Remove a member", response_model=Removed, responses=_LAST_OWNER
+)
+async def remove_member(ctx: Ctx, actor: OrgWriter, user_id: str) -> Json:
+    """Ends their tokens, sessions and open invitations. Their role cannot be above the caller's."""
+    await team.remove_member(ctx, actor, user_id)
+    return {"status": "removed"}
