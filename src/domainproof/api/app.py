@@ -10,11 +10,13 @@ from domainproof.api.errors import error_reply
 from domainproof.api.middleware import RequestMiddleware
 from domainproof.api.openapi import describe
 from domainproof.api.routes import (
+    connections,
     domains,
     health,
     organization,
     platform,
     reference,
+    repositories,
     runs,
     scopes,
     surfaces,
@@ -28,6 +30,8 @@ from domainproof.context import Context
 ROUTERS = [
     domains.router,
     test_users.router,
+    connections.router,
+    repositories.router,
     scopes.router,
     targets.router,
     surfaces.router,

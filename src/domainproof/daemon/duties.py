@@ -4,6 +4,7 @@ from typing import Any
 
 from domainproof.accounts.expiry import expired_credentials_chore
 from domainproof.accounts.mail import mail_lane
+from domainproof.connections.background import publishing_lanes, withdrawal_lane
 from domainproof.context import Context
 from domainproof.domains.background import far_off_checks_chore
 from domainproof.store.work import Chore, Lane
@@ -17,9 +18,9 @@ def chores(ctx: Context) -> list[Chore]:
 
 def lanes_before_checks(ctx: Context) -> list[Lane[Any]]:
     """Work that a check may depend on. Cron finishes it first."""
-    return []
+    return publishing_lanes(ctx)
 
 
 def lanes_after_checks(ctx: Context) -> list[Lane[Any]]:
     """Work that checks may cause. Cron finishes each lane before it starts the next."""
-    return [mail_lane(ctx), *delivery_lanes(ctx)]
+    return [withdrawal_lane(ctx), mail_lane(ctx), *delivery_lanes(ctx)]

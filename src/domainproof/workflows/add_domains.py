@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from sqlalchemy import Connection
 
+from domainproof.connections.publications import queue_new_domains
 from domainproof.context import Context
 from domainproof.domains.registry import Registration, register_hosts
 
@@ -15,4 +16,7 @@ async def add_domains(ctx: Context, org_id: str, hosts: Sequence[str]) -> list[R
 
 def add_domains_in(tx: Connection, ctx: Context, org_id: str, hosts: Sequence[str]) -> list[Registration]:
     """`add_domains`, as part of a larger transaction."""
-    return register_hosts(tx, ctx.settings, ctx.clock.now(), org_id, hosts)
+    now = ctx.clock.now()
+    registrations = register_hosts(tx, ctx.settings, now, org_id, hosts)
+    queue_new_domains(tx, now, org_id, [domain.id for domain, is_new in registrations if is_new])
+    return registrations

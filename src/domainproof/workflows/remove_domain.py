@@ -1,10 +1,24 @@
 """Removes a domain."""
 
+from collections.abc import Sequence
+
+from sqlalchemy import Connection
+
+from domainproof.connections.records import OurRecord, order_withdrawals
+from domainproof.connections.withdrawals import withdraw_now
 from domainproof.context import Context
 from domainproof.domains.model import Domain
 from domainproof.domains.registry import delete_domain
 
 
-async def remove_domain(ctx: Context, domain: Domain) -> None:
-    """Raises ConflictError while a scope refers to the domain."""
-    await ctx.db.write(delete_domain, domain)
+async def remove_domain(ctx: Context, domain: Domain) -> list[OurRecord]:
+    """Also withdraws the record that we made, and returns it if that has to be retried in the background.
+
+    Raises ConflictError while a scope refers to the domain.
+    """
+
+    def remove(tx: Connection) -> Sequence[OurRecord]:
+        delete_domain(tx, domain)
+        return order_withdrawals(tx, ctx.clock.now(), domain.id)
+
+    return await withdraw_now(ctx, await ctx.db.write(remove))

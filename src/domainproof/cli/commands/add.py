@@ -12,6 +12,7 @@ from typing import Annotated, BinaryIO
 import typer
 
 from domainproof.accounts.organizations import DEFAULT_ORGANIZATION, Organization
+from domainproof.cli.auto_verify_text import print_offer
 from domainproof.cli.commands.verify import verify_and_report
 from domainproof.cli.domain_text import print_proofs, print_status
 from domainproof.cli.options import JsonOption, OptionalHostsArgument, OrgOption, WaitOption, command_group
@@ -110,7 +111,7 @@ async def _add(
             writer.write(domain_json(domain, ctx.settings) for domain in domains)
 
     if not json:
-        _report(list(kept.values()), total, new, waiting=bool(wait))
+        await _report(ctx, list(kept.values()), total, new, waiting=bool(wait))
     if wait:
         await verify_and_report(ctx, list(kept.values()), (), wait, json=json)
     elif json:
@@ -155,7 +156,7 @@ async def _register(
             advance(done := done + len(batch))
 
 
-def _report(domains: list[Domain], total: int, new: int, *, waiting: bool) -> None:
+async def _report(ctx: Context, domains: list[Domain], total: int, new: int, *, waiting: bool) -> None:
     if total > MOST_SHOWN:
         print(
             f"Added {counted(new, 'domain')}" + (f"; {total - new:,} known already." if total > new else ".")
@@ -166,5 +167,6 @@ def _report(domains: list[Domain], total: int, new: int, *, waiting: bool) -> No
         print_status(domain)
         if not domain.is_verified:
             print_proofs(domain)
+            await print_offer(ctx, domain)
     if not waiting and (pending := [domain.host for domain in domains if not domain.is_verified]):
         print(f"The daemon finds a proof by itself. To check now: domainproof verify {' '.join(pending)}")

@@ -8,6 +8,7 @@ from typing import Annotated
 import typer
 
 from domainproof.accounts.organizations import DEFAULT_ORGANIZATION, Organization
+from domainproof.cli.auto_verify_text import print_left_behind, print_offer
 from domainproof.cli.domain_text import print_domains_json, print_proofs, print_status
 from domainproof.cli.evidence_text import print_evidence, print_reason
 from domainproof.cli.options import HostArgument, HostsArgument, JsonOption, OrgOption, command_group
@@ -108,6 +109,7 @@ def show(host: HostArgument, json: JsonOption = False, org: OrgOption = DEFAULT_
             print_evidence(entry.evidence)
         if domain.failure_code or not domain.is_verified:
             print_proofs(domain)
+            await print_offer(ctx, domain)
 
     run_in_org(org, work)
 
@@ -165,14 +167,15 @@ def remove(
     json: JsonOption = False,
     org: OrgOption = DEFAULT_ORGANIZATION,
 ) -> None:
-    """Remove domains with their tokens and history."""
+    """Remove domains with their tokens and history, and withdraw the records published for them."""
 
     async def work(ctx: Context, organization: Organization) -> None:
         domains = await get_domains_by_host(ctx, organization.id, hosts)
         for domain in domains:
-            await remove_domain(ctx, domain)
+            left_behind = await remove_domain(ctx, domain)
             if not json:
                 print(f"Removed {domain.host}.")
+            print_left_behind(left_behind)
         if json:
             print_domains_json(ctx, domains)
 

@@ -1,0 +1,87 @@
+"""GitHub repositories, which whitebox scopes link to."""
+
+from functools import partial
+
+from fastapi import Response
+from pydantic import BaseModel, Field
+
+from domainproof.api.access import Ctx, ScopesReader, ScopesWriter
+from domainproof.api.errors import refusals
+from domainproof.api.listing import Paging
+from domainproof.api.models import Json, Removed, RequestModel, Timestamp
+from domainproof.api.routes.connections import Authorization, FlowResult
+from domainproof.api.routing import api_router
+from domainproof.connections import repositories, repository_linking
+
+router = api_router("Repositories")
+
+
+class RepositoryFlowStart(RequestModel):
+    return_to: str | None = Field(default=None, description="Receives `state` with `code` or `error`.")
+
+
+class NewRepository(FlowResult):
+    repository: str = Field(description="Its full name, or its URL.", examples=["acme/shop"])
+
+
+class Repository(BaseModel):
+    id: str
+    org_id: str
+    full_name: str
+    url: str
+    default_branch: str
+    is_private: bool
+    connected_by: str
+    connected_at: Timestamp
+
+
+class RepositoryList(BaseModel):
+    repositories: list[Repository]
+    next_cursor: str | None = None
+
+
+@router.post(
+    "/repositories/connect/start",
+    summary="Start connecting a repository",
+    response_model=Authorization,
+    responses=refusals({422: "`github_not_configured`: the operator has no OAuth app. `invalid_return_to`."}),
+)
+async def start_repository_connection(
+    ctx: Ctx, actor: ScopesWriter, body: RepositoryFlowStart | None = None
+) -> Json:
+    """Without `return_to`, the browser stays on a page of ours whose address holds `code` and `state`."""
+    flow = await repository_linking.start_linking(ctx, actor, return_to=body.return_to if body else None)
+    return {"authorize_url": flow.authorize_url}
+
+
+@router.post(
+    "/repositories/connect",
+    summary="Connect a repository",
+    status_code=201,
+    response_model=Repository,
+    responses=refusals(
+        {
+            422: "`invalid_repository_connect_state`. `invalid_repository`: no such repository, or the person "
+            "may not push to it. `provider_refused`: the code did not work."
+        }
+    ),
+)
+async def connect_repository(ctx: Ctx, actor: ScopesWriter, body: NewRepository) -> Json:
+    """Confirms that the person who gave consent may push to it. Their GitHub token is revoked, not kept."""
+    return (
+        await repository_linking.finish_linking(ctx, actor, body.code, body.state, body.repository)
+    ).to_json()
+
+
+@router.get("/repositories", summary="List repositories", response_model=RepositoryList)
+async def list_repositories(ctx: Ctx, actor: ScopesReader, paging: Paging) -> Response:
+    """Oldest first."""
+    fetch = partial(repositories.list_repositories, ctx, actor.org_id)
+    return await paging.reply("repositories", fetch, repositories.Repository.to_json)
+
+
+@router.delete("/repositories/{repository_id}", summary="Remove a repository", response_model=Removed)
+async def remove_repository(ctx: Ctx, actor: ScopesWriter, repository_id: str) -> Json:
+    """Scopes that were linked to it have no repository afterwards."""
+    await repositories.remove_repository(ctx, actor, repository_id)
+    return {"status": "removed"}

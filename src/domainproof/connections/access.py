@@ -1,0 +1,126 @@
+"""Reaching the account behind a connection, with its own credentials and no others."""
+
+import json
+from collections.abc import AsyncGenerator, AsyncIterator, Awaitable, Callable
+from contextlib import asynccontextmanager
+from typing import TypeVar
+
+import httpx
+
+from domainproof.connections.catalogue import provider_settings
+from domainproof.connections.grants import Grant
+from domainproof.connections.oauth import OAuthClient, Tokens
+from domainproof.connections.pacing import throttle, wait_for_turn
+from domainproof.connections.registry import DnsConnection, mark_broken, read_secrets
+from domainproof.context import Context
+from domainproof.net.errors import NetworkError
+from domainproof.net.service_client import guarded_client, vendor_client, vetted_addresses
+from domainproof_providers import errors
+from domainproof_providers.adapter import Access, Adapter
+from domainproof_providers.descriptor import Provider
+from domainproof_providers.fields import Credentials
+from domainproof_providers.registry import get_provider
+
+T = TypeVar("T")
+
+
+class Account:
+    """An adapter whose failures are remembered: dead credentials, and requests to slow down."""
+
+    def __init__(
+        self, ctx: Context, connection: DnsConnection, adapter: Adapter, grant: Grant | None
+    ) -> None:
+        self._ctx = ctx
+        self._connection = connection
+        self._adapter = adapter
+        self._grant = grant
+
+    async def call(self, operation: Callable[[Adapter], Awaitable[T]]) -> T:
+        """Run an operation that is safe to repeat. Raises ProviderError."""
+        db, clock = self._ctx.db, self._ctx.clock
+        try:
+            return await self._with_one_refresh(operation)
+        except errors.RateLimitedError as error:
+            await db.write(throttle, self._connection, clock.now() + error.retry_after)
+            raise
+        except errors.CredentialsRejectedError as error:
+            # Some vendors end an access token as soon as another process refreshes it.
+            stored = await db.read(read_secrets, self._ctx, self._connection)
+            if self._grant and Tokens.decode(stored) != self._grant.tokens:
+                raise errors.TemporaryError(error.message) from None
+            raise await db.write(mark_broken, clock.now(), self._connection, error.message) from None
+
+    async def _with_one_refresh(self, operation: Callable[[Adapter], Awaitable[T]]) -> T:
+        try:
+            return await operation(self._adapter)
+        except errors.CredentialsRejectedError:
+            if not (self._grant and self._grant.tokens.refresh):
+                raise
+        await self._grant.renew()
+        return await operation(self._adapter)
+
+
+@asynccontextmanager
+async def open_account(ctx: Context, connection: DnsConnection) -> AsyncIterator[Account]:
+    """Wait for a turn, which is good for one publication or withdrawal. Raises ProviderError."""
+    provider = get_provider(connection.provider)
+    await wait_for_turn(ctx, connection, provider.pace)
+    stored = await ctx.db.read(read_secrets, ctx, connection)
+    grant = None
+    if connection.kind == "oauth":
+        grant = Grant(ctx, connection, OAuthClient.of_provider(ctx, provider), Tokens.decode(stored))
+    credentials = Credentials({} if grant else json.loads(stored), connection.options)
+    async with open_adapter(ctx, provider, credentials, grant.access_token if grant else None) as adapter:
+        yield Account(ctx, connection, adapter, grant)
+
+
+@asynccontextmanager
+async def open_adapter(
+    ctx: Context,
+    provider: Provider,
+    credentials: Credentials,
+    access_token: Callable[[], Awaitable[str]] | None = None,
+) -> AsyncIterator[Adapter]:
+    """A server that the user named is reached only through the address guard."""
+    network, settings = ctx.network, provider_settings(ctx.settings, provider.id)
+    address = await _vetted_address(ctx, provider, credentials)
+    if provider.server:
+        timeout = network.settings.http_timeout
+        client = guarded_client(network.settings, network.resolver, network.service_guard, timeout=timeout)
+    else:
+        client = vendor_client(network.settings)
+    async with client as http:
+        if access_token:
+            http.auth = _Bearer(access_token)
+        yield provider.open(
+            Access(
+                http=http,
+                credentials=credentials,
+                address=address,
+                api_url=settings.api_url,
+                token_url=settings.token_url,
+            )
+        )
+
+
+async def _vetted_address(ctx: Context, provider: Provider, credentials: Credentials) -> str | None:
+    if not provider.server or provider.server.kind != "host":
+        return None
+    host = credentials.options[provider.server.name]
+    try:
+        return (await vetted_addresses(ctx.network.resolver, ctx.network.service_guard, host))[0]
+    except NetworkError as error:
+        if error.kind == "address_forbidden":
+            raise errors.RefusedError(f"{error} To permit it, add it to network.allow_services.") from None
+        raise errors.TemporaryError(
+            f"The address of the server {host} was not found ({error.kind})."
+        ) from None
+
+
+class _Bearer(httpx.Auth):
+    def __init__(self, access_token: Callable[[], Awaitable[str]]) -> None:
+        self._access_token = access_token
+
+    async def async_auth_flow(self, request: httpx.Request) -> AsyncGenerator[httpx.Request, httpx.Response]:
+        request.headers["Authorization"] = f"Bearer {await self._access_token()}"
+        yield request

@@ -1,0 +1,45 @@
+"""Turns at a provider. They are kept in the database, so that all processes together keep to its limits."""
+
+import asyncio
+from datetime import datetime, timedelta
+
+from sqlalchemy import Connection, update
+
+from domainproof.clock import format_duration
+from domainproof.connections.registry import DnsConnection, is_row_of, read_state
+from domainproof.context import Context
+from domainproof.store.tables.connections import connections
+from domainproof_providers.errors import RateLimitedError
+
+PATIENCE = timedelta(seconds=12)
+_LONGEST_WAIT = timedelta(hours=2)  # no provider gets more, so a later time dates from another clock
+
+
+async def wait_for_turn(ctx: Context, connection: DnsConnection, pace: timedelta) -> None:
+    """Raises RateLimitedError rather than wait longer than PATIENCE."""
+    while (wait := await ctx.db.write(_book, ctx, connection, pace)) > timedelta():
+        await asyncio.sleep(wait.total_seconds())
+        throttled_until = (await ctx.db.read(read_state, connection)).throttled_until
+        if not _time_until(throttled_until, ctx.clock.now()):
+            return
+
+
+def throttle(tx: Connection, connection: DnsConnection, until: datetime) -> None:
+    """The provider asked us to stay away."""
+    tx.execute(update(connections).where(is_row_of(connection)).values(throttled_until=until))
+
+
+def _book(tx: Connection, ctx: Context, connection: DnsConnection, pace: timedelta) -> timedelta:
+    row, now = read_state(tx, connection, lock=True), ctx.clock.now()
+    wait = max(_time_until(row.next_turn_at, now), _time_until(row.throttled_until, now))
+    if wait > PATIENCE:
+        raise RateLimitedError(
+            f"The {connection.provider} account is at its rate limit for another {format_duration(wait)}.",
+            retry_after=wait,
+        )
+    tx.execute(update(connections).where(connections.c.id == row.id).values(next_turn_at=now + wait + pace))
+    return wait
+
+
+def _time_until(moment: datetime | None, now: datetime) -> timedelta:
+    return moment - now if moment and now < moment <= now + _LONGEST_WAIT else timedelta()

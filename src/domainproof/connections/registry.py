@@ -1,0 +1,149 @@
+"""Stored connections: one for each organization and DNS provider."""
+
+from collections.abc import Mapping
+from datetime import datetime
+from typing import Any, Literal, NamedTuple
+
+from sqlalchemy import ColumnElement, Connection, and_, delete, insert, select, update
+
+from domainproof.accounts.actors import Actor
+from domainproof.clock import format_optional_time, format_time
+from domainproof.context import Context
+from domainproof.errors import NotFoundError
+from domainproof.ids import new_id
+from domainproof.store.tables.connections import connections
+from domainproof.store.tables.organizations import organizations
+from domainproof.webhooks.events import EventType, NewEvent, record_events
+from domainproof.webhooks.notifications import notify
+from domainproof_providers.errors import CredentialsRejectedError, TemporaryError
+
+NOT_CONNECTED = "dns_provider_connection_not_found"
+Kind = Literal["oauth", "credentials"]
+
+
+class DnsConnection(NamedTuple):
+    id: str
+    org_id: str
+    provider: str
+    kind: Kind
+    account_label: str
+    connected_by: str
+    connected_at: datetime  # also tells these credentials from those of an earlier or later connecting
+    options: dict[str, str]
+    broken_at: datetime | None = None
+    broken_reason: str | None = None
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "provider": self.provider,
+            "kind": self.kind,
+            "account_label": self.account_label,
+            "connected_by": self.connected_by,
+            "connected_at": format_time(self.connected_at),
+            "status": "broken" if self.broken_at else "active",
+            "broken_at": format_optional_time(self.broken_at),
+            "broken_reason": self.broken_reason,
+        }
+
+    def require_working(self) -> None:
+        if self.broken_at:
+            raise CredentialsRejectedError(_describe_breakage(self.provider, self.broken_reason))
+
+
+_COLUMNS = [connections.c[name] for name in DnsConnection._fields]
+_FOR_THESE_CREDENTIALS_ONLY = (
+    "refreshing_until",
+    "next_turn_at",
+    "throttled_until",
+    "lease_id",
+    "leased_until",
+)
+
+
+async def list_connections(ctx: Context, org_id: str) -> list[DnsConnection]:
+    return await ctx.db.read(read_connections, org_id)
+
+
+async def get_connection(ctx: Context, org_id: str, provider_id: str) -> DnsConnection:
+    for connection in await list_connections(ctx, org_id):
+        if connection.provider == provider_id:
+            return connection
+    raise NotFoundError(f"No {provider_id} account is connected.", code=NOT_CONNECTED)
+
+
+def read_connections(tx: Connection, org_id: str) -> list[DnsConnection]:
+    query = select(*_COLUMNS).where(connections.c.org_id == org_id).order_by(connections.c.provider)
+    return [DnsConnection._make(row) for row in tx.execute(query)]
+
+
+def store_connection(
+    tx: Connection,
+    ctx: Context,
+    actor: Actor,
+    provider_id: str,
+    kind: Kind,
+    label: str,
+    options: Mapping[str, str],
+    secrets: str,
+) -> DnsConnection:
+    """Add or replace the connection, and start its walk through the pending domains."""
+    # Adding domains takes this lock too, so each domain either sees the connection or is met by its walk.
+    tx.execute(
+        select(organizations.c.id).where(organizations.c.id == actor.org_id).with_for_update(key_share=True)
+    )
+    known = next((each for each in read_connections(tx, actor.org_id) if each.provider == provider_id), None)
+    now, row_id = ctx.clock.now(), known.id if known else new_id("con")
+    made = DnsConnection(
+        row_id, actor.org_id, provider_id, kind, label, actor.user_id or actor.id, now, dict(options)
+    )
+    values = {
+        **made._asdict(),
+        **dict.fromkeys(_FOR_THESE_CREDENTIALS_ONLY),
+        "secrets": ctx.vault.seal(connections.c.secrets, row_id, secrets),
+        "backlog_due_at": now,
+        "backlog_after": "",
+    }
+    if not tx.execute(update(connections).where(connections.c.id == row_id).values(values)).rowcount:
+        tx.execute(insert(connections).values(values))
+    return made
+
+
+def delete_connection(tx: Connection, ctx: Context, connection: DnsConnection) -> str | None:
+    """Return its latest secrets, or None if it has meanwhile been replaced or deleted."""
+    sealed = tx.scalar(delete(connections).where(is_row_of(connection)).returning(connections.c.secrets))
+    return ctx.vault.unseal(connections.c.secrets, connection.id, sealed) if sealed else None
+
+
+def is_row_of(connection: DnsConnection) -> ColumnElement[bool]:
+    return and_(connections.c.id == connection.id, connections.c.connected_at == connection.connected_at)
+
+
+def read_state(tx: Connection, connection: DnsConnection, *, lock: bool = False) -> Any:
+    """The whole row as it is now. Raises a ProviderError if these credentials can no longer be used."""
+    query = select(connections).where(is_row_of(connection))
+    row = tx.execute(query.with_for_update(key_share=True) if lock else query).first()
+    if row is None:
+        raise TemporaryError(f"The {connection.provider} connection has just been replaced or removed.")
+    connection._replace(broken_at=row.broken_at, broken_reason=row.broken_reason).require_working()
+    return row
+
+
+def read_secrets(tx: Connection, ctx: Context, connection: DnsConnection) -> str:
+    return ctx.vault.unseal(connections.c.secrets, connection.id, read_state(tx, connection).secrets)
+
+
+def mark_broken(
+    tx: Connection, now: datetime, connection: DnsConnection, reason: str
+) -> CredentialsRejectedError:
+    """Raise the event once, however many processes find out. Returns the error to report."""
+    message = _describe_breakage(connection.provider, reason)
+    is_news = (is_row_of(connection), connections.c.broken_at.is_(None))
+    if tx.execute(update(connections).where(*is_news).values(broken_at=now, broken_reason=reason)).rowcount:
+        data = {"connection_id": connection.id, "provider": connection.provider}
+        record_events(tx, now, [NewEvent(connection.org_id, EventType.CONNECTION_BROKEN, data)])
+        notify(tx, now, connection.org_id, EventType.CONNECTION_BROKEN.value, message)
+    return CredentialsRejectedError(message)
+
+
+def _describe_breakage(provider_id: str, reason: str | None) -> str:
+    return f"The {provider_id} connection no longer works; connect it again. {reason}"

@@ -1,0 +1,30 @@
+"""When a task that met a provider's error is tried again."""
+
+from datetime import timedelta
+
+from domainproof.domains.schedule import jittered
+from domainproof_providers.errors import ProviderError, RateLimitedError, TemporaryError
+
+_MOST_STEPS = 20
+
+
+def is_passing(error: ProviderError) -> bool:
+    """Whether trying again may help without anybody changing anything."""
+    return isinstance(error, TemporaryError | RateLimitedError)
+
+
+def after_fault(earlier: int) -> timedelta:
+    """For trouble that passes: 2s, doubling up to an hour."""
+    return jittered(min(timedelta(seconds=2) * (1 << min(earlier, _MOST_STEPS)), timedelta(hours=1)))
+
+
+def after_refusal(earlier: int) -> timedelta:
+    """For what a person must mend, such as a missing zone: 5s, tripling up to six hours."""
+    seconds = 5 * 3 ** min(earlier, _MOST_STEPS)
+    return jittered(min(timedelta(seconds=seconds), timedelta(hours=6)))
+
+
+def retry_delay(error: ProviderError, earlier: int) -> timedelta:
+    if isinstance(error, RateLimitedError):
+        return error.retry_after
+    return after_fault(earlier) if is_passing(error) else after_refusal(earlier)

@@ -1,0 +1,118 @@
+"""Auto-verify at a person's request: publish the record, wait until it is served, and check it."""
+
+import asyncio
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from datetime import timedelta
+from typing import NamedTuple
+
+from domainproof.connections.catalogue import find_provider
+from domainproof.connections.inspection import wait_until_served
+from domainproof.connections.publications import (
+    Publication,
+    after_failure,
+    request_publication,
+    store_progress,
+)
+from domainproof.connections.publisher import Publisher
+from domainproof.connections.registry import NOT_CONNECTED, get_connection, list_connections
+from domainproof.connections.retries import is_passing, retry_delay
+from domainproof.context import Context
+from domainproof.domains.checking import verify_domain
+from domainproof.domains.model import Domain
+from domainproof.domains.registry import get_domain
+from domainproof.errors import NotFoundError, RefusedError
+from domainproof.proofs.results import Method
+from domainproof_providers.errors import ProviderError, TemporaryError
+
+SHORT_WAIT = timedelta(seconds=15)  # leaves an HTTP call well within the usual limit of 30 seconds
+AT_ONCE = 10
+_MOST_FAULTS = 3
+_CHECK_SECONDS = 6
+
+
+class AutoVerified(NamedTuple):
+    domain: Domain
+    refusal: str | None
+
+
+async def auto_verify(
+    ctx: Context,
+    domain: Domain,
+    provider_id: str | None = None,
+    *,
+    wait: timedelta = SHORT_WAIT,
+    force: bool = False,
+) -> Domain:
+    """Return the domain as it stands after at most `wait` and one check. If it is pending, we keep watching.
+
+    Unlike the daemon, this puts back a record that was removed. Raises RefusedError if nothing was
+    published, and NotFoundError without a connection.
+    """
+    await _require_connection(ctx, domain.org_id, provider_id)
+    loop = asyncio.get_running_loop()
+    deadline = loop.time() + wait.total_seconds()
+    task = await ctx.db.write(request_publication, ctx.clock.now(), domain, provider_id, force)
+    try:
+        await _publish(ctx, domain, task, deadline)
+    except ProviderError as error:
+        await ctx.db.write(store_progress, task, after_failure(task, error, ctx.settings, ctx.clock.now()))
+        outlook = " It will be tried again in the background." if is_passing(error) else ""
+        raise RefusedError(error.message + outlook, code="dns_record_creation_failed") from None
+    await get_domain(ctx, domain.org_id, domain.id)  # no waiting for the record of a removed domain
+    await wait_until_served(ctx.network.resolver, domain.proof, timedelta(seconds=deadline - loop.time()))
+    with suppress(TimeoutError):
+        async with asyncio.timeout_at(max(deadline, loop.time()) + _CHECK_SECONDS):
+            return await verify_domain(ctx, domain, [Method.DNS])
+    return await get_domain(ctx, domain.org_id, domain.id)
+
+
+async def auto_verify_all(
+    ctx: Context,
+    domains: Sequence[Domain],
+    provider_id: str | None,
+    *,
+    wait: timedelta,
+    force: bool,
+    on_done: Callable[[int], None],
+) -> list[AutoVerified]:
+    """One domain's refusal does not stop the others. `on_done` counts the finished."""
+    slots, done = asyncio.Semaphore(AT_ONCE), 0
+
+    async def pursue(domain: Domain) -> AutoVerified:
+        nonlocal done
+        async with slots:
+            try:
+                return AutoVerified(await auto_verify(ctx, domain, provider_id, wait=wait, force=force), None)
+            except RefusedError as error:
+                return AutoVerified(domain, error.message)
+            finally:
+                on_done(done := done + 1)
+
+    return await asyncio.gather(*map(pursue, domains))
+
+
+async def _require_connection(ctx: Context, org_id: str, provider_id: str | None) -> None:
+    if provider_id is not None:
+        await get_connection(ctx, org_id, find_provider(provider_id).id)
+    elif not await list_connections(ctx, org_id):
+        raise NotFoundError(
+            "No DNS account is connected. Connect one first: domainproof connect PROVIDER", code=NOT_CONNECTED
+        )
+
+
+async def _publish(ctx: Context, domain: Domain, task: Publication, deadline: float) -> None:
+    """Outlast a brief fault or rate limit. Raises ProviderError."""
+    loop, faults = asyncio.get_running_loop(), 0
+    while True:
+        try:
+            async with asyncio.timeout_at(deadline):
+                return await Publisher(ctx).publish(domain, task, await list_connections(ctx, domain.org_id))
+        except TimeoutError:
+            raise TemporaryError("The provider or the zone's name servers did not answer in time.") from None
+        except ProviderError as error:
+            pause = retry_delay(error, 0).total_seconds()
+            faults += isinstance(error, TemporaryError)
+            if not is_passing(error) or faults == _MOST_FAULTS or loop.time() + pause >= deadline:
+                raise
+        await asyncio.sleep(pause)
