@@ -9,6 +9,7 @@ from domainproof.clock import Clock
 from domainproof.errors import SettingsError
 from domainproof.net.network import Network
 from domainproof.net.ports import STANDARD_PORTS, Ports
+from domainproof.net.tls import check_ca_file
 from domainproof.settings import Settings
 from domainproof.store.database import Database
 from domainproof.store.engines import database_url
@@ -30,6 +31,8 @@ async def open_context(
     settings: Settings, *, clock: Clock | None = None, ports: Ports = STANDARD_PORTS
 ) -> AsyncIterator[Context]:
     """Make or migrate the database, check its key, and close everything afterwards."""
+    if settings.network.ca_file:
+        check_ca_file(settings.network.ca_file)  # now, and not in the middle of a check
     try:
         settings.data_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
     except OSError as error:

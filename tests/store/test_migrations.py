@@ -63,3 +63,8 @@ async def test_a_bad_database_url_never_shows_its_password(tmp_path, url):
     with pytest.raises((SettingsError, UnavailableError)) as refusal:
         await open_with(data_dir=tmp_path, database_url=url.format(free_port()))
     assert "hunter2" not in str(refusal.value)
+
+
+async def test_a_bad_ca_file_is_refused_at_the_start(tmp_path):
+    with pytest.raises(SettingsError, match="ca_file"):
+        await open_with(data_dir=tmp_path, network={"ca_file": tmp_path / "missing.pem"})
