@@ -1,5 +1,6 @@
 """Deliveries to a real receiver on loopback."""
 
+import asyncio
 import itertools
 import json
 from datetime import timedelta
@@ -206,3 +207,23 @@ async def test_a_silent_endpoints_backlog_waits_instead_of_holding_cron(
     ctx.clock.advance("61s")
     assert await deliver(ctx) == 40
     assert len({request.body for request in receiver.requests}) == 40
+
+
+async def test_two_workers_send_each_event_once_while_endpoints_come_and_go(
+    ctx, make_context, admin, endpoint, receiver, web
+):
+    other = await make_context()
+    for _ in range(5):
+        passing = (await add_endpoint(ctx, admin, web.url("/passing"))).endpoint
+        await asyncio.gather(
+            raise_events(ctx, admin.org_id, 10),
+            remove_endpoint(other, admin, passing.id),
+            deliver(ctx),
+            deliver(other),
+        )
+    await deliver(ctx)
+
+    sent = [
+        request.headers["Service-Event-Id"] for request in receiver.requests if request.path != "/passing"
+    ]
+    assert sorted(sent) == [stored.id for stored in await stored_events(ctx)]
