@@ -46,20 +46,20 @@ async def send(settings: Settings, letter: Letter) -> None:
     mail = settings.mail
     sender = parseaddr(mail.sender)[1]
     trust = None if mail.security == "none" else await asyncio.to_thread(_trust, settings.network.ca_file)
-    server = aiosmtplib.SMTP(
-        hostname=mail.host,
-        port=mail.port,
-        username=mail.username or None,
-        password=mail.password.get_secret_value() if mail.username else None,
-        local_hostname=sender.rpartition("@")[2],  # the default asks the system's resolver, which can hang
-        use_tls=mail.security == "tls",
-        start_tls=mail.security == "starttls",
-        tls_context=trust,
-    )
+    server = aiosmtplib.SMTP()
     accepted = False
     try:
         async with asyncio.timeout(DEADLINE.total_seconds()):
-            await server.connect()
+            await server.connect(
+                hostname=mail.host,
+                port=mail.port,
+                username=mail.username or None,
+                password=mail.password.get_secret_value() if mail.username else None,
+                local_hostname=sender.rpartition("@")[2],  # the default needs a lookup that can hang
+                use_tls=mail.security == "tls",
+                start_tls=mail.security == "starttls",
+                tls_context=trust,
+            )
             await server.sendmail(sender, [letter.recipient], _compose(mail.sender, letter))
             accepted = True
             await server.quit()

@@ -1,0 +1,49 @@
+import os
+import socket
+import subprocess
+
+from domainproof.accounts.login_links import inspect_login_link
+from domainproof.accounts.tokens import authenticate
+from domainproof.cli.journal import _stdout_is_journal
+from tests.support.accounts import add_member
+
+
+async def test_a_token_is_created_listed_and_revoked(cli, ctx):
+    secret = cli.run(
+        "token", "create", "--name", "CI", "--scope", "org:read", "--expires", "90d"
+    ).stdout.strip()
+    actor = await authenticate(ctx, secret)
+    assert (actor.role, actor.scopes) == ("owner", {"org:read"})
+    listing = cli.run("token", "list").stdout
+    assert actor.id in listing and "in 89d" in listing and secret not in listing
+    assert cli.json("token", "revoke", actor.id) == {"id": actor.id, "status": "revoked"}
+
+
+async def test_a_link_signs_in_the_member_named(cli, ctx, org):
+    admin = await add_member(ctx, org, "admin")
+    start, _, secret = cli.json("login-link", "--email", "Admin@example.com")["url"].rpartition("/")
+    assert start == cli.env["DOMAINPROOF_SERVER__PUBLIC_URL"] + "/console/login"
+    assert (await inspect_login_link(ctx, secret)).member.id == admin.id
+
+
+def test_a_link_is_never_printed_into_the_journal(cli, tmp_path):
+    with (tmp_path / "journal").open("w") as journal:
+        status = os.fstat(journal.fileno())
+        cli.env["JOURNAL_STREAM"] = f"{status.st_dev}:{status.st_ino}"
+        process = cli.start("login-link", stdout=journal, stderr=subprocess.STDOUT)
+        assert process.wait(60) == 2
+    printed = (tmp_path / "journal").read_text()
+    assert "systemd journal" in printed and "/console/" not in printed
+
+
+def test_the_journal_is_known_by_its_socket_too(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)  # the path of a socket must be short
+    (tmp_path / "run/systemd/journal").mkdir(parents=True)
+    for path, expected in [("run/systemd/journal/stdout", True), ("run/other", False)]:
+        with socket.socket(socket.AF_UNIX) as listener, socket.socket(socket.AF_UNIX) as stream:
+            listener.bind(path)
+            listener.listen()
+            stream.connect(path)
+            with monkeypatch.context() as patch:
+                patch.setattr("sys.stdout", stream)
+                assert _stdout_is_journal() is expected
