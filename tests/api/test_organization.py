@@ -1,18 +1,11 @@
-import io
-
 import pytest
 from PIL import Image
 
 from domainproof.accounts.logos import LARGEST_LOGO
 from domainproof.accounts.organizations import require_paid, set_plan
 from domainproof.errors import ForbiddenError
+from tests.support.accounts import picture
 from tests.support.api import refusal
-
-
-def picture(kind, image=None):
-    file = io.BytesIO()
-    (image or Image.linear_gradient("L")).save(file, kind)
-    return file.getvalue()
 
 
 def upload(api, content):

@@ -1,4 +1,8 @@
-"""Members for tests."""
+"""Members and logos for tests."""
+
+import io
+
+from PIL import Image
 
 from domainproof.accounts.actors import Actor
 from domainproof.accounts.invites import accept_invite, create_invite
@@ -8,6 +12,12 @@ from domainproof.accounts.users import insert_member
 
 CLIENT = "192.0.2.1"
 PASSWORD = "correct horse battery"
+
+
+def picture(kind, image=None):
+    file = io.BytesIO()
+    (image or Image.linear_gradient("L")).save(file, kind)
+    return file.getvalue()
 
 
 def secret_of(invitation):

@@ -8,6 +8,7 @@ import json
 import re
 
 from domainproof.api.openapi import api_routes
+from tests.support.accounts import add_member, picture
 from tests.support.installation import add_verified_domain
 
 
@@ -19,9 +20,17 @@ async def seed_domains(api, ctx, org, dns, ids):
     return {"host": host, "domain_id": domain.id, "test_user_id": test_user["id"]}
 
 
+async def seed_team(api, ctx, org, dns, ids):
+    (await api.post("/org/logo", files={"file": UPLOADS["POST /org/logo"]})).raise_for_status()
+    member = await add_member(ctx, org, "member", f"member@{org.name}.test")
+    invite = await api.ok("POST", "/invites", {"email": f"invited@{org.name}.test"})
+    return {"user_id": member.id, "invite_id": invite["id"]}
+
+
 # Each is given the values of those before it. A name that ends in _id is the organization's own.
 SEEDS = [
     seed_domains,
+    seed_team,
 ]
 
 # "{name}" in a string stands for that value of the seed.
@@ -30,10 +39,16 @@ BODIES = {
     "POST /domains/check-reachability": {"value": "{host}"},
     "POST /domains/{domain_id}/verify": {"method": "dns"},
     "POST /domains/{domain_id}/test-users": {"username": "another", "password": "a secret"},
+    "PATCH /org": {"display_name": "Acme"},
+    "PATCH /org/pr-review-defaults": {"enabled": True},
+    "POST /invites": {"email": "another@{host}"},
+    "PATCH /team/members/{user_id}": {"role": "admin"},
     "POST /orgs": {"name": "customer"},
 }
 # The part `file`, as (file name, content).
-UPLOADS = {}
+UPLOADS = {
+    "POST /org/logo": ("logo.png", picture("png")),
+}
 
 
 async def seed(api, org, dns):
