@@ -1,0 +1,123 @@
+"""Links that let someone without an account see one domain's instructions and have it checked."""
+
+from dataclasses import dataclass, field
+from datetime import datetime, timedelta
+from typing import Any, NamedTuple
+
+from sqlalchemy import Connection, delete, func, insert, select
+
+from domainproof.accounts.actors import Actor
+from domainproof.accounts.attempts import RateLimit
+from domainproof.accounts.bearer import hash_secret, new_secret, note_use
+from domainproof.clock import format_optional_time, format_time
+from domainproof.context import Context
+from domainproof.domains.checking import verify_domain
+from domainproof.domains.model import Domain
+from domainproof.domains.registry import get_domain, lock_domain, read_domains
+from domainproof.errors import ConflictError, InvalidInputError, NotFoundError
+from domainproof.ids import new_id
+from domainproof.store.tables.setup_links import setup_links
+from domainproof.text import printable
+
+SHORTEST_LIFETIME, USUAL_LIFETIME, LONGEST_LIFETIME = timedelta(minutes=1), timedelta(7), timedelta(90)
+MOST_PER_DOMAIN = 20
+CHECKS = RateLimit("checks of this domain", 10, timedelta(minutes=5))  # through all its links together
+
+
+class SetupLink(NamedTuple):
+    id: str
+    domain_id: str
+    created_by: str
+    created_at: datetime
+    expires_at: datetime
+    last_used_at: datetime | None = None
+
+    def to_json(self) -> dict[str, Any]:
+        return self._asdict() | {
+            "created_at": format_time(self.created_at),
+            "expires_at": format_time(self.expires_at),
+            "last_used_at": format_optional_time(self.last_used_at),
+        }
+
+
+@dataclass(frozen=True)
+class NewSetupLink:
+    link: SetupLink
+    url: str = field(repr=False)
+
+    def to_json(self) -> dict[str, Any]:
+        return self.link.to_json() | {"url": self.url}
+
+
+class OpenSetupLink(NamedTuple):
+    link: SetupLink
+    domain: Domain
+
+
+_SELECT = select(*(setup_links.c[name] for name in SetupLink._fields))
+
+
+async def create_setup_link(
+    ctx: Context, actor: Actor, domain_id: str, lifetime: timedelta = USUAL_LIFETIME
+) -> NewSetupLink:
+    """Return the link's URL, this once."""
+    actor.require_role("admin")
+    if not SHORTEST_LIFETIME <= lifetime <= LONGEST_LIFETIME:
+        raise InvalidInputError(f"A setup link lasts between a minute and {LONGEST_LIFETIME.days} days.")
+    domain = await get_domain(ctx, actor.org_id, domain_id)
+    now, secret = ctx.clock.now(), new_secret()
+    link = SetupLink(new_id("stp"), domain.id, actor.user_id or actor.id, now, now + lifetime)
+
+    def store(tx: Connection) -> None:
+        lock_domain(tx, domain.id)
+        of_domain = setup_links.c.domain_id == domain.id
+        tx.execute(delete(setup_links).where(of_domain, setup_links.c.expires_at <= now))
+        if tx.execute(select(func.count()).where(of_domain)).scalar_one() >= MOST_PER_DOMAIN:
+            raise ConflictError(
+                f"A domain can have {MOST_PER_DOMAIN} open setup links. Revoke one first.",
+                code="setup_link_limit_reached",
+            )
+        tx.execute(insert(setup_links).values(**link._asdict(), secret_hash=hash_secret(secret)))
+
+    await ctx.db.write(store)
+    return NewSetupLink(link, f"{ctx.settings.server.public_url}/setup/{secret}")
+
+
+async def list_setup_links(ctx: Context, domain: Domain) -> list[SetupLink]:
+    """Those that still work, oldest first."""
+    query = _SELECT.where(setup_links.c.domain_id == domain.id, setup_links.c.expires_at > ctx.clock.now())
+    return await ctx.db.read(
+        lambda tx: [SetupLink._make(row) for row in tx.execute(query.order_by(setup_links.c.id))]
+    )
+
+
+async def revoke_setup_link(ctx: Context, actor: Actor, domain_id: str, link_id: str) -> None:
+    actor.require_role("admin")
+    domain = await get_domain(ctx, actor.org_id, domain_id)
+    named = (setup_links.c.domain_id == domain.id, setup_links.c.id == printable(link_id))
+    if not await ctx.db.write(lambda tx: tx.execute(delete(setup_links).where(*named)).rowcount):
+        raise NotFoundError("This domain has no setup link with that id.")
+
+
+async def open_setup_link(ctx: Context, secret: str) -> OpenSetupLink:
+    """Raises the same NotFoundError for a link that expired, was revoked or never existed."""
+
+    def read(tx: Connection) -> OpenSetupLink:
+        works = (setup_links.c.secret_hash == hash_secret(secret), setup_links.c.expires_at > ctx.clock.now())
+        row = tx.execute(_SELECT.where(*works)).first()
+        if row and (found := read_domains(tx, [row.domain_id])):
+            return OpenSetupLink(SetupLink._make(row), found[0])
+        raise NotFoundError(
+            "This setup link has expired or was withdrawn. Ask whoever sent it for a new one.",
+            code="invalid_link",
+        )
+
+    opened = await ctx.db.read(read)
+    await note_use(ctx, setup_links, opened.link.id, opened.link.last_used_at)
+    return opened
+
+
+async def check_by_setup_link(ctx: Context, secret: str) -> Domain:
+    domain = (await open_setup_link(ctx, secret)).domain
+    await ctx.db.write(CHECKS.count, ctx.clock.now(), domain.id)
+    return await verify_domain(ctx, domain)
