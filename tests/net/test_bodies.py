@@ -62,3 +62,8 @@ def test_endless_emptiness_inside_a_layer_is_refused(nothing):
 def test_refuses_what_it_cannot_read(encoding):
     with pytest.raises(NetworkError, match="did not ask for"):
         decode(b"text", encoding)
+
+
+@pytest.mark.parametrize("label", ["identity", "UTF-8", "aws-chunked", "binary"])
+def test_a_label_that_is_no_compression_is_passed_over(label):
+    assert decode(b"text", label) == decode(gzip.compress(b"text"), f"gzip, {label}") == b"text"

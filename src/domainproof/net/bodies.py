@@ -11,7 +11,7 @@ _STEP = 16 * 1024
 _MAX_LAYERS = 3
 _MAX_MEMBERS = 100  # one gzip stream may follow another (RFC 1952, section 2.2)
 _COMPRESSIONS = {"gzip", "x-gzip", "deflate"}
-_NO_COMPRESSION = {"", "identity", "none", "utf-8"}  # the last two are common mistakes that browsers pass
+_UNREADABLE = {"br", "zstd", "compress", "x-compress"}
 
 
 async def decoded(
@@ -19,8 +19,9 @@ async def decoded(
 ) -> AsyncGenerator[bytes, None]:
     """Yield the content, or raise NetworkError. The caller counts it, and stops reading at its `limit`."""
     names = [name.strip() for name in content_encoding.lower().split(",")]
-    names = [name for name in names if name not in _NO_COMPRESSION]
-    if len(names) > _MAX_LAYERS or not _COMPRESSIONS.issuperset(names):
+    # Like a browser, pass over names that are no compression, such as `utf-8` and S3's `aws-chunked`.
+    names = [name for name in names if name in _COMPRESSIONS or name in _UNREADABLE]
+    if len(names) > _MAX_LAYERS or _UNREADABLE.intersection(names):
         raise NetworkError(
             "connect_failed",
             f"The reply is compressed in a way that we did not ask for: {quoted(content_encoding, 40)}.",
