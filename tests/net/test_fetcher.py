@@ -111,3 +111,11 @@ def test_a_bad_ca_file_is_a_settings_error(tmp_path, content):
         (tmp_path / "ca.pem").write_text(content)
     with pytest.raises(SettingsError, match=r"network\.ca_file.*ca\.pem"):
         check_ca_file(tmp_path / "ca.pem")
+
+
+async def test_a_lookup_that_uses_up_the_time_is_not_blamed_on_the_site(web):
+    fetcher = fetcher_for(web, timeout=0.05)
+    fetcher.resolver.addresses = lambda host: asyncio.Event().wait()
+    async with fetcher.visit("shop.test") as visit:
+        attempt = await visit.get("http", "/", limit=100)
+    assert attempt.failure.kind == "nameservers_unreachable"

@@ -155,9 +155,7 @@ class Visit:
         except NetworkError as error:
             return Attempt(hops, Failure(error.kind, str(error), error.with_traceback(None)))
         except TimeoutError:
-            what = "finish its reply" if hops[-1].status else "answer"
-            message = f"The server at {hops[-1].url.host} did not {what} within {format_duration(timeout)}."
-            return Attempt(hops, Failure("timeout", message))
+            return Attempt(hops, self._timed_out(hops[-1], format_duration(timeout)))
         finally:
             self._deadline = None
         return Attempt(hops)
@@ -166,6 +164,13 @@ class Visit:
         self._is_expired = True
         if self._deadline and not self._deadline.expired():
             self._deadline.reschedule(0)
+
+    def _timed_out(self, hop: Hop, limit: str) -> Failure:
+        if self._host not in self._lookups and not self._is_expired:
+            message = f"The name servers of {self._host} gave no address within {limit}."
+            return Failure("nameservers_unreachable", f"{message} If this lasts, tell the DNS provider.")
+        what = "finish its reply" if hop.status else "answer"
+        return Failure("timeout", f"The server at {hop.url.host} did not {what} within {limit}.")
 
     def _destination(self, hops: list[Hop]) -> Url | Failure:
         hop = hops[-1]
