@@ -159,6 +159,12 @@ def test_a_head_built_to_be_slow_is_too_large(filler, monkeypatch):
     assert verdict(f"<head>{filler}{TAG}") == "too_large"
 
 
+def test_links_and_other_meta_tags_do_not_count_towards_the_limit_on_elements(monkeypatch):
+    monkeypatch.setattr(head, "MAX_HEAD_ELEMENTS", 10)
+    assert verdict("<head>" + "<link rel=preload><meta name=a>" * 20 + TAG) is None
+    assert verdict("<head>" + "<style></style>" * 20 + TAG) == "too_large"
+
+
 def test_a_huge_script_costs_a_few_mib():
     markup = f"<head><script>{'var a = 1;' * 200_000}</script>{TAG}".encode()
     tracemalloc.start()

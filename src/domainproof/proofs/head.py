@@ -167,6 +167,8 @@ class _HeadParser(HTMLParser):
         self.tags.head_is_whole = is_closed or not self._page.is_cut
 
     def _start_tag(self, token: Token) -> Iterator[Token]:
+        if self._is_in("inHead", "afterHead") and self._is_inert(token):
+            return
         self._elements += 1
         if self._elements > MAX_HEAD_ELEMENTS:
             raise TooIntricateError
@@ -176,6 +178,13 @@ class _HeadParser(HTMLParser):
         if self._page.is_xhtml and token["selfClosing"] and self._is_in("text"):
             self.tokenizer.state = self.tokenizer.dataState  # in XML, `<script/>` is complete
             yield token | {"type": END_TAG}
+
+    def _is_inert(self, token: Token) -> bool:
+        """Most of a long head is links and other meta tags, which neither prove nor shape anything."""
+        if token["name"] != "meta":
+            return bool(token["name"] == "link")
+        sets_encoding = token["data"].keys() & {"charset", "http-equiv"}
+        return not sets_encoding and _content(token["data"], self._name) is None
 
     def _skim(self, token: Token) -> None:
         self._skimmer.feed(token)
