@@ -269,6 +269,11 @@ class TestAliasesAndDelegations:
         result = await check()
         assert (result.found, result.delegation.zone) == (True, "shop.test")
 
+    async def test_the_value_entered_as_a_cname_is_explained(self, world, check):
+        world.add_zone("shop.test", f"_service-verify CNAME {PROOF.txt_value}")
+        result = await check()
+        assert (result.code, "type must be TXT" in result.reason) == ("txt_missing", True)
+
     async def test_an_alias_of_an_unregistered_domain(self, world, check):
         world.add_zone("shop.test", "_service-verify CNAME proof.gone.test.")
         result = await check()
@@ -331,6 +336,18 @@ class TestAliasesAndDelegations:
         world.ns1.tamper = refer
         assert (await check()).code == "nameservers_unreachable"
         assert not world.ns3.queries
+
+    async def test_a_referral_buried_under_other_records_leads_nowhere(self, world, check):
+        def bury(_, reply):
+            reply.set_rcode(dns.rcode.NOERROR)
+            reply.flags &= ~dns.flags.AA
+            reply.authority = [rrset(f"{n}.shop.test", "A", "127.0.0.1") for n in range(100)]
+            reply.authority.append(rrset(PROOF.txt_host, "NS", f"{world.ns3.name}."))
+            return reply
+
+        world.add_zone("shop.test", servers=[world.ns1])
+        world.ns1.tamper = bury
+        assert (await check()).code == "nameservers_unreachable"
 
     async def test_a_zone_that_branches_without_end_gets_a_bounded_number_of_queries(self, world, check):
         def branch(server):

@@ -133,7 +133,7 @@ def _referred_zone(reply: Reply, name: str, zone: str) -> str | None:
     """Only a referral downwards, towards the name, leads anywhere."""
     if reply.rcode != wire.NOERROR or reply.answer or reply.denying_zone is not None:
         return None
-    cuts = (record.name for record in reply.authority if record.type == wire.NS)
+    cuts = (record.name for record in reply.authority[:_KEPT_REFERRAL_RECORDS] if record.type == wire.NS)
     return next((cut for cut in cuts if is_below(cut, zone) and is_within(name, cut)), None)
 
 

@@ -20,6 +20,11 @@ def nothing_of_ours(proof: Proof, zone: str, answer: Answer) -> str:
             f"{_place(proof, answer)} has no record of its own. A wildcard sends every name there to "
             f"{answer.onward}, which proves nothing about this one. {_add_at(proof, zone, answer)}"
         )
+    if proof.token in answer.name:
+        return (
+            f"{proof.txt_host} is an alias (CNAME) with the token as its target, but the record's type "
+            f"must be TXT. Delete it. {_add(proof, zone)}"
+        )
     if answer.values:
         return (
             f'{_place(proof, answer)} has only other TXT records, such as "{answer.values[0]}". Leave them '
