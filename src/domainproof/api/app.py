@@ -47,6 +47,7 @@ ROUTERS = [
 def create_app(ctx: Context) -> FastAPI:
     """Pages may be added to the result. They get request ids and the log, and render their own errors."""
     app = FastAPI(
+        routes=[route for router in ROUTERS for route in router.routes],  # include_router builds each again
         openapi_url=None,  # FastAPI's own pages load from a CDN
         redirect_slashes=False,  # the redirect would be built from the Host header
         telemetry={"tracing": False, "metrics": False, "logs": False},  # it would record secret paths
@@ -56,8 +57,6 @@ def create_app(ctx: Context) -> FastAPI:
     app.state.call_limiter = CallLimiter(ctx.settings.limits.calls_per_second)
     app.openapi = cache(partial(describe, app))  # type: ignore[method-assign]
     app.add_middleware(RequestMiddleware)
-    for router in ROUTERS:
-        app.include_router(router)
     return app
 
 

@@ -15,9 +15,6 @@ class CallLimiter:
         self._per_second = per_second
         self._buckets: OrderedDict[str, tuple[float, datetime]] = OrderedDict()  # least recent first
 
-    def __len__(self) -> int:
-        return len(self._buckets)
-
     def spend(self, token_id: str, now: datetime) -> None:
         """Raises RateLimitedError, which costs the caller nothing further."""
         self._forget_full_buckets(now)

@@ -3,12 +3,13 @@
 import asyncio
 import json
 import re
-from collections.abc import Iterable
+from collections.abc import AsyncGenerator, Iterable
 from datetime import timedelta
 from typing import Any, NoReturn
 
 from fastapi import Request
-from starlette.datastructures import FormData, MutableHeaders
+from python_multipart.multipart import parse_options_header
+from starlette.datastructures import MutableHeaders
 from starlette.exceptions import HTTPException
 
 from domainproof.api.errors import SlowRequestError
@@ -27,11 +28,18 @@ _TOO_DEEP = f"The body is nested more than {DEEPEST_JSON} levels deep."
 
 
 class ScreenedRequest(Request):
-    """Its body is in memory and already parsed."""
+    """Its body is in memory."""
 
     def __init__(self, request: Request, body: bytes) -> None:
         super().__init__(request.scope, request.receive)
         self._body = body
+
+    async def stream(self) -> AsyncGenerator[bytes, None]:
+        """In slices, so that parsing a large form lets other calls through."""
+        for start in range(0, len(self._body), _PARSED_ON_THE_LOOP):
+            yield self._body[start : start + _PARSED_ON_THE_LOOP]
+            await asyncio.sleep(0)
+        yield b""
 
 
 async def screen(request: Request, limit: int = BODY_LIMIT) -> ScreenedRequest:
@@ -51,9 +59,16 @@ async def screen_json(request: ScreenedRequest) -> None:
 
 async def screen_form(request: ScreenedRequest) -> None:
     """The caller closes the request, which frees the uploads."""
+    kind, options = parse_options_header(request.headers.get("Content-Type"))
+    # The parser would take an upload that was cut short for a smaller file.
+    if (
+        kind == b"multipart/form-data"
+        and b"--%b--" % options.get(b"boundary", b"") not in await request.body()
+    ):
+        raise InvalidInputError("The multipart body does not end with the boundary that Content-Type names.")
     try:
-        form: FormData = await request.form(max_files=_MOST_FILES, max_fields=_MOST_FIELDS)
-    except (HTTPException, ValueError, LookupError):  # their messages quote the body
+        form = await request.form(max_files=_MOST_FILES, max_fields=_MOST_FIELDS)
+    except HTTPException:
         raise InvalidInputError(
             f"The body is not well-formed multipart/form-data with at most {_MOST_FILES} files "
             f"and {_MOST_FIELDS} fields."

@@ -18,7 +18,7 @@ from domainproof.version import __version__
 app = command_group()
 log = structlog.get_logger()
 
-_EXIT_WITHIN_SECONDS = 8
+_EXIT_WITHIN_SECONDS = 7
 
 
 @app.command()
@@ -29,13 +29,14 @@ def serve() -> None:
 
 
 async def _serve(ctx: Context) -> None:
-    # Imported late, so that `serve --help` is quick.
-    from domainproof.api.app import create_app
+    # The web framework is imported late, so that `serve --help` and a busy port answer quickly.
     from domainproof.api.server import listen, serve_http
 
     check_provider_sections(ctx.settings)
     settings, stop = ctx.settings.server, asyncio.Event()
     with listen(settings) as listener, on_stop_signal(stop.set):
+        from domainproof.api.app import create_app
+
         web_app = create_app(ctx)
         async with asyncio.TaskGroup() as tasks, background_work(ctx):  # both wind down side by side
             tasks.create_task(serve_http(web_app, listener, settings, stop))
