@@ -4,6 +4,8 @@ import asyncio
 import threading
 
 import pytest
+from dns.flags import AA
+from dns.rcode import REFUSED
 
 from domainproof.domains.checking import verify_domain
 from domainproof.domains.registry import get_domain
@@ -24,6 +26,12 @@ async def after(ctx, domain, *gaps):
         ctx.clock.advance(gap)
         assert await run_cron(ctx) == 1
     return await get_domain(ctx, domain.org_id, domain.id)
+
+
+def refuse(query, reply):
+    reply.set_rcode(REFUSED)
+    reply.flags &= ~AA
+    return reply
 
 
 async def raised(ctx):
@@ -88,6 +96,24 @@ async def test_our_own_outage_ends_nothing(ctx, dns, domain):
 
     assert (await after(ctx, domain, "27h", *["1d"] * 10)).is_verified
     assert await raised(ctx) == ["verified"]
+
+
+@pytest.mark.parametrize("lost", ["resolver", "port 53"])
+async def test_an_outage_that_began_a_moment_ago_ends_nothing(ctx, dns, domain, lost):
+    dns.withdraw(domain.proof)
+    await after(ctx, domain, "27h", "1d", "1d", "23h")
+    for server in [dns.recursor] if lost == "resolver" else dns.servers:
+        server.tamper = refuse
+
+    assert (await after(ctx, domain, "9d")).is_verified
+
+
+async def test_every_method_is_tried_before_a_verification_ends(ctx, dns, web, domain):
+    dns.withdraw(domain.proof)
+    web.serve("shop.test", {"/": html(domain.proof.meta_tag)})
+
+    assert (await verify_domain(ctx, domain, [Method.DNS])).failure_code == "txt_missing"
+    assert (await verify_domain(ctx, domain, [Method.DNS], decisive=True)).method == "meta"
 
 
 async def test_another_method_can_take_over(ctx, dns, web, domain):

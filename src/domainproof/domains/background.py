@@ -86,7 +86,7 @@ class BackgroundChecks:
 
     async def _recheck(self, row: AnyRow) -> Check:
         domain = Domain._make(row)
-        return await run_check(self._ctx, domain, self._methods, Depth.DIAGNOSE)
+        return await run_check(self._ctx, domain, self._methods)
 
     def _record_polls(
         self, tx: Connection, now: datetime, finished: Sequence[tuple[AnyRow, tuple[Poll, Check]]]

@@ -1,12 +1,14 @@
 """Thorough checks of a stored domain, and the named check that a person or the API asks for."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from datetime import datetime
+from time import monotonic
 
 from sqlalchemy import Connection, update
 
 from domainproof.context import Context
-from domainproof.domains.lifecycle import Check, Step
+from domainproof.domains.lifecycle import Check, Step, advance
 from domainproof.domains.model import Domain
 from domainproof.domains.recording import log_step, record_checks
 from domainproof.domains.registry import lock_domain
@@ -27,27 +29,32 @@ async def verify_domain(
     lease = Lease.starting(ctx.clock.now())
     before = await ctx.db.write(_take_over, domain.id, lease)
     try:
-        check = await run_check(ctx, before, methods or tuple(Method), Depth.DIAGNOSE, named=True)
+        check = await run_check(ctx, before, methods or tuple(Method), named=True, decisive=decisive)
     except BaseException:
         await ctx.db.write(_release, domain.id, lease)
         raise
-    check.decisive = decisive
     step = await ctx.db.write(_conclude, ctx, before, check, lease)
     log_step(step)
     return step.domain
 
 
 async def run_check(
-    ctx: Context, domain: Domain, methods: Sequence[Method], depth: Depth, *, named: bool = False
+    ctx: Context, domain: Domain, methods: Sequence[Method], *, named: bool = False, decisive: bool = False
 ) -> Check:
-    started_at, network = ctx.clock.now(), ctx.network
-    if source := domain.source:
-        result = await recheck_proof(network, domain.proof, source, methods, depth, urgent=named)
-        online = result.found or await network.resolver.is_online()
-    else:
+    started_at, began = ctx.clock.now(), monotonic()
+    network, depth, source = ctx.network, Depth.DIAGNOSE, domain.source
+    if source is None:
         result = await check_proof(network, domain.proof, methods, depth, urgent=named)
-        online = True
-    return Check(result, started_at, methods, depth, named=named, online=online)
+        return Check(result, started_at, methods, depth, named=named)
+    result = await recheck_proof(network, domain.proof, source, methods, depth, urgent=named)
+    online = result.found or await network.resolver.is_online()
+    check = Check(result, started_at, methods, depth, named=named, decisive=decisive, online=online)
+    if advance(domain, check, ctx.settings, ctx.clock.now()).domain.is_verified:
+        return check
+    # Before a verification ends, every method gets its turn, and our network must have worked just now.
+    if {source.method, *methods} != set(Method):
+        result = await recheck_proof(network, domain.proof, source, tuple(Method), depth, urgent=named)
+    return replace(check, result=result, online=result.found or await network.resolver.is_online(began))
 
 
 def polling_methods(ctx: Context) -> tuple[Method, ...]:

@@ -41,10 +41,15 @@ class Health:
         self._probe: asyncio.Task[bool] | None = None
         self._probed_at = 0.0
 
-    async def is_online(self, *, needs_port_53: bool) -> bool:
-        """Callers share one probe, and its result for a few seconds."""
+    async def is_online(self, *, needs_port_53: bool, since: float | None = None) -> bool:
+        """Callers share one probe, and its result for a few seconds.
+
+        With `since`, a moment on the monotonic clock, nothing that was heard before it counts.
+        """
+        if since is not None:
+            return await self._probe_network(needs_port_53, since)
         if self._probe is None or (self._probe.done() and monotonic() - self._probed_at > _FRESH_SECONDS):
-            self._probe = asyncio.create_task(self._probe_network(needs_port_53))
+            self._probe = asyncio.create_task(self._shared_probe(needs_port_53))
         return await asyncio.shield(self._probe)
 
     async def resolvers(self) -> list[ResolverReport]:
@@ -72,16 +77,20 @@ class Health:
             probe.cancel()
             await asyncio.wait([probe])
 
-    async def _probe_network(self, needs_port_53: bool) -> bool:
+    async def _shared_probe(self, needs_port_53: bool) -> bool:
+        try:
+            return await self._probe_network(needs_port_53, monotonic() - _FRESH_SECONDS)
+        finally:
+            self._probed_at = monotonic()
+
+    async def _probe_network(self, needs_port_53: bool, since: float) -> bool:
         try:
             await self._recursion.query(_uncached_name(), wire.NS)
-            if not needs_port_53 or monotonic() - self._authority.last_heard < _FRESH_SECONDS:
+            if not needs_port_53 or self._authority.last_heard > since:
                 return True
             return await self.port_53_is_open() is not False
         except NetworkError:
             return False
-        finally:
-            self._probed_at = monotonic()
 
     async def _report(self, server: Server) -> ResolverReport:
         reach = self._client.ask(server, wire.encode_question(_uncached_name(), wire.NS), wire.RECURSIVE)

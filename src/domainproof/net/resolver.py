@@ -102,9 +102,9 @@ class Resolver:
             chain.append(target)
         return chain[1:]
 
-    async def is_online(self) -> bool:
+    async def is_online(self, since: float | None = None) -> bool:
         """Whether our own resolver and network work, so that a failed check says something of its domain."""
-        return await self.health.is_online(needs_port_53=self.settings.authoritative)
+        return await self.health.is_online(needs_port_53=self.settings.authoritative, since=since)
 
     async def aclose(self) -> None:
         lookups, self._server_lookups = self._server_lookups.values(), {}
