@@ -3,7 +3,7 @@ BIN := .venv/bin
 LOCK := requirements-dev.txt
 PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check
 
-.PHONY: run test lint format lock clean
+.PHONY: run test fuzz lint format lock clean
 
 ## Start the daemon. With DOMAIN=example.com, add that domain first.
 run: .venv/installed
@@ -12,6 +12,15 @@ run: .venv/installed
 
 test: .venv/installed-dev
 	$(BIN)/pytest --numprocesses=auto -q -rs $(ARGS)
+
+## Fuzz each reader of outside input for FUZZ_SECONDS. A find stops the run, and its input is saved in fuzz/.
+FUZZ_SECONDS ?= 90
+fuzz: .venv/installed
+	$(PIP) atheris
+	corpus=$$(mktemp -d) && trap 'rm -rf "$$corpus"' EXIT && for target in dns_replies host_lists pages; do \
+		$(BIN)/python fuzz/$$target.py "$$corpus/$$target" -max_total_time=$(FUZZ_SECONDS) -max_len=4096 \
+			-timeout=10 -artifact_prefix=fuzz/find-$$target- || exit; \
+	done
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .
