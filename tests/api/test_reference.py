@@ -28,6 +28,7 @@ async def test_the_document_and_the_page_cover_every_call(api):
                     status,
                 )
     assert {link["href"] for link in page.select("[href]")} <= {"openapi.json", *(f"#{a}" for a in anchors)}
+    assert page.find("code", string="domains:write") and "<code>" not in page.text
     assert not page.select("script, link, [src], [style]")
     digest = base64.b64encode(hashlib.sha256(page.style.string.encode()).digest()).decode()
     assert reply.headers["Content-Security-Policy"].startswith(

@@ -77,7 +77,9 @@ def _operations(document: Json) -> Iterator[Json]:
                 "summary": operation["summary"],
                 "description": operation.get("description", ""),
                 "access": _access(operation),
-                "query": [_field(one["name"], one["schema"], one["required"]) for one in query],
+                "query": [
+                    _field(one["name"], _without_null(one["schema"]), one["required"]) for one in query
+                ],
                 "media_type": media_type,
                 "most_bytes": operation.get(BODY_LIMIT_KEY),
                 "body": _fields(body),
@@ -89,8 +91,8 @@ def _operations(document: Json) -> Iterator[Json]:
 def _access(operation: Json) -> str:
     if not operation["security"]:
         return "Needs no token."
-    kind = "an `--all-orgs` token" if operation["x-all-orgs"] else "a token"
-    return f"Needs {kind} with `{operation['security'][0]['token'][0]}` and the role {operation['x-role']}."
+    needs = f"Needs the scope `{operation['security'][0]['token'][0]}` and the role {operation['x-role']}"
+    return f"{needs}, on an `--all-orgs` token." if operation["x-all-orgs"] else f"{needs}."
 
 
 def _replies(responses: Json) -> Iterator[tuple[str, Markup]]:
@@ -118,7 +120,8 @@ def _curl(method: str, path: str, needs_token: bool, media_type: str, body: Json
     if media_type != _JSON:
         lines += [f"-F {name}=@FILE" for name in example]
     elif body:
-        lines.append(f"-d {shlex.quote(json.dumps(example, indent=2 if len(example) > 1 else None))}")
+        text = json.dumps(example, indent=2 if len(example) > 1 else None)
+        lines.append("-d " + shlex.quote(text.replace("\n", "\n  ")))
     return " \\\n  ".join(lines)
 
 
@@ -135,9 +138,17 @@ def _linked_objects(schemas: Json, operations: list[Json]) -> Json:
 
 
 def _resolved(schema: Json, schemas: Json) -> Json:
-    schema = schema.get("anyOf", [schema])[0]
+    schema = _without_null(schema)
     found: Json = schemas[_name_of(schema)] if "$ref" in schema else schema
     return found
+
+
+def _without_null(schema: Json) -> Json:
+    """The schema of an optional value, as if it were given."""
+    match schema.get("anyOf"):
+        case [dict(given), {"type": "null"}]:
+            return given | {key: value for key, value in schema.items() if key != "anyOf"}
+    return schema
 
 
 def _name_of(reference: Json) -> str:
@@ -150,7 +161,7 @@ def _fields(schema: Json) -> list[Field]:
 
 
 def _field(name: str, schema: Json, is_required: bool) -> Field:
-    facts = schema.get("anyOf", [{}])[0] | schema
+    facts = _without_null(schema)
     notes = [facts.get("description", "")]
     notes += [note.format(facts[key]) for key, note in _BOUNDS.items() if key in facts]
     notes += ["Never returned."] if facts.get("writeOnly") else []
@@ -175,4 +186,4 @@ def _type_of(schema: Json) -> Markup:
 
 def _prose(text: str) -> Markup:
     """Descriptions are plain text, with `code` in backticks."""
-    return Markup(re.sub(r"`([^`]+)`", r"<code>\1</code>", escape(text)))
+    return Markup(re.sub(r"`([^`]+)`", r"<code>\1</code>", str(escape(text))))
