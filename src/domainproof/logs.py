@@ -2,7 +2,9 @@
 
 import logging
 import os
+import socket
 import sys
+from typing import TextIO
 
 import structlog
 from structlog.typing import EventDict, Processor
@@ -21,7 +23,7 @@ def configure_logging(level: str, form: str = "auto") -> None:
         # Unlike structlog's other traceback formats, this one prints no local variables.
         structlog.processors.format_exc_info,
     ]
-    render: Processor = _render_for_journal if _is_journal() else structlog.processors.JSONRenderer()
+    render: Processor = _render_for_journal if is_journal(sys.stderr) else structlog.processors.JSONRenderer()
     if readable:
         render = structlog.dev.ConsoleRenderer(
             colors=sys.stderr.isatty(), exception_formatter=structlog.dev.plain_traceback
@@ -38,12 +40,17 @@ def configure_logging(level: str, form: str = "auto") -> None:
         logging.getLogger(name).setLevel(logging.ERROR)
 
 
-def _is_journal() -> bool:
+def is_journal(stream: TextIO) -> bool:
+    """Whether what is written to the stream goes to the systemd journal."""
     try:
-        stream = os.fstat(sys.stderr.fileno())
+        status = os.fstat(stream.fileno())
+        if os.environ.get("JOURNAL_STREAM") == f"{status.st_dev}:{status.st_ino}":
+            return True
+        # That variable names only one of the two streams, and sudo drops it.
+        with socket.fromfd(stream.fileno(), socket.AF_UNIX, socket.SOCK_STREAM) as connection:
+            return "/systemd/journal" in str(connection.getpeername())
     except (OSError, ValueError):
         return False
-    return os.environ.get("JOURNAL_STREAM") == f"{stream.st_dev}:{stream.st_ino}"
 
 
 def _render_for_journal(logger: object, method: str, event: EventDict) -> str:

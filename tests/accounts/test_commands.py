@@ -4,7 +4,7 @@ import subprocess
 
 from domainproof.accounts.login_links import inspect_login_link
 from domainproof.accounts.tokens import authenticate
-from domainproof.cli.journal import _stdout_is_journal
+from domainproof.logs import is_journal
 from tests.support.accounts import add_member
 
 
@@ -44,6 +44,4 @@ def test_the_journal_is_known_by_its_socket_too(tmp_path, monkeypatch):
             listener.bind(path)
             listener.listen()
             stream.connect(path)
-            with monkeypatch.context() as patch:
-                patch.setattr("sys.stdout", stream)
-                assert _stdout_is_journal() is expected
+            assert is_journal(stream) is expected
