@@ -1,19 +1,16 @@
 """Hands one message to the operator's mail server."""
 
 import asyncio
-import ssl
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from email.message import EmailMessage
 from email.policy import SMTP
 from email.utils import format_datetime, parseaddr
-from functools import cache
-from pathlib import Path
 
 import aiosmtplib
 
 from domainproof.errors import RefusedError
-from domainproof.net.tls import client_context
+from domainproof.net.tls import mail_context
 from domainproof.settings import Settings
 from domainproof.text import printable
 
@@ -45,7 +42,8 @@ async def send(settings: Settings, letter: Letter) -> None:
     """
     mail = settings.mail
     sender = parseaddr(mail.sender)[1]
-    trust = None if mail.security == "none" else await asyncio.to_thread(_trust, settings.network.ca_file)
+    ca_file = settings.network.ca_file
+    trust = None if mail.security == "none" else await asyncio.to_thread(mail_context, ca_file)
     server = aiosmtplib.SMTP()
     accepted = False
     try:
@@ -95,11 +93,3 @@ def _refusal(reply: aiosmtplib.SMTPResponseException) -> NotSentError:
     about_the_letter = isinstance(reply, aiosmtplib.SMTPRecipientRefused | aiosmtplib.SMTPDataError)
     is_permanent = about_the_letter and reply.code >= 500 and reply.code != _AUTHENTICATION_REQUIRED
     return NotSentError(f"{reply.code} {reply.message}", is_permanent=is_permanent)
-
-
-@cache
-def _trust(ca_file: Path | None) -> ssl.SSLContext:
-    """A context of our own, since the shared one announces HTTP, for which some mail servers hang up."""
-    context = client_context.__wrapped__(ca_file)
-    context.set_alpn_protocols([])
-    return context

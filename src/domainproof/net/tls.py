@@ -11,9 +11,20 @@ from domainproof.text import decode_text
 @cache
 def client_context(ca_file: Path | None) -> ssl.SSLContext:
     """The system's authorities plus `ca_file`. Made once, since loading them takes as long as 20 fetches."""
+    context = _new_context(ca_file)
+    context.set_alpn_protocols(["http/1.1"])
+    return context
+
+
+@cache
+def mail_context(ca_file: Path | None) -> ssl.SSLContext:
+    """The same trust without announcing HTTP, for which some mail servers hang up."""
+    return _new_context(ca_file)
+
+
+def _new_context(ca_file: Path | None) -> ssl.SSLContext:
     context = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
     context.options |= ssl.OP_NO_RENEGOTIATION
-    context.set_alpn_protocols(["http/1.1"])
     context.load_default_certs()
     if not context.cert_store_stats()["x509_ca"]:
         import certifi  # slim containers and macOS builds of Python come without a trust store
