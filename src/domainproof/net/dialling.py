@@ -23,7 +23,7 @@ _Result = TypeVar("_Result")
 async def vetted_addresses(resolver: Resolver, guard: AddressGuard, host_or_ip: str) -> list[str]:
     """The addresses that may be dialled, in the order to try them. Raises NetworkError if there is none."""
     host = host_or_ip.lower().removesuffix(".")
-    addresses = _without_lookup(host) or await resolver.addresses(host)
+    addresses = literal_addresses(host) or await resolver.addresses(host)
     permitted = [address for address in addresses if guard.permits(address)]
     if not permitted:
         shown = listed([printable(address) for address in addresses[:3]])
@@ -34,7 +34,8 @@ async def vetted_addresses(resolver: Resolver, guard: AddressGuard, host_or_ip: 
     return [address for pair in families for address in pair if address][:MAX_ADDRESSES]
 
 
-def _without_lookup(host: str) -> list[str]:
+def literal_addresses(host: str) -> list[str]:
+    """What a lowercase host stands for without any lookup. Nothing, for an ordinary name."""
     if host == "localhost":  # RFC 6761, section 6.3
         return ["127.0.0.1", "::1"]
     if ":" not in host and not host[-1:].isdigit():

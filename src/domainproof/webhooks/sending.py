@@ -7,12 +7,12 @@ from datetime import timedelta
 from typing import TYPE_CHECKING, NamedTuple
 
 from domainproof.context import Context
+from domainproof.net.dialling import literal_addresses
 from domainproof.store.leases import AnyRow
 from domainproof.store.tables.webhooks import endpoints
 from domainproof.text import printable
 from domainproof.webhooks.model import Delivery
 from domainproof.webhooks.signatures import sign
-from domainproof.webhooks.urls import literal_addresses
 
 if TYPE_CHECKING:
     import httpx

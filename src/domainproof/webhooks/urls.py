@@ -1,10 +1,10 @@
 """Which URLs an endpoint may have. A refusal never quotes the URL, whose path may be a secret."""
 
 import re
-from ipaddress import ip_address
 from typing import NamedTuple
 
 from domainproof.errors import InvalidInputError
+from domainproof.net.dialling import literal_addresses
 from domainproof.net.guard import AddressGuard
 from domainproof.proofs.hosts import without_invisibles
 from domainproof.text import quoted
@@ -50,16 +50,6 @@ def read_url(text: str, guard: AddressGuard) -> ReceiverUrl:
     elif len(host) > _MAX_HOST_LENGTH or not _NAME.fullmatch(host):
         raise _refusal(f"names {quoted(host)}, which is neither a host name nor an address")
     return ReceiverUrl(text, host)
-
-
-def literal_addresses(host: str) -> list[str]:
-    """What the host stands for without any lookup. Nothing, for an ordinary name."""
-    if host == "localhost":
-        return ["127.0.0.1", "::1"]
-    try:
-        return [str(ip_address(host))]
-    except ValueError:
-        return []
 
 
 def _refusal(cause: str) -> InvalidInputError:
