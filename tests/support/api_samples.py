@@ -10,6 +10,7 @@ import re
 from domainproof.api.openapi import api_routes
 from tests.support.accounts import add_member, picture
 from tests.support.installation import add_verified_domain
+from tests.support.scopes import add_repository
 
 
 async def seed_domains(api, ctx, org, dns, ids):
@@ -27,10 +28,30 @@ async def seed_team(api, ctx, org, dns, ids):
     return {"user_id": member.id, "invite_id": invite["id"]}
 
 
+async def seed_scopes(api, ctx, org, dns, ids):
+    scope_id = (await api.ok("POST", "/scopes"))["id"]
+    path = f"/scopes/{scope_id}"
+    target = await api.ok("POST", f"{path}/targets", {"target_type": "domain", "value": ids["host"]})
+    spec = await api.ok("POST", f"{path}/targets/api-spec", files={"file": ("api.yaml", b"swagger: '2.0'")})
+    document = await api.ok("POST", f"{path}/documents", files={"file": ("notes.md", b"# Notes")})
+    surface = await api.ok("POST", f"{path}/surfaces", {"host": "cdn.other.test"})
+    ended, run = [await api.ok("POST", "/runs", {"scope_id": scope_id}) for _ in range(2)]
+    finding = {"host": ids["host"], "title": "A title", "severity": "low"}
+    await api.ok("POST", f"/runs/{ended['id']}/complete", {"findings": [finding]})
+    [stored] = (await api.ok("GET", f"/runs/{ended['id']}/findings"))["findings"]
+    made = {"target": target, "spec": spec, "document": document, "surface": surface, "run": run}
+    return {f"{name}_id": thing["id"] for name, thing in made.items()} | {
+        "scope_id": scope_id,
+        "finding_id": stored["id"],
+        "repository_id": (await add_repository(ctx, org)).id,
+    }
+
+
 # Each is given the values of those before it. A name that ends in _id is the organization's own.
 SEEDS = [
     seed_domains,
     seed_team,
+    seed_scopes,
 ]
 
 # "{name}" in a string stands for that value of the seed.
@@ -43,11 +64,28 @@ BODIES = {
     "PATCH /org/pr-review-defaults": {"enabled": True},
     "POST /invites": {"email": "another@{host}"},
     "PATCH /team/members/{user_id}": {"role": "admin"},
+    "POST /scopes": {"name": "Shop"},
+    "PATCH /scopes/{scope_id}": {"name": "Staging"},
+    "PATCH /scopes/{scope_id}/constraints": {"rate_limit_rps": 5},
+    "PATCH /scopes/{scope_id}/context": {"context_text": "Staging"},
+    "PATCH /scopes/{scope_id}/notify-on-completion": {"notify_email_on_completion": True},
+    "PATCH /scopes/{scope_id}/schedule": {"cron": "0 3 * * 1"},
+    "PATCH /scopes/{scope_id}/scope-enabled": {"enabled": True},
+    "POST /scopes/{scope_id}/repository": {"repository_id": "{repository_id}"},
+    "POST /scopes/{scope_id}/targets": {"target_type": "domain", "value": "{host}"},
+    "POST /scopes/{scope_id}/surfaces": {"host": "www.{host}", "source": "first_party"},
+    "POST /scopes/{scope_id}/surfaces/exclude-all": {"source": "third_party"},
+    "PATCH /scopes/{scope_id}/surfaces/{surface_id}": {"classification": "accessible"},
+    "POST /runs": {"scope_id": "{scope_id}"},
+    "POST /runs/{run_id}/complete": {"findings": [{"host": "{host}", "title": "A title", "severity": "low"}]},
+    "PATCH /findings/{finding_id}": {"status": "fixed"},
     "POST /orgs": {"name": "customer"},
 }
 # The part `file`, as (file name, content).
 UPLOADS = {
     "POST /org/logo": ("logo.png", picture("png")),
+    "POST /scopes/{scope_id}/documents": ("notes.md", b"# Notes"),
+    "POST /scopes/{scope_id}/targets/api-spec": ("api.json", b'{"openapi": "3.1.0"}'),
 }
 
 

@@ -25,6 +25,8 @@ COMMANDS = {
     "disconnect": ("connections", "Disconnect a DNS account."),
     "auto-verify": ("auto_verify", "Publish hosts' records through a DNS account, and verify them."),
     "serve": ("serve", "Run the daemon."),
+    "scope": ("scope", "Manage scopes, which say what a run may test."),
+    "run": ("run", "Start your own scanner behind the gate."),
     "token": ("token", "Manage API tokens."),
     "login-link": ("login_link", "Print a one-time link that signs in to the console."),
     "webhook": ("webhook", "Manage webhook endpoints."),

@@ -7,9 +7,12 @@ from domainproof.accounts.mail import mail_lane
 from domainproof.connections.background import publishing_lanes, withdrawal_lane
 from domainproof.context import Context
 from domainproof.domains.background import far_off_checks_chore
+from domainproof.scopes.discovery import discovery_lane
 from domainproof.store.work import Chore, Lane
 from domainproof.webhooks.background import delivery_lanes
 from domainproof.webhooks.upkeep import webhook_chores
+from domainproof.workflows.scheduled_runs import schedule_lane
+from domainproof.workflows.watch_runs import run_review_lane
 
 
 def chores(ctx: Context) -> list[Chore]:
@@ -23,4 +26,11 @@ def lanes_before_checks(ctx: Context) -> list[Lane[Any]]:
 
 def lanes_after_checks(ctx: Context) -> list[Lane[Any]]:
     """Work that checks may cause. Cron finishes each lane before it starts the next."""
-    return [withdrawal_lane(ctx), mail_lane(ctx), *delivery_lanes(ctx)]
+    return [
+        withdrawal_lane(ctx),
+        run_review_lane(ctx),
+        mail_lane(ctx),
+        *delivery_lanes(ctx),
+        discovery_lane(ctx),
+        schedule_lane(ctx),  # last, because a run may take hours
+    ]

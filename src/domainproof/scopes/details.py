@@ -32,7 +32,7 @@ class ScopeDetails(NamedTuple):
 
     @property
     def classifications(self) -> dict[str, Classification]:
-        """What is wished for each host, proven or not. A surface entry for a target's host overrules it."""
+        """What is wished for each host, proven or not. A surface entry overrules a target."""
         wished: dict[str, Classification] = {target.domain.host: "attackable" for target in self.targets}
         return wished | {surface.host: surface.classification for surface in self.surfaces}
 
@@ -42,7 +42,7 @@ class ScopeDetails(NamedTuple):
             return _not_ready("The scope has no domain target. Add a host to test.")
         if pending := [target.domain.host for target in self.targets if not target.domain.is_verified]:
             return ConflictError(
-                f"Not every target is verified: {some_of(pending)}. Publish each proof, or remove the target.",
+                f"Not every target is verified: {some_of(pending)}. Publish its proof, or remove it.",
                 code="scope_verification_lost",
             )
         wished = self.classifications

@@ -21,7 +21,7 @@ _SEVERITY_NAMES: dict[str, Severity] = {name: name for name in SEVERITIES} | {
 def checked_findings(entries: Sequence[object], attackable: Collection[str]) -> list[ReportedFinding]:
     """Blocks. One bad entry refuses them all, with an InvalidInputError that gives its number."""
     if len(entries) > MAX_FINDINGS:
-        raise TooLargeError(f"A run may report {MAX_FINDINGS:,} findings, and this one has {len(entries):,}.")
+        raise TooLargeError(f"A run may report at most {MAX_FINDINGS:,} findings.")
     checked, allowed = [], set(attackable)
     for number, entry in enumerate(entries, 1):
         try:

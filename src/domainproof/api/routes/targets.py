@@ -60,14 +60,14 @@ async def upload_api_spec(ctx: Ctx, actor: ScopesWriter, scope_id: str, file: Up
 
 
 @router.get(
-    "/scopes/{scope_id}/targets/{target_id}/api-spec",
+    "/scopes/{scope_id}/targets/api-spec/{spec_id}",
     summary="Download an API specification",
     response_class=Response,
     responses=_FILE_REPLY,
 )
-async def download_api_spec(ctx: Ctx, actor: ScopesReader, scope_id: str, target_id: str) -> Response:
-    """In UTF-8, however it was uploaded."""
-    return _file_reply(*await attachments.download(ctx, actor.org_id, scope_id, "api_spec", target_id))
+async def download_api_spec(ctx: Ctx, actor: ScopesReader, scope_id: str, spec_id: str) -> Response:
+    """`spec_id` is the id of its target. The file comes in UTF-8, however it was uploaded."""
+    return _file_reply(*await attachments.download(ctx, actor.org_id, scope_id, "api_spec", spec_id))
 
 
 @router.post(

@@ -1,0 +1,77 @@
+"""`run`: the operator's own scanner, behind the gate."""
+
+import asyncio
+from typing import Annotated
+
+import typer
+
+from domainproof.accounts.actors import Actor
+from domainproof.accounts.organizations import DEFAULT_ORGANIZATION, Organization
+from domainproof.cli.options import JsonOption, OrgOption, command_group
+from domainproof.cli.output import print_json, print_note, print_table
+from domainproof.cli.scope_text import ScopeArgument
+from domainproof.cli.session import run_in_org
+from domainproof.context import Context
+from domainproof.daemon.process import on_stop_signal
+from domainproof.errors import ConflictError, RefusedError
+from domainproof.scopes.details import some_of
+from domainproof.scopes.findings import list_run_findings
+from domainproof.scopes.runs import SEVERITIES, Run
+from domainproof.text import counted
+from domainproof.workflows.run_command import run_command
+from domainproof.workflows.runner_process import check_command
+from domainproof.workflows.start_run import start_run
+
+app = command_group()
+
+_EXIT_STATUSES = {"finished": 0, "stopped": 4, "expired": 4, "failed": 5}
+_MOST_SHOWN = 50
+
+
+@app.command("run")
+def run_(
+    scope_id: ScopeArgument,
+    command: Annotated[list[str], typer.Argument(metavar="-- COMMAND...", show_default=False)],
+    json: JsonOption = False,
+    org: OrgOption = DEFAULT_ORGANIZATION,
+) -> None:
+    """Start your scanner if every target is verified now, and end it when that no longer holds.
+
+    It reads the manifest and the test users from standard input, and prints its findings as JSON or SARIF.
+
+    Exit status: 0 finished, 1 the gate refused, 4 the run was stopped, 5 the command failed.
+    """
+
+    async def supervise(ctx: Context, organization: Organization) -> int:
+        check_command(command)
+        try:
+            allowed = await start_run(ctx, Actor.operator(organization.id), scope_id)
+        except ConflictError as refusal:
+            if json:
+                print_json({"error": {"code": refusal.code, "message": refusal.message}})
+            raise RefusedError(f"The gate refused ({refusal.code}). {refusal.message}") from None
+        interrupt = asyncio.Event()
+        with on_stop_signal(interrupt.set):
+            print_note(f"Run {allowed.run.id} may test {some_of(allowed.manifest['attackable'])}.")
+            ended, problem, kept_at = await run_command(ctx, allowed, command, interrupt)
+        if problem:
+            print_note(f"No finding was stored. {problem}\nThe command's output is in {kept_at}")
+        if json:
+            print_json(ended.to_json())
+        else:
+            await _print_result(ctx, ended.run, problem)
+        return _EXIT_STATUSES[ended.run.status] or (_EXIT_STATUSES["stopped"] if problem else 0)
+
+    raise typer.Exit(run_in_org(org, supervise))
+
+
+async def _print_result(ctx: Context, run: Run, problem: str | None) -> None:
+    reason = f" {run.stop_reason}" if run.stop_reason not in (None, problem) else ""
+    print(f"Run {run.id} {run.status} with {counted(run.finding_count, 'finding')}.{reason}")
+    found = (await list_run_findings(ctx, run.org_id, run.id)).items
+    found.sort(key=lambda finding: SEVERITIES.index(finding.severity))
+    print_table(
+        [(finding.severity, finding.host, finding.title) for finding in found[:_MOST_SHOWN]], indent="  "
+    )
+    if len(found) > _MOST_SHOWN:
+        print(f"  and {len(found) - _MOST_SHOWN:,} more: domainproof scope findings {run.id}")

@@ -1,0 +1,253 @@
+"""`scope`: what a terminal needs to prepare a run and to see its results."""
+
+import re
+from collections.abc import Awaitable, Callable
+from typing import Annotated, Any
+
+import typer
+
+from domainproof.accounts.actors import Actor
+from domainproof.accounts.organizations import DEFAULT_ORGANIZATION
+from domainproof.cli.domain_text import print_proofs, print_status
+from domainproof.cli.options import HostArgument, JsonOption, OrgOption, command_group
+from domainproof.cli.output import print_json, print_table, relative_time
+from domainproof.cli.scope_text import ScopeArgument, print_scope
+from domainproof.cli.session import run_in_org
+from domainproof.context import Context
+from domainproof.errors import InvalidInputError, NotFoundError
+from domainproof.proofs.hosts import normalize_host
+from domainproof.scopes import editing, endings, registry, review, schedules, targets
+from domainproof.scopes.details import get_scope
+from domainproof.scopes.findings import list_run_findings
+from domainproof.scopes.model import ScanType
+from domainproof.text import quoted
+from domainproof.workflows.add_target import add_target
+
+app = command_group()
+scope = command_group("Manage scopes. A scope says what a run may test, how hard and when.")
+app.add_typer(scope, name="scope")
+
+RunArgument = Annotated[str, typer.Argument(metavar="RUN_ID", show_default=False)]
+ZoneOption = Annotated[str | None, typer.Option("--timezone", metavar="ZONE", help="Such as Europe/Berlin.")]
+_WINDOW_FIELDS = ("testing_window_start", "testing_window_end", "testing_window_timezone")
+
+
+@scope.command()
+def create(
+    name: Annotated[str | None, typer.Argument(metavar="[NAME]", show_default=False)] = None,
+    scan_type: ScanType = "blackbox",
+    json: JsonOption = False,
+    org: OrgOption = DEFAULT_ORGANIZATION,
+) -> None:
+    """Create a scope, and print its id."""
+
+    async def work(ctx: Context, actor: Actor) -> None:
+        created = await registry.create_scope(ctx, actor, scan_type, name)
+        if json:
+            await _show(ctx, actor, created.id, json=True)
+        else:
+            print(created.id)
+
+    _as_operator(org, work)
+
+
+@scope.command("list")
+def list_(json: JsonOption = False, org: OrgOption = DEFAULT_ORGANIZATION) -> None:
+    """List scopes."""
+    found = run_in_org(org, lambda ctx, organization: registry.list_scopes(ctx, organization.id)).items
+    if json:
+        print_json({"scopes": [summary.to_json() for summary in found]})
+    else:
+        rows = [
+            (s.id, s.name, s.scan_type, s.target_count, "yes" if s.all_targets_verified else "no")
+            for s in found
+        ]
+        print_table(rows, ("Id", "Name", "Scan type", "Targets", "All verified"))
+
+
+@scope.command()
+def show(scope_id: ScopeArgument, json: JsonOption = False, org: OrgOption = DEFAULT_ORGANIZATION) -> None:
+    """Show a scope, and whether a run could start."""
+    _as_operator(org, lambda ctx, actor: _show(ctx, actor, scope_id, json=json))
+
+
+@scope.command("add-target")
+def add_target_(
+    scope_id: ScopeArgument,
+    host: HostArgument,
+    json: JsonOption = False,
+    org: OrgOption = DEFAULT_ORGANIZATION,
+) -> None:
+    """Add a host to a scope. One that is not registered yet is registered, and its proofs are shown."""
+
+    async def work(ctx: Context, actor: Actor) -> None:
+        target = await add_target(ctx, actor, scope_id, host)
+        if json:
+            print_json(targets.target_json(target, ctx.settings))
+            return
+        print_status(target.domain)
+        if not target.domain.is_verified:
+            print_proofs(target.domain)
+
+    _as_operator(org, work)
+
+
+@scope.command("remove-target")
+def remove_target(
+    scope_id: ScopeArgument,
+    target: Annotated[str, typer.Argument(metavar="HOST|TARGET_ID", show_default=False)],
+    json: JsonOption = False,
+    org: OrgOption = DEFAULT_ORGANIZATION,
+) -> None:
+    """Remove a target from a scope. Its domain stays registered."""
+
+    async def work(ctx: Context, actor: Actor) -> None:
+        target_id: str | None = target
+        if not re.fullmatch("tgt_[0-9a-f]+", target):
+            host, present = (
+                normalize_host(target, "a"),
+                (await get_scope(ctx, actor.org_id, scope_id)).targets,
+            )
+            target_id = next((known.id for known in present if known.domain.host == host), None)
+        if not target_id:
+            raise NotFoundError(f"{quoted(target)} is not a target of this scope.")
+        await targets.remove_target(ctx, actor, scope_id, target_id)
+        await _show(ctx, actor, scope_id, json=json)
+
+    _as_operator(org, work)
+
+
+@scope.command()
+def constraints(
+    scope_id: ScopeArgument,
+    rate: Annotated[str | None, typer.Option(metavar="N|none", help="The most requests a second.")] = None,
+    exclude: Annotated[
+        list[str] | None,
+        typer.Option(metavar="PATH|none", help="Replaces the excluded paths. May be repeated."),
+    ] = None,
+    window: Annotated[
+        str | None, typer.Option(metavar="HH:MM-HH:MM|none", help="When runs may go on; needs --timezone.")
+    ] = None,
+    timezone: ZoneOption = None,
+    json: JsonOption = False,
+    org: OrgOption = DEFAULT_ORGANIZATION,
+) -> None:
+    """Change how hard and when a scope may be tested. "none" clears a constraint."""
+    changes: dict[str, Any] = {}
+    if rate is not None:
+        changes["rate_limit_rps"] = None if rate == "none" else _number(rate)
+    if exclude:
+        changes["excluded_paths"] = None if exclude == ["none"] else exclude
+    if window is not None:
+        changes |= _window(window)
+    if timezone is not None:
+        changes["testing_window_timezone"] = timezone
+
+    async def work(ctx: Context, actor: Actor) -> None:
+        await editing.set_constraints(ctx, actor, scope_id, changes)
+        await _show(ctx, actor, scope_id, json=json)
+
+    _as_operator(org, work)
+
+
+@scope.command()
+def schedule(
+    scope_id: ScopeArgument,
+    cron: Annotated[str, typer.Argument(metavar="CRON|on|off", show_default=False)],
+    timezone: ZoneOption = None,
+    json: JsonOption = False,
+    org: OrgOption = DEFAULT_ORGANIZATION,
+) -> None:
+    """Start runs.command on a schedule, such as "0 3 * * 1"."""
+
+    async def work(ctx: Context, actor: Actor) -> None:
+        times = None if cron in ("on", "off") else cron
+        await schedules.set_schedule(
+            ctx, actor, scope_id, enabled=cron != "off", cron=times, timezone=timezone
+        )
+        await _show(ctx, actor, scope_id, json=json)
+
+    _as_operator(org, work)
+
+
+@scope.command()
+def delete(scope_id: ScopeArgument, json: JsonOption = False, org: OrgOption = DEFAULT_ORGANIZATION) -> None:
+    """Delete a scope and stop its runs. Its domains and their findings stay."""
+    _as_operator(org, lambda ctx, actor: endings.delete_scope(ctx, actor, scope_id))
+    if json:
+        print_json({"status": "deleted"})
+    else:
+        print(f"Deleted {scope_id}.")
+
+
+@scope.command()
+def runs(
+    scope_id: Annotated[str | None, typer.Argument(metavar="[SCOPE_ID]", show_default=False)] = None,
+    limit: Annotated[int, typer.Option(min=1, max=100_000, metavar="N")] = 50,
+    json: JsonOption = False,
+    org: OrgOption = DEFAULT_ORGANIZATION,
+) -> None:
+    """List the latest runs, of one scope or of all."""
+
+    async def work(ctx: Context, actor: Actor) -> None:
+        found = (await review.list_runs(ctx, actor.org_id, scope_id=scope_id, limit=limit)).items
+        if scope_id and not found:
+            await get_scope(ctx, actor.org_id, scope_id)  # a misspelt id must not pass for "no runs"
+        if json:
+            print_json({"runs": [run.to_json() for run in found]})
+            return
+        now = ctx.clock.now()
+        rows = [
+            (r.id, relative_time(r.started_at, now), r.status, r.finding_count, r.stop_reason) for r in found
+        ]
+        print_table(rows, ("Id", "Started", "Status", "Findings", "Reason"))
+
+    _as_operator(org, work)
+
+
+@scope.command()
+def findings(run_id: RunArgument, json: JsonOption = False, org: OrgOption = DEFAULT_ORGANIZATION) -> None:
+    """List what a run found."""
+    found = run_in_org(org, lambda ctx, organization: list_run_findings(ctx, organization.id, run_id)).items
+    if json:
+        print_json({"findings": [finding.to_json() for finding in found]})
+    else:
+        rows = [(finding.severity, finding.status, finding.host, finding.title) for finding in found]
+        print_table(rows, ("Severity", "Status", "Host", "Title"))
+
+
+@scope.command()
+def cancel(run_id: RunArgument, json: JsonOption = False, org: OrgOption = DEFAULT_ORGANIZATION) -> None:
+    """Cancel a run, wherever it was started."""
+    ended = run_in_org(org, lambda ctx, owner: endings.cancel_run(ctx, Actor.operator(owner.id), run_id))
+    if json:
+        print_json(ended.to_json())
+    else:
+        print(f"Cancelled {ended.run.id}.")
+
+
+def _as_operator(org: str, work: Callable[[Context, Actor], Awaitable[None]]) -> None:
+    run_in_org(org, lambda ctx, organization: work(ctx, Actor.operator(organization.id)))
+
+
+async def _show(ctx: Context, actor: Actor, scope_id: str, *, json: bool) -> None:
+    details = await get_scope(ctx, actor.org_id, scope_id)
+    if json:
+        print_json(details.to_json(ctx.settings, ctx.clock.now()))
+    else:
+        print_scope(details, ctx.clock.now())
+
+
+def _number(typed: str) -> float:
+    try:
+        return float(typed)
+    except ValueError:
+        raise InvalidInputError(f"--rate takes a number or none, not {quoted(typed)}.") from None
+
+
+def _window(typed: str) -> dict[str, str | None]:
+    if typed == "none":
+        return dict.fromkeys(_WINDOW_FIELDS)
+    if not (times := re.fullmatch(r"\s*(\d?\d:\d\d)\s*[-\u2013]\s*(\d?\d:\d\d)\s*", typed)):
+        raise InvalidInputError(f"--window takes two times, as in 22:00-06:00, or none; not {quoted(typed)}.")
+    return {"testing_window_start": times[1].zfill(5), "testing_window_end": times[2].zfill(5)}

@@ -1,0 +1,71 @@
+"""A daily look at each verified target's home page and CNAMEs. The hosts found are only written down."""
+
+import asyncio
+import contextlib
+from collections.abc import Sequence
+from datetime import datetime, timedelta
+
+from sqlalchemy import Connection, select, update
+
+from domainproof.context import Context
+from domainproof.domains.registry import read_domains
+from domainproof.domains.schedule import jittered
+from domainproof.errors import NotFoundError
+from domainproof.net.errors import NetworkError
+from domainproof.scopes.page_hosts import hosts_in, usable_hosts
+from domainproof.scopes.registry import read_scope
+from domainproof.scopes.surfaces import record_discovered
+from domainproof.store.leases import AnyRow, Queue
+from domainproof.store.tables.scopes import surfaces, targets
+from domainproof.store.work import Lane
+
+EVERY = timedelta(days=1)
+UNTIL_PERMITTED = timedelta(minutes=10)
+_SLOTS = 8  # each may hold a page of 2 MiB
+_QUEUE = Queue(targets.c.discover_at, targets.c.org_id)
+
+
+def discovery_lane(ctx: Context) -> Lane[timedelta]:
+    async def discover(target: AnyRow) -> timedelta:
+        if not (host := await ctx.db.read(_permitted_host, target)):
+            return UNTIL_PERMITTED
+        found = await _hosts_around(ctx, host)
+        with contextlib.suppress(NotFoundError):  # the scope was deleted meanwhile
+            await ctx.db.write(_store, ctx.clock.now(), target, host, found)
+        return EVERY
+
+    return Lane("discovery", _QUEUE, _SLOTS, _SLOTS // 2, discover, _reschedule)
+
+
+def _permitted_host(tx: Connection, target: AnyRow) -> str | None:
+    for domain in read_domains(tx, [target.domain_id]):
+        its_entry = (surfaces.c.scope_id == target.scope_id, surfaces.c.host == domain.host)
+        is_excluded = tx.scalar(select(surfaces.c.classification).where(*its_entry)) == "out_of_scope"
+        if domain.is_verified and not domain.missing_since and not is_excluded:
+            return domain.host
+    return None
+
+
+async def _hosts_around(ctx: Context, host: str) -> list[str]:
+    from domainproof.proofs.pages import as_page  # late: it loads the HTTP client
+
+    found = []
+    with contextlib.suppress(NetworkError):
+        found += usable_hosts(await ctx.network.resolver.cnames(host))
+    if reply := await ctx.network.fetcher.fetch_page(host):
+        found.append(reply.url.host)
+        if page := await asyncio.to_thread(as_page, reply):
+            found += await asyncio.to_thread(hosts_in, page.markup, page.charset)
+    return found
+
+
+def _store(tx: Connection, now: datetime, target: AnyRow, host: str, found: list[str]) -> None:
+    scope = read_scope(tx, target.org_id, target.scope_id, lock=True)
+    if tx.scalar(select(targets.c.discover_at).where(targets.c.id == target.id)):  # still monitored
+        record_discovered(tx, now, scope, host, found)
+
+
+def _reschedule(tx: Connection, now: datetime, finished: Sequence[tuple[AnyRow, timedelta]]) -> None:
+    for target, pause in finished:
+        unchanged = (targets.c.id == target.id, targets.c.discover_at == target.discover_at)
+        tx.execute(update(targets).where(*unchanged).values(discover_at=now + jittered(pause)))

@@ -1,0 +1,56 @@
+"""Scopes that are ready for a run."""
+
+from sqlalchemy import insert
+
+from domainproof.accounts.actors import Actor
+from domainproof.connections.repositories import Repository
+from domainproof.domains.registry import get_domain
+from domainproof.ids import new_id
+from domainproof.scopes.registry import create_scope
+from domainproof.store.tables.repositories import repositories
+from domainproof.workflows.add_target import add_target
+from domainproof.workflows.start_run import start_run
+from tests.support.installation import add_verified_domain, stored_events
+
+
+class ReadyScope:
+    """A scope with verified targets. `domain` and `target` are those of the first host."""
+
+    @classmethod
+    async def make(cls, ctx, dns, org, *hosts, **options):
+        self = cls()
+        self.ctx, self.actor = ctx, Actor.operator(org.id)
+        self.id = (await create_scope(ctx, self.actor, **options)).id
+        self.path = f"/scopes/{self.id}"
+        self.domains = [await add_verified_domain(ctx, dns, org.id, host) for host in hosts]
+        self.targets = [await add_target(ctx, self.actor, self.id, host) for host in hosts]
+        self.domain, self.target = self.domains[0], self.targets[0]
+        return self
+
+    async def apply(self, operation, *arguments, **options):
+        """Call an operation that takes (ctx, actor, scope_id, ...)."""
+        return await operation(self.ctx, self.actor, self.id, *arguments, **options)
+
+    async def start(self):
+        return await self.apply(start_run)
+
+    async def stored_domain(self):
+        return await get_domain(self.ctx, self.actor.org_id, self.domain.id)
+
+
+def window(start, end, zone="UTC"):
+    return {"testing_window_start": start, "testing_window_end": end, "testing_window_timezone": zone}
+
+
+async def add_repository(ctx, org):
+    url = "https://github.test/acme/shop"
+    repository = Repository(
+        new_id("repo"), org.id, "acme/shop", url, "main", True, "operator", ctx.clock.now()
+    )
+    row = repository._asdict() | {"github_id": repository.id}
+    await ctx.db.write(lambda tx: tx.execute(insert(repositories).values(row)).rowcount)
+    return repository
+
+
+async def event_data(ctx, event_type):
+    return [event.data for event in await stored_events(ctx) if event.type == event_type]
