@@ -7,7 +7,9 @@ function in `SEEDS`, and give it a line in `BODIES` or `UPLOADS` if it takes a b
 import json
 import re
 
+from domainproof.accounts.actors import Actor
 from domainproof.api.openapi import api_routes
+from domainproof.connections.registry import store_connection
 from tests.support.accounts import add_member, picture
 from tests.support.installation import add_verified_domain
 from tests.support.scopes import add_repository
@@ -19,6 +21,10 @@ async def seed_domains(api, ctx, org, dns, ids):
     login = {"username": f"{org.name}-tester", "password": "a secret", "totp_secret": "JBSWY3DPEHPK3PXP"}
     test_user = await api.ok("POST", f"/domains/{domain.id}/test-users", login)
     return {"host": host, "domain_id": domain.id, "test_user_id": test_user["id"]}
+
+
+async def seed_setup_links(api, ctx, org, dns, ids):
+    return {"setup_link_id": (await api.ok("POST", f"/domains/{ids['domain_id']}/setup-links"))["id"]}
 
 
 async def seed_team(api, ctx, org, dns, ids):
@@ -47,11 +53,20 @@ async def seed_scopes(api, ctx, org, dns, ids):
     }
 
 
+async def seed_connections(api, ctx, org, dns, ids):
+    secrets = json.dumps({"token": "a secret"})
+    actor = Actor.operator(org.id)
+    await ctx.db.write(store_connection, ctx, actor, "cloudflare", "credentials", org.name, {}, secrets)
+    return {"provider": "cloudflare"}
+
+
 # Each is given the values of those before it. A name that ends in _id is the organization's own.
 SEEDS = [
     seed_domains,
+    seed_setup_links,
     seed_team,
     seed_scopes,
+    seed_connections,
 ]
 
 # "{name}" in a string stands for that value of the seed.
@@ -60,6 +75,12 @@ BODIES = {
     "POST /domains/check-reachability": {"value": "{host}"},
     "POST /domains/{domain_id}/verify": {"method": "dns"},
     "POST /domains/{domain_id}/test-users": {"username": "another", "password": "a secret"},
+    "POST /dns-connections/{provider}/start": {"return_to": "http://127.0.0.1:8300/"},
+    "POST /dns-connections/{provider}/callback": {"code": "code", "state": "state"},
+    "POST /dns-connections/{provider}/credentials": {"credentials": {"token": "not one word"}},
+    "POST /repositories/connect/start": {},
+    "POST /repositories/connect": {"code": "code", "state": "state", "repository": "acme/shop"},
+    "POST /domains/{domain_id}/setup-links": {"expires_in": 3600},
     "PATCH /org": {"display_name": "Acme"},
     "PATCH /org/pr-review-defaults": {"enabled": True},
     "POST /invites": {"email": "another@{host}"},

@@ -1,12 +1,13 @@
 """Reaching the account behind a connection, with its own credentials and no others."""
 
 import json
-from collections.abc import AsyncGenerator, AsyncIterator, Awaitable, Callable
-from contextlib import asynccontextmanager
+from collections.abc import AsyncGenerator, AsyncIterator, Awaitable, Callable, Iterator
+from contextlib import asynccontextmanager, contextmanager
 from typing import TypeVar
 
 import httpx
 
+from domainproof import metrics
 from domainproof.connections.catalogue import provider_settings
 from domainproof.connections.grants import Grant
 from domainproof.connections.oauth import OAuthClient, Tokens
@@ -39,7 +40,8 @@ class Account:
         """Run an operation that is safe to repeat. Raises ProviderError."""
         db, clock = self._ctx.db, self._ctx.clock
         try:
-            return await self._with_one_refresh(operation)
+            with _counting_errors(self._connection.provider):
+                return await self._with_one_refresh(operation)
         except errors.RateLimitedError as error:
             await db.write(throttle, self._connection, clock.now() + error.retry_after)
             raise
@@ -58,6 +60,15 @@ class Account:
                 raise
         await self._grant.renew()
         return await operation(self._adapter)
+
+
+@contextmanager
+def _counting_errors(provider_id: str) -> Iterator[None]:
+    try:
+        yield
+    except errors.ProviderError as error:
+        metrics.provider_errors[provider_id, type(error).__name__] += 1
+        raise
 
 
 @asynccontextmanager

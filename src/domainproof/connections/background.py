@@ -42,7 +42,7 @@ log = structlog.get_logger()
 CRON_SHARE = timedelta(minutes=1)
 FIRST_WATCH = timedelta(seconds=8)
 MOST_LOOKS = 12  # about two hours; after that the ordinary polls suffice
-_SLOTS, _SLOTS_PER_ORGANIZATION, _WITHDRAWALS_PER_ORGANIZATION = 200, 20, 4
+SLOTS, SLOTS_PER_ORGANIZATION, WITHDRAWALS_PER_ORGANIZATION = 200, 20, 4
 _BREATH_SECONDS = 0.02
 
 Changes = dict[str, Any]
@@ -80,7 +80,7 @@ def withdrawal_lane(ctx: Context) -> Lane[Withdrawal]:
             record_withdrawal(tx, now, attempt)
 
     queue = _PacedQueue(our_records.c.withdraw_at, our_records.c.org_id, columns=RECORD_COLUMNS)
-    return Lane("withdrawals", queue, _SLOTS, _WITHDRAWALS_PER_ORGANIZATION, perform, record)
+    return Lane("withdrawals", queue, SLOTS, WITHDRAWALS_PER_ORGANIZATION, perform, record)
 
 
 def _backlog_lane() -> Lane[None]:
@@ -107,7 +107,7 @@ class _PublicationTasks:
     def lane(self, stage: Stage) -> Lane[Changes]:
         columns = publications.c
         queue = _PacedQueue(columns.due_at, columns.org_id, columns.stage == stage, PUBLICATION_COLUMNS)
-        return Lane(f"{stage} records", queue, _SLOTS, _SLOTS_PER_ORGANIZATION, self._perform, _record)
+        return Lane(f"{stage} records", queue, SLOTS, SLOTS_PER_ORGANIZATION, self._perform, _record)
 
     @cached_property
     def _publisher(self) -> "Publisher":

@@ -87,5 +87,5 @@ async def wait_until_served(resolver: Resolver, proof: Proof, longest: timedelta
 
 def _cannot_tell(proof: Proof, error: NetworkError) -> TemporaryError:
     return TemporaryError(
-        f"Nothing was published, since we cannot tell whether it would hide a wildcard for {proof.host}. {error}"
+        f"We cannot tell whether the record would hide a wildcard that covers {proof.host}. {error}"
     )

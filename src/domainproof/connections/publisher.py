@@ -77,7 +77,8 @@ class Publisher:
         failures = []
         for connection in candidates:
             try:
-                return await self._publish_through(connection, domain, task, delegation, is_there)
+                await self._publish_through(connection, domain, task, delegation, is_there)
+                return
             except _NotHereError as failure:
                 failures.append(failure.cause)
         raise max(failures, key=is_passing)
@@ -96,7 +97,7 @@ class Publisher:
             chosen += unlikely_connections(connections, detection)
         if not chosen:
             where = f", which is at {detection.display_name}" if detection else ""
-            raise ZoneNotFoundError(f"No connected account holds the zone {delegation.zone}{where}.")
+            raise ZoneNotFoundError(f"No connected account serves the zone {delegation.zone}{where}.")
         missing = [self._known_missing(each, delegation) for each in chosen]
         if missing[0] and all(missing):
             raise missing[0]

@@ -1,7 +1,7 @@
 """DNS provider connections, and auto-verify through them."""
 
 import asyncio
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from fastapi import Path, Query
 from pydantic import BaseModel, Field
@@ -27,10 +27,10 @@ _NOT_CONNECTED = "`dns_provider_connection_not_found`: the provider is not conne
 
 class FlowStart(RequestModel):
     return_to: str = Field(
-        description="Receives `state` with `code` or `error`. On `server.public_url` or in `server.return_origins`.",
+        description="Gets `state` with `code` or `error`. On `server.public_url` or `server.return_origins`.",
         examples=["https://app.example.com/dns/done"],
     )
-    options: dict[str, str] = Field(
+    options: dict[str, Any] = Field(
         default={}, description="The provider's fields that are `needed_with_oauth`."
     )
 
@@ -41,7 +41,7 @@ class FlowResult(RequestModel):
 
 
 class NewCredentials(RequestModel):
-    credentials: dict[str, str | int] = Field(
+    credentials: dict[str, Any] = Field(
         description="The provider's `fields` by name. Write-only.", examples=[{"token": "..."}]
     )
 
@@ -123,7 +123,8 @@ async def list_dns_connections(ctx: Ctx, actor: DomainsReader) -> Json:
     response_model=Authorization,
     responses=refusals(
         {
-            422: f"{_UNSUPPORTED}, or no browser flow for it. `invalid_return_to`. `invalid_dns_credentials`: bad options."
+            422: f"{_UNSUPPORTED}, or no browser flow for it. `invalid_return_to`. "
+            "`invalid_dns_credentials`: bad options."
         }
     ),
 )

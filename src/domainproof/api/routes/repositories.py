@@ -7,7 +7,7 @@ from pydantic import BaseModel, Field
 
 from domainproof.api.access import Ctx, ScopesReader, ScopesWriter
 from domainproof.api.errors import refusals
-from domainproof.api.listing import Paging
+from domainproof.api.listing import Paged, Paging
 from domainproof.api.models import Json, Removed, RequestModel, Timestamp
 from domainproof.api.routes.connections import Authorization, FlowResult
 from domainproof.api.routing import api_router
@@ -35,9 +35,8 @@ class Repository(BaseModel):
     connected_at: Timestamp
 
 
-class RepositoryList(BaseModel):
+class RepositoryList(Paged):
     repositories: list[Repository]
-    next_cursor: str | None = None
 
 
 @router.post(
@@ -61,8 +60,8 @@ async def start_repository_connection(
     response_model=Repository,
     responses=refusals(
         {
-            422: "`invalid_repository_connect_state`. `invalid_repository`: no such repository, or the person "
-            "may not push to it. `provider_refused`: the code did not work."
+            422: "`invalid_repository_connect_state`. `invalid_repository`: no such repository, or the "
+            "person may not push to it. `provider_refused`: the code did not work."
         }
     ),
 )

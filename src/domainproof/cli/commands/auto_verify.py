@@ -7,7 +7,7 @@ import typer
 
 from domainproof.accounts.organizations import DEFAULT_ORGANIZATION, Organization
 from domainproof.cli.domain_text import print_domains_json, print_status
-from domainproof.cli.options import JsonOption, OrgOption, command_group, read_duration
+from domainproof.cli.options import HostsArgument, JsonOption, OrgOption, command_group, read_duration
 from domainproof.cli.output import print_note, progress
 from domainproof.cli.session import run_in_org
 from domainproof.context import Context
@@ -22,7 +22,7 @@ _USUAL_WAIT = timedelta(minutes=1)
 
 @app.command("auto-verify")
 def auto_verify(
-    hosts: Annotated[list[str], typer.Argument(metavar="HOST...", show_default=False)],
+    hosts: HostsArgument,
     provider: Annotated[
         str | None,
         typer.Option(
