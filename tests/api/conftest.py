@@ -1,6 +1,13 @@
 import socket
 
 import pytest
+import structlog
+
+
+@pytest.fixture
+def logged():
+    with structlog.testing.capture_logs([structlog.contextvars.merge_contextvars]) as entries:
+        yield entries
 
 
 @pytest.fixture

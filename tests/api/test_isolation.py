@@ -59,17 +59,13 @@ async def test_every_route_is_covered_by_these_tests(world):
         method, path = name.split()
         assert set(placeholders(name)) <= set(world.ours), f"{name} needs a seed"
         assert set(re.findall(r"{(\w+)(?<!_id)}", path)) <= {"provider"}, "an id's name must end in _id"
-        assert ids_taken_by(document["paths"][path][method.lower()], document) <= set(placeholders(name)), (
-            name
-        )
+        assert set(ids_in_body(document["paths"][path][method.lower()], document)) <= set(placeholders(name))
 
 
-def ids_taken_by(operation, document):
-    """The names of its parameters and its body's fields that end in _id."""
-    names = [parameter.get("name", "") for parameter in operation["parameters"]]
-    for model in re.findall(r"#/components/schemas/([\w-]+)", str(operation.get("requestBody"))):
-        names += document["components"]["schemas"][model].get("properties", {})
-    return set(own_ids(names))
+def ids_in_body(operation, document):
+    models = re.findall(r"#/components/schemas/([\w-]+)", str(operation.get("requestBody")))
+    schemas = document["components"]["schemas"]
+    return own_ids(field for model in models for field in schemas[model].get("properties", {}))
 
 
 async def test_no_route_works_without_a_valid_token(world):
@@ -111,6 +107,16 @@ async def test_another_organizations_ids_are_not_found_and_nothing_changes(world
             expected = FOREIGN_ID_REFUSALS.get((name, *foreign), (404, "not_found"))
             assert refusal(reply) == expected, (name, foreign)
     assert await everything_stored(world.ctx) == before
+
+
+async def test_filtering_by_another_organizations_id_is_like_filtering_by_an_unknown_one(world):
+    for name, route in world.private.items():
+        for key in own_ids(parameter.name for parameter in route.dependant.query_params):
+            replies = []
+            for value in (world.theirs[key], "made_up", world.ours[key]):
+                world.api.params = {key: value}
+                replies.append((await sample_call(world.api, name, world.ours)).text.replace(value, ""))
+            assert replies[0] == replies[1] != replies[2], (name, key)
 
 
 async def test_the_organization_header_is_for_platform_tokens_alone(world):

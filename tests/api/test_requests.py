@@ -5,7 +5,6 @@ import json
 from datetime import timedelta
 
 import pytest
-import structlog
 from fastapi import UploadFile
 from fastapi.responses import HTMLResponse
 from hypothesis import given, settings, strategies
@@ -47,12 +46,6 @@ def api(api):
 
     api.app.include_router(router)
     return api
-
-
-@pytest.fixture
-def logged():
-    with structlog.testing.capture_logs([structlog.contextvars.merge_contextvars]) as entries:
-        yield entries
 
 
 def padded(size):
@@ -119,6 +112,12 @@ async def test_bodies_that_no_route_could_use_are_refused_with_the_cause(api):
         reply = await api.post("/domains", content=body)
         assert refusal(reply) == INVALID, extra[:20]
         assert cause in reply.text and SECRET not in reply.text
+
+
+def test_json_at_the_limits_is_taken():
+    text = "[" * 31 + '{"\\ud83d\\ude00": -9007199254740992}' + "]" * 31
+
+    assert json.dumps(parse_json(text.encode())) == text
 
 
 @settings(max_examples=60)

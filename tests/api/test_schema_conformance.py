@@ -1,6 +1,7 @@
 """schemathesis calls every route from our own OpenAPI document: no 500, and no reply outside its schema."""
 
 import asyncio
+import json
 
 import httpx
 import hypothesis
@@ -17,7 +18,7 @@ from schemathesis.specs.openapi.checks import (
 )
 
 from tests.support.api import open_api
-from tests.support.api_samples import placeholders, routes_of, sample_call, seed
+from tests.support.api_samples import BODIES, placeholders, routes_of, sample_call, seed
 
 CHECKS = [
     not_a_server_error,
@@ -62,25 +63,28 @@ async def test_every_route_keeps_to_the_document(sealed_api, org, dns):
         sample = await sample_call(sealed_api, name, ids)
         await sample.request.aread()
         operation.Case(path_parameters=real).validate_response(sample, checks=CHECKS)
-        await asyncio.to_thread(fuzz, operation, real, send)
+        good_body = json.loads(sample.request.content) if name in BODIES else None
+        await asyncio.to_thread(fuzz, operation, real, good_body, send)
 
 
-def fuzz(operation, real_path_parameters, send):
-    """Real ids take a call past the 404; a quarter of the calls make up their own."""
+def fuzz(operation, real_path_parameters, good_body, send):
+    """Most calls use real ids, to get past the 404. Many spoil only one field of a good body."""
     modes = [schemathesis.GenerationMode.POSITIVE]
     modes += [schemathesis.GenerationMode.NEGATIVE] if operation.body or operation.query else []
 
     for mode in modes:
 
-        @hypothesis.given(operation.as_strategy(mode), strategies.sampled_from([True, True, True, False]))
+        @hypothesis.given(operation.as_strategy(mode), strategies.randoms(use_true_random=True))
         @hypothesis.settings(
-            max_examples=EXAMPLES_PER_MODE,
+            max_examples=EXAMPLES_PER_MODE if len(modes) > 1 else EXAMPLES_PER_MODE // 2,
             phases=[hypothesis.Phase.generate],
             suppress_health_check=list(hypothesis.HealthCheck),
         )
-        def check(case, uses_real_ids):
-            if uses_real_ids:
+        def check(case, dice):
+            if dice.random() < 0.8:
                 case.path_parameters = real_path_parameters
+            if good_body and case.body and isinstance(case.body, dict) and dice.random() < 0.6:
+                case.body = good_body | dict([dice.choice(list(case.body.items()))])
             case.validate_response(send(case), checks=CHECKS)
 
         check()

@@ -13,13 +13,15 @@ from functools import partial
 
 import httpx
 import pytest
-import structlog
 from sqlalchemy import select
 
-from domainproof.api import server
+from domainproof.api import listing, server
+from domainproof.domains import registry
 from domainproof.domains.registry import get_domain, lock_domain
+from domainproof.errors import UnavailableError
 from domainproof.settings.model import ServerSettings
 from domainproof.store.tables.domains import domains
+from domainproof.workflows.add_domains import add_domains
 from tests.support.api import refusal
 from tests.support.programs import free_port
 from tests.support.waiting import until
@@ -92,6 +94,22 @@ async def test_a_client_that_sends_everything_before_it_reads_sees_the_refusal(a
     assert json.load(raised.value)["error"]["code"] == "too_large"
 
 
+async def test_a_list_that_fails_midway_does_not_look_whole(api, ctx, org, monkeypatch, logged):
+    async def first_page_only(*arguments, cursor, list_domains=registry.list_domains, **options):
+        if cursor:
+            raise UnavailableError("The database is gone.")
+        return await list_domains(*arguments, **options)
+
+    monkeypatch.setattr(listing, "_STREAMED_BATCH", 1)
+    monkeypatch.setattr(registry, "list_domains", first_page_only)
+    await add_domains(ctx, org.id, ["a.test", "b.test"])
+
+    async with served(api) as client:
+        with pytest.raises(httpx.RemoteProtocolError, match="incomplete"):
+            await client.get("/domains")
+    assert logged[0]["event"] == "request failed"
+
+
 async def test_a_connection_that_never_finishes_its_request_is_closed(api, monkeypatch):
     monkeypatch.setattr(server, "HEAD_DEADLINE", timedelta(milliseconds=50))
     async with served(api) as client:
@@ -103,10 +121,9 @@ async def test_a_connection_that_never_finishes_its_request_is_closed(api, monke
 
 
 @pytest.mark.parametrize(("trusted", "caller"), [("127.0.0.0/8", "192.0.2.7"), ("", "127.0.0.1")])
-async def test_a_forwarded_address_counts_only_from_a_trusted_proxy(api, trusted, caller):
-    with structlog.testing.capture_logs() as logged:
-        async with served(api, trusted_proxies=trusted) as client:
-            await client.get("/domains", headers={"X-Forwarded-For": "198.51.100.1, 192.0.2.7"})
+async def test_a_forwarded_address_counts_only_from_a_trusted_proxy(api, logged, trusted, caller):
+    async with served(api, trusted_proxies=trusted) as client:
+        await client.get("/domains", headers={"X-Forwarded-For": "198.51.100.1, 192.0.2.7"})
 
     assert [entry["client"] for entry in logged] == [caller]
 

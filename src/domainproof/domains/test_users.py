@@ -7,6 +7,7 @@ from datetime import datetime
 from typing import Any, NamedTuple
 from urllib.parse import urlsplit
 
+from pydantic import TypeAdapter, ValidationError
 from sqlalchemy import Connection, delete, func, insert, select
 
 from domainproof.clock import format_time
@@ -15,6 +16,7 @@ from domainproof.domains.model import Domain
 from domainproof.domains.registry import lock_domain
 from domainproof.errors import ConflictError, InvalidInputError, NotFoundError
 from domainproof.ids import new_id
+from domainproof.settings.values import Url
 from domainproof.store.leases import AnyRow
 from domainproof.store.paging import Page, fetch_page
 from domainproof.store.tables.test_users import test_users
@@ -152,12 +154,9 @@ def _totp_secret(typed: str) -> str:
 
 def _login_url(url: str) -> str:
     try:
-        parts = urlsplit(url)
-        is_valid = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
-    except ValueError:
-        is_valid = False
-    if not is_valid or " " in url or not url.isprintable():
-        raise InvalidInputError("login_url must be a URL that starts with http:// or https://.")
-    if "@" in parts.netloc:
+        TypeAdapter(Url).validate_python(url)
+    except ValidationError:
+        raise InvalidInputError("login_url must be a URL that starts with http:// or https://.") from None
+    if "@" in urlsplit(url).netloc:
         raise InvalidInputError("login_url is not kept secret, so it must not hold a user name or password.")
     return url
