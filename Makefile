@@ -3,11 +3,12 @@ BIN := .venv/bin
 LOCK := requirements-dev.txt
 PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check
 
-.PHONY: run test fuzz lint format lock clean
+.PHONY: run test fuzz bench lint format lock clean
 
-## Start the daemon. With DOMAIN=example.com, add that domain first.
+## Start the daemon and print a link to its console. With DOMAIN=example.com, add that domain first.
 run: .venv/installed
 	@if [ -n "$$DOMAIN" ]; then $(BIN)/domainproof add -- "$$DOMAIN"; fi
+	@[ -n "$$JOURNAL_STREAM" ] && [ ! -t 1 ] || $(BIN)/domainproof login-link
 	@exec $(BIN)/domainproof serve
 
 test: .venv/installed-dev
@@ -21,6 +22,10 @@ fuzz: .venv/installed
 		$(BIN)/python fuzz/$$target.py "$$corpus/$$target" -max_total_time=$(FUZZ_SECONDS) -max_len=4096 \
 			-timeout=10 -artifact_prefix=fuzz/find-$$target- || exit; \
 	done
+
+## Needs Linux and a few Debian packages: see docs/performance.md. Try ARGS="dns --scale 0.1".
+bench: .venv/installed-dev
+	@$(BIN)/python -m benchmarks $(ARGS)
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .

@@ -1,0 +1,93 @@
+"""How costs grow with the number of pending domains."""
+
+import time
+
+from benchmarks.bench import Bench, Table, each, mib, times, verdict
+from benchmarks.dns_servers import DnsServers
+from benchmarks.processes import expect
+from benchmarks.product import Installation, Shift
+from benchmarks.web_servers import WebServers
+
+_IDLE_SECONDS = 5
+_MOST_MIB = 200
+
+
+def measure(bench: Bench) -> Table:
+    sizes = few, many, most = [bench.scaled(size) for size in (1000, 100_000, 1_000_000)]
+    table = Table("Growth", ["Pending domains", *(f"{size:,}" for size in sizes), "Target"])
+    products = {size: bench.installation(polling__methods="dns") for size in sizes}
+
+    added = {size: product.add(bench.hosts(size)) for size, product in products.items()}
+    listed = {}
+    for size, product in products.items():
+        listed[size], output = product.run("list", "--csv")
+        with output.open() as lines:
+            expect(sum(1 for _ in lines) == size + 1, "`list` left domains out")
+        output.unlink()
+    for name, costs in (("`add --file`", added), ("`list --csv`", listed)):
+        streams = costs[most].peak_mib < 1.25 * costs[many].peak_mib
+        table.add(name, *(f"{c.wall:.1f} s, {mib(c)}" for c in costs.values()), verdict("streams", streams))
+
+    idle = {size: _idle_share(product) for size, product in products.items()}
+    table.add(
+        "Idle daemon, share of a core",
+        *(f"{share:.1%}" for share in idle.values()),
+        verdict("the same", idle[most] < 1.25 * idle[few]),
+    )
+
+    with DnsServers(bench.folder(), bench.zones):
+        for size in (many, most):
+            products[size].learn_zones()
+            products[size].make_all_due()
+        split = _split_among_organizations(
+            products[many].copy(bench.folder(), polling__methods="dns"), many // 2
+        )
+        ca_file = bench.certificates.ca_file
+        with WebServers(bench.folder(), bench.certificates, ["https", "http"]):
+            mixed = Installation(products[most].folder, network__ca_file=ca_file).work_off(15)
+        expect(set(mixed.checked) == {"txt_missing"}, f"polls ended in {mixed.checked}")
+        small, large, spread = _poll(products[many]), _poll(products[most]), _poll(split)
+
+    small_cpu, large_cpu = (shift.cost.cpu / shift.checked.total() for shift in (small, large))
+    growth = verdict(f"{times(large_cpu / small_cpu)}, within 1.5x", large_cpu <= 1.5 * small_cpu)
+    table.add("Daemon, CPU a DNS poll", "", _describe(small), _describe(large), growth)
+    table.add(f"The same, among {many // 2:,} organizations", "", _describe(spread), "", "")
+    for name, costs in (
+        ("DNS polls", (mib(small.cost), large.cost)),
+        ("all three methods", ("", mixed.cost)),
+    ):
+        fits = verdict(f"under {_MOST_MIB} MiB", costs[1].peak_mib < _MOST_MIB)
+        table.add(f"Daemon's memory, {name}", "", costs[0], mib(costs[1]), fits)
+    return table
+
+
+def _idle_share(product: Installation) -> float:
+    with product.daemon() as daemon:
+        time.sleep(1.5)  # for the chores at its start
+        before = daemon.cost_so_far()
+        time.sleep(_IDLE_SECONDS)
+        after = daemon.cost_so_far()
+        daemon.stop()
+    return (after.cpu - before.cpu) / (after.wall - before.wall)
+
+
+def _split_among_organizations(product: Installation, count: int) -> Installation:
+    """Give `count` domains an organization each."""
+    product.sql(
+        "INSERT INTO organizations (id, name, plan, created_at) "
+        "SELECT id, id, 'paid', created_at FROM domains LIMIT :count",
+        count=count,
+    )
+    product.sql("UPDATE domains SET org_id = id WHERE id IN (SELECT id FROM organizations)")
+    return product
+
+
+def _poll(product: Installation) -> Shift:
+    [(due,)] = product.sql("SELECT count(*) FROM domains WHERE misses = 0")
+    shift = product.work_off(600)
+    expect(shift.checked == {"txt_missing": due}, f"{due} were due, and polls ended in {shift.checked}")
+    return shift
+
+
+def _describe(shift: Shift) -> str:
+    return f"{each(shift.cost, shift.checked.total())}, {shift.rate('txt_missing'):,.0f}/s"

@@ -1,0 +1,55 @@
+"""The peer, Open MPIC, in an environment of its own."""
+
+import json
+import os
+import subprocess
+import sys
+from collections.abc import Mapping
+from pathlib import Path
+
+from benchmarks.processes import Cost, expect, run
+
+REQUIREMENT = "open-mpic-core==6.5.0"
+_HOME = Path(__file__).with_name(".venv")
+_CONCURRENCIES = (20, 100, 500)
+_TRIAL_SHARE = 10  # a trial takes one check in this many
+
+
+def install() -> None:
+    """Needs PyPI, so it comes before the namespace is sealed."""
+    installed = _HOME / REQUIREMENT
+    if not installed.exists():
+        subprocess.run([sys.executable, "-m", "venv", "--clear", _HOME], check=True)
+        pip = [_HOME / "bin/python", "-m", "pip", "--disable-pip-version-check", "--quiet"]
+        subprocess.run([*pip, "install", REQUIREMENT], check=True)
+        installed.touch()
+
+
+class Peer:
+    """Checks each host for its value by `way` (dns, http or https). Every check must end in `outcome`."""
+
+    def __init__(
+        self, folder: Path, way: str, values: Mapping[str, str], outcome: str, ca_file: Path | None = None
+    ) -> None:
+        self._folder = folder
+        self._way = way
+        self._values = list(values.items())
+        self._outcome = outcome
+        self._env = {**os.environ, "SSL_CERT_FILE": str(ca_file)} if ca_file else None
+        trial = max(len(values) // _TRIAL_SHARE, min(len(values), max(_CONCURRENCIES)))
+        self._run(trial, _CONCURRENCIES[1])  # fills the resolver's cache
+        self.concurrency = min(_CONCURRENCIES, key=lambda at_once: self._run(trial, at_once).cpu)
+
+    def run(self) -> Cost:
+        """At the concurrency that cost it least in the trials."""
+        return self._run(len(self._values), self.concurrency)
+
+    def _run(self, count: int, at_once: int) -> Cost:
+        checks = self._folder / "checks.json"
+        checks.write_text(json.dumps(self._values[:count]))
+        driver = Path(__file__).with_name("peer_driver.py")
+        command = [_HOME / "bin/python", "-I", driver, self._way, checks, at_once]
+        cost, output = run(command, self._folder / "peer", self._env)
+        outcomes = json.loads(output.read_text())
+        expect(outcomes == {self._outcome: count}, f"the peer should give {self._outcome}, not {outcomes}")
+        return cost
