@@ -33,10 +33,7 @@ async def open_context(
     """Make or migrate the database, check its key, and close everything afterwards."""
     if settings.network.ca_file:
         check_ca_file(settings.network.ca_file)  # now, and not in the middle of a check
-    try:
-        settings.data_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
-    except OSError as error:
-        raise SettingsError(f"Cannot use the data folder {settings.data_dir}: {error.strerror}.") from None
+    make_data_folder(settings)
     db = Database(database_url(settings))
     network = Network(settings.network, ports)
     vault = Vault(settings.key_path)
@@ -47,3 +44,10 @@ async def open_context(
     finally:
         await network.aclose()
         db.close()
+
+
+def make_data_folder(settings: Settings) -> None:
+    try:
+        settings.data_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
+    except OSError as error:
+        raise SettingsError(f"Cannot use the data folder {settings.data_dir}: {error.strerror}.") from None

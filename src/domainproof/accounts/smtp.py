@@ -35,10 +35,11 @@ class NotSentError(RefusedError):
         self.is_permanent = is_permanent
 
 
-async def send(settings: Settings, letter: Letter) -> None:
+async def send(settings: Settings, letter: Letter | None) -> None:
     """Raise NotSentError unless the server accepts it. Never falls back from TLS to plain text.
 
     Only a refusal of the recipient or the message is permanent; an operator can mend anything else.
+    Without a letter, only connect and sign in.
     """
     mail = settings.mail
     sender = parseaddr(mail.sender)[1]
@@ -58,7 +59,8 @@ async def send(settings: Settings, letter: Letter) -> None:
                 start_tls=mail.security == "starttls",
                 tls_context=trust,
             )
-            await server.sendmail(sender, [letter.recipient], _compose(mail.sender, letter))
+            if letter:
+                await server.sendmail(sender, [letter.recipient], _compose(mail.sender, letter))
             accepted = True
             await server.quit()
     except aiosmtplib.SMTPRecipientsRefused as error:

@@ -6,6 +6,7 @@ import os
 import socket
 from collections.abc import Iterator
 from datetime import timedelta
+from typing import Literal
 
 import uvicorn
 from starlette.datastructures import Headers
@@ -22,17 +23,17 @@ _LINGER = timedelta(seconds=5)
 _FINISH_SECONDS, _CLEAN_UP_SECONDS = 4, 2
 
 
-def listen(settings: ServerSettings) -> socket.socket:
+def listen(settings: ServerSettings, key: Literal["listen", "metrics_listen"] = "listen") -> socket.socket:
     """Raises SettingsError. Connections queue from now on, until `serve_http` takes them."""
-    address, port = split_endpoint(settings.listen)
+    address, port = split_endpoint(getattr(settings, key))
     family = socket.AF_INET6 if ":" in address else socket.AF_INET
     try:
         listener = socket.create_server((address, port), family=family, dualstack_ipv6=address == "::")
     except (OSError, ValueError) as error:
         cause = os.strerror(error.errno) if isinstance(error, OSError) and error.errno else error
         raise SettingsError(
-            f"Cannot listen on {settings.listen}: {cause}. "
-            "Stop what uses that address, or choose another with server.listen."
+            f"Cannot listen on {getattr(settings, key)}: {cause}. "
+            f"Stop what uses that address, or choose another with server.{key}."
         ) from None
     # asyncio sets this only on sockets that it made. Without it, each reply waits 40 ms for an ACK.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)

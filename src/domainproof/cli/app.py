@@ -33,6 +33,9 @@ COMMANDS = {
     "notifications": ("notifications", "Show the notification feed."),
     "org": ("org", "Manage organizations."),
     "key": ("key", "Manage the key that encrypts secrets."),
+    "doctor": ("doctor", "Check the installation, and say how to mend it."),
+    "backup": ("backup", "Write the database into one file."),
+    "restore": ("backup", "Fill the database from a backup."),
 }
 
 

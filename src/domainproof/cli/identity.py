@@ -6,6 +6,7 @@ import os
 import pkgutil
 import pwd
 import sysconfig
+from collections.abc import Iterator
 from pathlib import Path
 
 import domainproof
@@ -14,7 +15,7 @@ import domainproof
 _LATE_MODULES = ("alembic.command", "alembic.config", "encodings.idna", "encodings.punycode", "sqlite3")
 
 
-def become_owner_of(folder: Path) -> None:
+def become_owner_of(folder: Path, *, for_good: bool = True) -> None:
     """Does nothing unless we are root and the folder is someone else's."""
     if os.geteuid() != 0 or not folder.is_dir():
         return
@@ -31,7 +32,21 @@ def become_owner_of(folder: Path) -> None:
     except KeyError:
         os.setgroups([])
     os.setgid(owner.st_gid)
-    os.setuid(owner.st_uid)
+    if for_good:
+        os.setuid(owner.st_uid)
+    else:
+        os.seteuid(owner.st_uid)
+
+
+@contextlib.contextmanager
+def as_owner_of(folder: Path) -> Iterator[None]:
+    """For a command that must finish a file of root's afterwards."""
+    caller = os.geteuid()
+    become_owner_of(folder, for_good=False)
+    try:
+        yield
+    finally:
+        os.seteuid(caller)
 
 
 def _can_read_installation(uid: int) -> bool:

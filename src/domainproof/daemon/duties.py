@@ -1,4 +1,4 @@
-"""All background work besides checks, listed once for both the daemon and cron."""
+"""All background work, listed once for both the daemon and cron."""
 
 from typing import Any
 
@@ -6,7 +6,7 @@ from domainproof.accounts.expiry import expired_credentials_chore
 from domainproof.accounts.mail import mail_lane
 from domainproof.connections.background import publishing_lanes, withdrawal_lane
 from domainproof.context import Context
-from domainproof.domains.background import far_off_checks_chore
+from domainproof.domains.background import BackgroundChecks, far_off_checks_chore
 from domainproof.scopes.discovery import discovery_lane
 from domainproof.store.work import Chore, Lane
 from domainproof.webhooks.background import delivery_lanes
@@ -17,6 +17,12 @@ from domainproof.workflows.watch_runs import run_review_lane
 
 def chores(ctx: Context) -> list[Chore]:
     return [far_off_checks_chore(ctx), *webhook_chores(ctx), expired_credentials_chore(ctx)]
+
+
+def all_lanes(ctx: Context) -> list[Lane[Any]]:
+    checks = BackgroundChecks(ctx)
+    rechecks = [checks.rechecks()] if ctx.settings.recheck.enabled else []
+    return [*lanes_before_checks(ctx), checks.polls(), *rechecks, *lanes_after_checks(ctx)]
 
 
 def lanes_before_checks(ctx: Context) -> list[Lane[Any]]:

@@ -13,9 +13,8 @@ from domainproof.context import Context
 from domainproof.daemon import duties, systemd
 from domainproof.daemon.claims import FairClaims
 from domainproof.daemon.worker import Worker
-from domainproof.domains.background import BackgroundChecks
 from domainproof.errors import UnavailableError
-from domainproof.store.work import Chore, Lane
+from domainproof.store.work import Chore
 
 log = structlog.get_logger()
 
@@ -27,7 +26,9 @@ _FINISH_SECONDS, _STOP_SECONDS = 3, 6
 @contextlib.asynccontextmanager
 async def background_work(ctx: Context) -> AsyncIterator[None]:
     """Do all background work while the block runs. Leaving it finishes or releases what is under way."""
-    workers = [Worker(ctx, lane, FairClaims(lane.queue, lane.slots_per_group)) for lane in _lanes(ctx)]
+    workers = [
+        Worker(ctx, lane, FairClaims(lane.queue, lane.slots_per_group)) for lane in duties.all_lanes(ctx)
+    ]
     serving = [asyncio.create_task(worker.serve()) for worker in workers]
     scheduler = AsyncIOScheduler(timezone=UTC, job_defaults={"coalesce": True, "misfire_grace_time": None})
     scheduler.add_job(_tick, "interval", [workers], seconds=TICK_SECONDS)
@@ -46,12 +47,6 @@ async def background_work(ctx: Context) -> AsyncIterator[None]:
                 await asyncio.gather(*map(_stop, workers, serving))
         except (TimeoutError, UnavailableError):
             log.warning("stopped without the database; unfinished work resumes when its leases pass")
-
-
-def _lanes(ctx: Context) -> list[Lane[Any]]:
-    checks = BackgroundChecks(ctx)
-    rechecks = [checks.rechecks()] if ctx.settings.recheck.enabled else []
-    return [*duties.lanes_before_checks(ctx), checks.polls(), *rechecks, *duties.lanes_after_checks(ctx)]
 
 
 async def _tick(workers: list[Worker[Any]]) -> None:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from sqlalchemy import Connection, update
 
+from domainproof import metrics
 from domainproof.context import Context
 from domainproof.domains.checking import polling_methods, run_check
 from domainproof.domains.lifecycle import Check, Step, is_last_poll, keeps_diagnosis
@@ -80,6 +81,7 @@ class BackgroundChecks:
         known = recall(poll.zone, poll.nameservers, poll.nameservers_until, now)
         proof = Proof(poll.host, poll.token, poll.brand)
         result = await check_proof(network, proof, self._methods, depth, known=known)
+        metrics.checks[result.method, result.code] += 1
         online = not last or result.found or await network.resolver.is_online()
         recalled = known is not None and result.delegation is known
         return poll, Check(result, now, self._methods, depth, online=online, recalled=recalled)

@@ -7,6 +7,7 @@ from time import monotonic
 
 from sqlalchemy import Connection, update
 
+from domainproof import metrics
 from domainproof.context import Context
 from domainproof.domains.lifecycle import Check, Step, advance
 from domainproof.domains.model import Domain
@@ -45,8 +46,10 @@ async def run_check(
     network, depth, source = ctx.network, Depth.DIAGNOSE, domain.source
     if source is None:
         result = await check_proof(network, domain.proof, methods, depth, urgent=named)
+        metrics.checks[result.method, result.code] += 1
         return Check(result, started_at, methods, depth, named=named)
     result = await recheck_proof(network, domain.proof, source, methods, depth, urgent=named)
+    metrics.checks[result.method, result.code] += 1
     online = result.found or await network.resolver.is_online()
     check = Check(result, started_at, methods, depth, named=named, decisive=decisive, online=online)
     if advance(domain, check, ctx.settings, ctx.clock.now()).domain.is_verified:

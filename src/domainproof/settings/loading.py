@@ -7,7 +7,7 @@ import tomllib
 import unicodedata
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from pydantic import BaseModel, ValidationError
 
@@ -18,6 +18,25 @@ from domainproof.text import decode_text, printable
 SYSTEM_FILE = Path("/etc/domainproof/config.toml")
 MAX_FILE_BYTES = 1 << 20
 _PREFIX = "DOMAINPROOF_"
+
+Key = tuple[str, ...]
+
+
+class Salvage(NamedTuple):
+    """Settings in which defaults stand in for whatever could not be read."""
+
+    settings: Settings
+    path: Path | None
+    problems: list[str]
+    lost: list[Key]  # the empty key stands for the whole file
+    overridden: Mapping[Key, str]
+
+    def doubts(self, dotted_key: str) -> bool:
+        """Whether this key or section may hold something other than the operator meant."""
+        key = tuple(dotted_key.split("."))
+        return any(
+            lost[: len(key)] == key[: len(lost)] if lost else key not in self.overridden for lost in self.lost
+        )
 
 
 def find_settings_file(named: Path | None = None, environ: Mapping[str, str] = os.environ) -> Path | None:
@@ -39,17 +58,50 @@ def load_settings(named: Path | None = None, environ: Mapping[str, str] = os.env
     try:
         return Settings.model_validate(values)
     except ValidationError as error:
-        problems: dict[tuple[str, ...], str] = {}
-        for found in error.errors(include_input=False):
-            is_unknown = found["type"] == "extra_forbidden"
-            # Besides keys, a location holds list positions and union members such as `literal['']`.
-            key = tuple(
-                part for part in found["loc"] if isinstance(part, str) and (is_unknown or "[" not in part)
+        raise SettingsError("\n".join(_describe(error, path, overridden).values())) from None
+
+
+def salvage_settings(named: Path | None = None, environ: Mapping[str, str] = os.environ) -> Salvage:
+    """Like `load_settings`, but reports mistakes in place of raising."""
+    path = find_settings_file(named, environ)
+    problems: dict[Key, str] = {}
+    try:
+        values = _read_file(path) if path else {}
+    except SettingsError as error:
+        values, problems[()] = {}, error.message
+    overridden = _apply_environment(values, environ)
+    while True:
+        try:
+            return Salvage(
+                Settings.model_validate(values), path, [*problems.values()], [*problems], overridden
             )
-            source = next((name for start, name in overridden.items() if start[: len(key)] == key), path)
-            cause = _unknown(key) if is_unknown else found["msg"].removeprefix("Value error, ")
-            problems.setdefault(key, f"{printable('.'.join(key))} in {source}: {cause}")
-        raise SettingsError("\n".join(problems.values())) from None
+        except ValidationError as error:
+            for key, problem in _describe(error, path, overridden).items():
+                problems.setdefault(key, problem)
+                _discard(values, key)
+
+
+def _discard(values: dict[str, Any], key: Key) -> None:
+    """Remove the key, or the nearest thing around it that is there."""
+    section = values.get(key[0])
+    if len(key) > 1 and isinstance(section, dict) and key[1] in section:
+        _discard(section, key[1:])
+    else:
+        values.pop(key[0], None)
+
+
+def _describe(error: ValidationError, path: Path | None, overridden: Mapping[Key, str]) -> dict[Key, str]:
+    problems: dict[Key, str] = {}
+    for found in error.errors(include_input=False):
+        is_unknown = found["type"] == "extra_forbidden"
+        # Besides keys, a location holds list positions and union members such as `literal['']`.
+        key = tuple(
+            part for part in found["loc"] if isinstance(part, str) and (is_unknown or "[" not in part)
+        )
+        source = next((name for start, name in overridden.items() if start[: len(key)] == key), path)
+        cause = _unknown(key) if is_unknown else found["msg"].removeprefix("Value error, ")
+        problems.setdefault(key, f"{printable('.'.join(key))} in {source}: {cause}")
+    return problems
 
 
 def _read_file(path: Path) -> dict[str, Any]:

@@ -13,13 +13,14 @@ from sqlalchemy.dialects import postgresql, sqlite
 
 from domainproof.clock import Clock
 from domainproof.errors import UnavailableError
-from domainproof.store.engines import POOL_SIZE, open_engine
+from domainproof.store.engines import LOCK_WAIT_SECONDS, POOL_SIZE, open_engine
 from domainproof.text import printable
 
 P = ParamSpec("P")
 T = TypeVar("T")
 
 _DEADLOCK_RETRIES = 3
+_FAILING_SECONDS = LOCK_WAIT_SECONDS + 2  # while the trouble lasts, the next write fails within this time
 
 
 class ServerClock(Clock):
@@ -50,6 +51,12 @@ class Database:
         # Readers have threads of their own, so that they go on while writers wait for a lock.
         self._readers = ThreadPoolExecutor(POOL_SIZE // 2, "db-read")
         self._writers = ThreadPoolExecutor(1 if self.is_sqlite else POOL_SIZE // 2, "db-write")
+        self._failing_until = 0.0
+
+    @property
+    def is_failing_writes(self) -> bool:
+        """A locked or full database still answers reads."""
+        return time.monotonic() < self._failing_until
 
     async def read(
         self, query: Callable[Concatenate[Connection, P], T], *args: P.args, **kwargs: P.kwargs
@@ -74,6 +81,7 @@ class Database:
             except UnavailableError as error:
                 if error.code == "deadlock" and retries:
                     return run(retries - 1)
+                self._failing_until = time.monotonic() + _FAILING_SECONDS
                 raise
 
         return await asyncio.get_running_loop().run_in_executor(self._writers, run)

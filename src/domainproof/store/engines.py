@@ -29,12 +29,16 @@ def database_url(settings: Settings) -> URL:
     raise SettingsError("database_url must be postgresql://USER@HOST/NAME or sqlite:///FILE.")
 
 
+def sqlite_file(url: URL) -> Path | None:
+    return Path(url.database or "") if url.drivername == "sqlite" else None
+
+
 def open_engine(url: URL) -> Engine:
-    return _open_sqlite(url) if url.drivername == "sqlite" else _open_postgres(url)
+    path = sqlite_file(url)
+    return _open_sqlite(url, path) if path else _open_postgres(url)
 
 
-def _open_sqlite(url: URL) -> Engine:
-    path = Path(url.database or "")
+def _open_sqlite(url: URL, path: Path) -> Engine:
     try:
         if not path.exists():
             path.touch(mode=0o600)  # SQLite gives its journal files the same mode

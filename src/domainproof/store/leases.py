@@ -96,6 +96,12 @@ class Queue:
             return list(dict.fromkeys(first))
         return list(tx.scalars(self._all_waiting, moments))
 
+    def waiting_since(self, tx: Connection, now: datetime) -> datetime | None:
+        """When the longest-waiting row that nobody has leased fell due."""
+        oldest = self._first_waiting.with_only_columns(self.due_at).limit(1)
+        due: datetime | None = tx.scalar(oldest, _moments(now, now))
+        return due
+
     def claim_due(
         self, tx: Connection, lease: Lease, due_by: datetime, group: str, most: int
     ) -> Sequence[AnyRow]:

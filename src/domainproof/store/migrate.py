@@ -31,16 +31,20 @@ def migrate(db: Database) -> None:
     if db.is_sqlite:
         _use_write_ahead_log(db)
     with db.transaction(write=False) as tx:
-        if _is_current(tx):
+        if is_current(tx):
             return
-    from alembic import command, config
-
     with db.transaction() as tx:
         lock_installation(tx)
-        if not _is_current(tx):
-            alembic = config.Config(attributes={"connection": tx})
-            alembic.set_main_option("script_location", str(MIGRATIONS).replace("%", "%%"))
-            command.upgrade(alembic, "head")
+        if not is_current(tx):
+            upgrade(tx, "head")
+
+
+def upgrade(tx: Connection, revision: str) -> None:
+    from alembic import command, config
+
+    alembic = config.Config(attributes={"connection": tx})
+    alembic.set_main_option("script_location", str(MIGRATIONS).replace("%", "%%"))
+    command.upgrade(alembic, revision)
 
 
 def lock_installation(tx: Connection) -> None:
@@ -50,7 +54,8 @@ def lock_installation(tx: Connection) -> None:
         tx.execute(select(func.pg_advisory_xact_lock(_ADVISORY_LOCK)))
 
 
-def _is_current(tx: Connection) -> bool:
+def is_current(tx: Connection) -> bool:
+    """Raises SettingsError for a newer schema."""
     revision, known = stored_revision(tx), known_revisions()
     if revision and revision not in known:
         raise SettingsError(

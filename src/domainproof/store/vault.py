@@ -9,16 +9,19 @@ from typing import Any
 
 from cryptography.exceptions import InvalidTag
 from cryptography.hazmat.primitives.ciphers.aead import AESGCM
-from sqlalchemy import Column, Connection, insert, select, update
+from sqlalchemy import Column, Connection, delete, insert, select, update
 
 from domainproof.errors import SettingsError
 from domainproof.store.database import Database
 from domainproof.store.migrate import lock_installation
 from domainproof.store.tables.columns import metadata
 from domainproof.store.tables.installation import installation
+from domainproof.text import decode_text
 
 _KEY_BYTES, _KEY_ID_BYTES, _NONCE_BYTES = 32, 8, 12
 _IS_KEY_ID = installation.c.name == "key_id"
+
+Keys = dict[str, bytes]  # by id, the current one first
 
 
 class Vault:
@@ -28,15 +31,16 @@ class Vault:
         self.key_file = key_file
 
     def seal(self, column: Column[Any], row_id: str, secret: str) -> bytes:
-        key_id, key = next(iter(self._keys().items()))
+        key_id, key = next(iter(self.keys().items()))
         nonce = os.urandom(_NONCE_BYTES)
-        return key_id + nonce + AESGCM(key).encrypt(nonce, secret.encode(), _binding(column, row_id))
+        encrypted = AESGCM(key).encrypt(nonce, secret.encode(), _binding(column, row_id))
+        return bytes.fromhex(key_id) + nonce + encrypted
 
     def unseal(self, column: Column[Any], row_id: str, sealed: bytes) -> str:
         """Raises SettingsError if the key is wrong, or the value was altered or copied from another row."""
-        key_id, rest = sealed[:_KEY_ID_BYTES], sealed[_KEY_ID_BYTES:]
+        key_id, rest = key_id_of(sealed), sealed[_KEY_ID_BYTES:]
         try:
-            cipher = AESGCM(self._keys()[key_id])
+            cipher = AESGCM(self.keys()[key_id])
             return cipher.decrypt(rest[:_NONCE_BYTES], rest[_NONCE_BYTES:], _binding(column, row_id)).decode()
         except (KeyError, ValueError, InvalidTag):
             raise SettingsError(f"The key in {self.key_file} does not open {column} of {row_id}.") from None
@@ -48,11 +52,11 @@ class Vault:
         if key_id is None:
             with db.transaction() as tx:
                 lock_installation(tx)
-                key_id = stored_key_id(tx) or self._adopt(tx)
+                key_id = stored_key_id(tx) or self.adopt(tx)
         self.require_key(key_id)
 
     def require_key(self, key_id: str) -> None:
-        if bytes.fromhex(key_id) not in self._keys():
+        if key_id not in self.keys():
             raise SettingsError(
                 f"The key in {self.key_file} does not match the database. "
                 "Put back the key file that the database was made with, or point key_file at it."
@@ -61,10 +65,9 @@ class Vault:
     def rotate(self, tx: Connection) -> int:
         """Re-encrypt every secret under a new key and count them. A crash at any point loses nothing."""
         lock_installation(tx)
-        key_id = self._add_key(list(self._keys().values()))
-        tx.execute(update(installation).where(_IS_KEY_ID).values(value=key_id))
-        sealed = [c for table in metadata.tables.values() for c in table.columns if c.info.get("sealed")]
-        return sum(self._reseal(tx, column) for column in sealed)
+        self.store(_new_key() | self.keys())
+        self.adopt(tx)
+        return sum(self._reseal(tx, column) for column in sealed_columns())
 
     def _reseal(self, tx: Connection, column: Column[Any]) -> int:
         table = column.table
@@ -74,33 +77,48 @@ class Vault:
             tx.execute(update(table).where(table.c.id == row_id).values({column: resealed}))
         return len(rows)
 
-    def _adopt(self, tx: Connection) -> str:
-        key_id = next(iter(self._keys())).hex() if self.key_file.exists() else self._add_key([])
+    def adopt(self, tx: Connection) -> str:
+        """Tie the database to the current key, which is made if there is no key file."""
+        if not self.key_file.exists():
+            self.store(_new_key())
+        key_id = next(iter(self.keys()))
+        tx.execute(delete(installation).where(_IS_KEY_ID))
         tx.execute(insert(installation).values(name="key_id", value=key_id))
         return key_id
 
-    def _keys(self) -> dict[bytes, bytes]:
+    def keys(self) -> Keys:
         """Read each time, so that a running daemon follows a rotation."""
         try:
-            keys = [base64.b64decode(line, validate=True) for line in self.key_file.read_bytes().split()]
+            return parse_keys(self.key_file.read_bytes(), self.key_file)
         except OSError as error:
             raise SettingsError(
                 f"Cannot read the key file {self.key_file}: {error.strerror}. "
                 "Stored secrets depend on it: put it back, or point key_file at it."
             ) from None
-        except ValueError:
-            keys = []
-        if not keys or any(len(key) != _KEY_BYTES for key in keys):
-            raise SettingsError(f"The key file {self.key_file} is damaged: expected 32 bytes in base64.")
-        return {_identify(key): key for key in keys}
 
-    def _add_key(self, retired: list[bytes]) -> str:
-        key = os.urandom(_KEY_BYTES)
+    def store(self, keys: Keys) -> None:
         try:
-            _replace_durably(self.key_file, b"".join(base64.b64encode(k) + b"\n" for k in [key, *retired]))
+            _replace_durably(self.key_file, b"".join(base64.b64encode(k) + b"\n" for k in keys.values()))
         except OSError as error:
             raise SettingsError(f"Cannot write the key file {self.key_file}: {error.strerror}.") from None
-        return _identify(key).hex()
+
+
+def parse_keys(content: bytes, source: Path) -> Keys:
+    try:
+        keys = [base64.b64decode(line, validate=True) for line in decode_text(content).split()]
+    except ValueError:
+        keys = []
+    if not keys or any(len(key) != _KEY_BYTES for key in keys):
+        raise SettingsError(f"The key file {source} is damaged: expected 32 bytes in base64.")
+    return {_identify(key): key for key in keys}
+
+
+def sealed_columns() -> list[Column[Any]]:
+    return [c for table in metadata.tables.values() for c in table.columns if c.info.get("sealed")]
+
+
+def key_id_of(sealed: bytes) -> str:
+    return sealed[:_KEY_ID_BYTES].hex()
 
 
 def stored_key_id(tx: Connection) -> str | None:
@@ -108,8 +126,13 @@ def stored_key_id(tx: Connection) -> str | None:
     return key_id
 
 
-def _identify(key: bytes) -> bytes:
-    return hashlib.sha256(b"domainproof key id" + key).digest()[:_KEY_ID_BYTES]
+def _new_key() -> Keys:
+    key = os.urandom(_KEY_BYTES)
+    return {_identify(key): key}
+
+
+def _identify(key: bytes) -> str:
+    return hashlib.sha256(b"domainproof key id" + key).digest()[:_KEY_ID_BYTES].hex()
 
 
 def _binding(column: Column[Any], row_id: str) -> bytes:
@@ -123,7 +146,12 @@ def _replace_durably(path: Path, content: bytes) -> None:
         file.flush()
         os.fsync(file.fileno())
     Path(file.name).replace(path)
-    folder = os.open(path.parent, os.O_RDONLY)
+    sync_folder(path.parent)
+
+
+def sync_folder(path: Path) -> None:
+    """Make a new name in this folder outlast a power cut."""
+    folder = os.open(path, os.O_RDONLY)
     try:
         os.fsync(folder)
     finally:

@@ -7,6 +7,7 @@ from typing import Any
 import structlog
 from sqlalchemy import Connection, select, update
 
+from domainproof import metrics
 from domainproof.store.leases import AnyRow
 from domainproof.store.tables.webhooks import deliveries, endpoints
 from domainproof.webhooks.endpoints import change_endpoint, disable_endpoint
@@ -78,6 +79,7 @@ def record_health(tx: Connection, now: datetime, endpoint: AnyRow, attempts: Seq
 
 
 def log_attempt(delivery: Delivery, host: str) -> None:
+    metrics.deliveries[delivery.status] += 1
     facts = {
         "id": delivery.id,
         "endpoint_id": delivery.endpoint_id,

@@ -5,13 +5,15 @@ from datetime import timedelta
 from typing import Literal
 
 from pydantic import BaseModel
+from sqlalchemy import Connection
 
 from domainproof.api.access import Ctx
 from domainproof.api.errors import refusals
 from domainproof.api.models import Json
 from domainproof.api.routing import api_router
-from domainproof.errors import UnavailableError
-from domainproof.store.vault import stored_key_id
+from domainproof.errors import SettingsError, UnavailableError
+from domainproof.store.migrate import is_current
+from domainproof.store.vault import Vault, stored_key_id
 
 router = api_router("Health")
 
@@ -31,13 +33,25 @@ async def check_health() -> Json:
 @router.head("/readyz", include_in_schema=False)
 @router.get(
     "/readyz",
-    summary="See whether the database answers",
+    summary="See whether the server can do its work",
     response_model=Health,
-    responses=refusals({503: "`unavailable`: it failed, or took over 3 seconds."}),
+    responses=refusals(
+        {503: "`unavailable`: the database or the key is not usable, or took over 3 seconds."}
+    ),
 )
 async def check_readiness(ctx: Ctx) -> Json:
     try:
-        await asyncio.wait_for(ctx.db.read(stored_key_id), _PATIENCE.total_seconds())
+        await asyncio.wait_for(ctx.db.read(_probe, ctx.vault), _PATIENCE.total_seconds())
     except TimeoutError:
         raise UnavailableError("The database is slow to answer.") from None
+    except SettingsError as error:
+        raise UnavailableError(error.message) from None
+    if ctx.db.is_failing_writes:
+        raise UnavailableError("The database takes no writes.")
     return {"status": "ok"}
+
+
+def _probe(tx: Connection, vault: Vault) -> None:
+    """Another machine may have migrated the database, or rotated the key, since we started."""
+    is_current(tx)
+    vault.require_key(stored_key_id(tx) or "")

@@ -1,0 +1,121 @@
+"""Prometheus metrics, as an app for a listener of their own."""
+
+import asyncio
+import re
+import time
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from datetime import timedelta
+
+from prometheus_client import CollectorRegistry, ProcessCollector
+from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metric
+from prometheus_client.exposition import choose_encoder
+from prometheus_client.registry import Collector
+from sqlalchemy import Connection, func, select
+from starlette.applications import Starlette
+from starlette.requests import Request
+from starlette.responses import Response
+from starlette.routing import Route
+
+from domainproof import metrics
+from domainproof.context import Context
+from domainproof.daemon.backlog import read_lags
+from domainproof.errors import UnavailableError
+from domainproof.store.tables.domains import domains
+from domainproof.store.tables.organizations import organizations
+from domainproof.version import __version__
+
+_PATIENCE = timedelta(seconds=3)
+_CENSUS_LASTS = timedelta(minutes=1)  # counting walks an index entry for each verified domain
+
+
+def create_metrics_app(ctx: Context) -> Starlette:
+    collector, registry = _Collector(ctx), CollectorRegistry()
+    registry.register(collector)
+    ProcessCollector(registry=registry)
+
+    async def scrape(request: Request) -> Response:
+        await collector.read_database()
+        encode, media_type = choose_encoder(request.headers.get("Accept", ""))
+        return Response(encode(registry), headers={"Content-Type": media_type})
+
+    return Starlette(routes=[Route("/metrics", scrape)])
+
+
+class _Collector(Collector):
+    def __init__(self, ctx: Context) -> None:
+        self._ctx = ctx
+        self._stored: list[Metric] = []
+        self._census: dict[str, int] = {}
+        self._census_expires = 0.0
+        self._one_at_a_time = asyncio.Lock()
+
+    async def read_database(self) -> None:
+        """Without the database its figures are left out, and the counters are still served."""
+        stored: list[Metric] = []
+        with suppress(UnavailableError, TimeoutError):
+            async with asyncio.timeout(_PATIENCE.total_seconds()), self._one_at_a_time:
+                stored = await self._ctx.db.read(self._read)
+        self._stored = stored
+
+    def collect(self) -> Iterator[Metric]:
+        yield _gauge("build_info", "The running version.", "version", {__version__: 1})
+        yield _counter(
+            "checks",
+            "Checks of domains. The code is a failure code, or found.",
+            ("method", "code"),
+            (((method, code or "found"), count) for (method, code), count in metrics.checks.items()),
+        )
+        results = {"succeeded": "succeeded", "pending": "retrying", "failed": "failed", "dropped": "dropped"}
+        yield _counter(
+            "webhook_attempts",
+            "Attempts to deliver a webhook.",
+            ("result",),
+            (((result,), metrics.deliveries[status]) for status, result in results.items()),
+        )
+        yield _counter(
+            "provider_errors",
+            "Calls to a DNS provider that failed.",
+            ("provider", "kind"),
+            (((provider, _kind(error)), n) for (provider, error), n in metrics.provider_errors.items()),
+        )
+        is_up = bool(self._stored) and not self._ctx.db.is_failing_writes
+        yield GaugeMetricFamily("domainproof_database_up", "Whether reads and writes work.", is_up)
+        yield from self._stored
+
+    def _read(self, tx: Connection) -> list[Metric]:
+        if time.monotonic() >= self._census_expires:
+            self._census = _count_domains(tx)
+            self._census_expires = time.monotonic() + _CENSUS_LASTS.total_seconds()
+        lags = {lane: lag.total_seconds() for lane, lag in read_lags(tx, self._ctx).items()}
+        return [
+            _gauge("queue_lag_seconds", "How long the oldest due task has waited.", "lane", lags),
+            _gauge("domains", "Domains of all organizations.", "status", self._census),
+        ]
+
+
+def _count_domains(tx: Connection) -> dict[str, int]:
+    everything = select(func.coalesce(func.sum(organizations.c.domain_count), 0)).scalar_subquery()
+    total, verified = tx.execute(select(everything, func.count()).where(domains.c.status == "verified")).one()
+    return {"pending": total - verified, "verified": verified}
+
+
+def _kind(error_class: str) -> str:
+    """`RateLimitedError` becomes `rate_limited`."""
+    return re.sub(r"(?<=.)(?=[A-Z])", "_", error_class.removesuffix("Error")).lower()
+
+
+def _gauge(name: str, meaning: str, label: str, values: Mapping[str, float]) -> Metric:
+    family = GaugeMetricFamily(f"domainproof_{name}", meaning, labels=[label])
+    for key, value in values.items():
+        family.add_metric([key], value)
+    return family
+
+
+def _counter(
+    name: str, meaning: str, labels: Sequence[str], counts: Iterable[tuple[Sequence[str], int]]
+) -> Metric:
+    family = CounterMetricFamily(f"domainproof_{name}", meaning, labels=labels)
+    for keys, count in counts:
+        family.add_metric([str(key) for key in keys], count)
+    return family

@@ -1,0 +1,1 @@
+"""The operator's care of an installation: the doctor, backups and restores."""

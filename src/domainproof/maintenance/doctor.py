@@ -1,0 +1,145 @@
+"""Examines an installation without changing it. No failing check hides another."""
+
+import asyncio
+import os
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import aclosing, closing
+from pathlib import Path
+
+from domainproof.connections.catalogue import check_provider_sections
+from domainproof.context import Context
+from domainproof.errors import DomainproofError, SettingsError, UnavailableError
+from domainproof.maintenance import service_checks as services
+from domainproof.maintenance import storage_checks as storage
+from domainproof.maintenance.findings import Finding, failed, ok, skipped
+from domainproof.net.network import Network
+from domainproof.net.ports import STANDARD_PORTS, Ports
+from domainproof.net.tls import check_ca_file
+from domainproof.settings.loading import Salvage
+from domainproof.store.database import Database
+from domainproof.store.engines import database_url, sqlite_file
+from domainproof.store.vault import Vault
+from domainproof.text import printable
+
+Report = list[tuple[str, Finding]]  # each finding with the name of its check
+
+_NEED_THE_DATABASE = ("integrity", "clock", "overdue work", "connections")
+_MEND_DATABASE = (
+    "For PostgreSQL, check database_url and that the server runs. For SQLite, end what locks the file; "
+    "if it is damaged, restore a backup."
+)
+
+
+async def examine(salvage: Salvage, ports: Ports = STANDARD_PORTS) -> AsyncIterator[tuple[str, Finding]]:
+    """Yield each finding with the name of its check. A check is skipped only for a setting that it needs."""
+    settings, doctor = salvage.settings, _Doctor(salvage)
+    async with aclosing(Network(settings.network, ports)) as network:
+        parts: list[Callable[[], Awaitable[Report]]] = [
+            lambda: doctor.in_thread("settings", doctor.check_settings),
+            lambda: doctor.in_thread("permissions", doctor.check_permissions, "data_dir", "key_file"),
+            lambda: doctor.in_thread("disk space", doctor.check_space, "data_dir"),
+            lambda: doctor.examine_database(network),
+            lambda: doctor.examine_dns(network),
+            lambda: doctor.check("mail", lambda: services.check_mail(settings), "mail"),
+            lambda: doctor.in_thread("runner", lambda: services.check_runner(settings), "runs.command"),
+        ]
+        for part in parts:
+            for found in await part():
+                yield found
+
+
+class _Doctor:
+    def __init__(self, salvage: Salvage) -> None:
+        self._salvage = salvage
+        self._settings = salvage.settings
+
+    async def check(
+        self, name: str, run: Callable[[], Awaitable[Finding | list[Finding]]], *needs: str
+    ) -> Report:
+        if unusable := [key for key in needs if self._salvage.doubts(key)]:
+            return [(name, skipped(f"First mend the settings, so that {unusable[0]} can be read."))]
+        try:
+            found = await run()
+        except UnavailableError as error:
+            found = failed(error, _MEND_DATABASE)
+        except DomainproofError as error:
+            found = failed(error, "Mend that, and run the doctor again.")
+        except Exception as error:
+            cause = f"The check broke with {type(error).__name__}: {printable(str(error), 300)}"
+            found = failed(DomainproofError(cause), "Mend the other failures first. If it stays, report it.")
+        return [(name, each) for each in (found if isinstance(found, list) else [found])]
+
+    async def in_thread(self, name: str, run: Callable[[], Finding | list[Finding]], *needs: str) -> Report:
+        return await self.check(name, lambda: asyncio.to_thread(run), *needs)
+
+    def check_settings(self) -> list[Finding]:
+        settings, problems = self._settings, list(self._salvage.problems)
+        checks: list[Callable[[], object]] = [lambda: check_provider_sections(settings)]
+        if ca_file := settings.network.ca_file:
+            checks.append(lambda: check_ca_file(ca_file))
+        for check in checks:
+            try:
+                check()
+            except SettingsError as error:
+                problems.append(error.message)
+        mend = "Correct or remove it. config/config.toml explains every setting."
+        source = self._salvage.path or "No settings file was found, and the environment"
+        return [failed(SettingsError(each), mend) for each in problems] or [ok(f"{source} holds no mistake.")]
+
+    def check_permissions(self) -> list[Finding]:
+        return storage.check_permissions(self._settings, self._salvage.path, self._sqlite_file())
+
+    def check_space(self) -> Finding:
+        place = (self._sqlite_file() or self._settings.data_dir).absolute()
+        return storage.check_space(next(filter(os.path.isdir, (place, *place.parents))))
+
+    async def examine_database(self, network: Network) -> Report:
+        vault, opened = Vault(self._settings.key_path), list[Database]()
+
+        async def connect() -> Finding:
+            path = self._sqlite_file()
+            if path and not os.path.lexists(path):
+                return skipped(f"There is no database at {path}, or none that this user can see.")
+            opened.append(Database(database_url(self._settings)))
+            return await opened[0].read(storage.check_schema)
+
+        report = await self.check("database", connect, "database_url", "data_dir")
+        if report[0][1].status != "ok":
+            for db in opened:
+                db.close()
+            report += await self.in_thread(
+                "key", lambda: storage.check_key(None, vault), "data_dir", "key_file"
+            )
+            return report + [(name, skipped("It needs the database.")) for name in _NEED_THE_DATABASE]
+        with closing(opened[0]) as db:
+            ctx = Context(self._settings, db, vault, db.clock, network)
+            return [
+                *report,
+                *await self.check("key", lambda: db.read(storage.check_key, vault), "key_file"),
+                *await self.check("integrity", lambda: db.read(storage.check_integrity)),
+                *await self.check("clock", lambda: db.read(storage.check_clock)),
+                *await self.check("overdue work", lambda: db.read(storage.check_overdue_work, ctx)),
+                *await self.check("connections", lambda: services.check_connections(ctx), "providers"),
+            ]
+
+    async def examine_dns(self, network: Network) -> Report:
+        reports = []
+
+        async def ask_resolvers() -> list[Finding]:
+            reports.extend(await network.resolver.health.resolvers())
+            return services.judge_resolvers(reports)
+
+        needs = "network.resolvers"
+        return [
+            *await self.check("resolver", ask_resolvers, needs),
+            *await self.in_thread("dnssec", lambda: services.judge_dnssec(reports), needs),
+            *await self.check(
+                "port 53", lambda: services.check_port_53(network), needs, "network.authoritative"
+            ),
+        ]
+
+    def _sqlite_file(self) -> Path | None:
+        try:
+            return sqlite_file(database_url(self._settings))
+        except SettingsError:  # the check of the database reports it
+            return None

@@ -1,0 +1,175 @@
+"""Replaces the database by a backup, all in one transaction."""
+
+import itertools
+import sqlite3
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import IO, NamedTuple
+
+from sqlalchemy import Connection, Table, column, delete, exc, insert, select, table, text
+
+from domainproof.accounts.organizations import DEFAULT_ORGANIZATION
+from domainproof.context import make_data_folder
+from domainproof.errors import ConflictError, InvalidInputError, SettingsError
+from domainproof.maintenance.archive import ArchiveReader, Header, Summary, damaged
+from domainproof.maintenance.backup import new_backup_file, stored_tables, write_archive
+from domainproof.settings import Settings
+from domainproof.store.database import Database
+from domainproof.store.engines import database_url, sqlite_file
+from domainproof.store.migrate import known_revisions, lock_installation, upgrade
+from domainproof.store.vault import Keys, Vault, key_id_of, sealed_columns
+from domainproof.text import counted, printable, quoted
+
+_BATCH = 500
+_IN_USE = (
+    "The database is in use. Stop the daemon, and the timer or cron job, on every machine that shares it "
+    "(sudo systemctl stop domainproof), and then restore again."
+)
+_OTHER_CLIENTS = text(
+    "SELECT count(*) FROM pg_stat_activity WHERE datname = current_database() AND usename = current_user "
+    "AND backend_type = 'client backend' AND pid <> pg_backend_pid()"
+)
+
+
+class Restored(NamedTuple):
+    header: Header
+    summary: Summary
+    kept: Path | None  # what was replaced
+    dropped: dict[str, int]  # by table, the rows whose secrets no key opened
+
+
+def restore(
+    settings: Settings, file: IO[bytes], given: Keys, *, force: bool = False, without_key: bool = False
+) -> Restored:
+    """Touches nothing until the whole file has been verified. `given` are keys to add to the key file."""
+    header, summary = _verify(file)
+    vault = Vault(settings.key_path)
+    present = vault.keys() if vault.key_file.exists() else {}
+    needed = summary.secrets.keys() - present.keys()
+    if (lacking := needed - given.keys()) and not without_key:
+        raise _lacks_key(vault, sum(summary.secrets[key_id] for key_id in lacking), bool(given))
+
+    make_data_folder(settings)
+    url, stamp = database_url(settings), f"{datetime.now(UTC):%Y%m%dT%H%M%S.%fZ}"
+    path = sqlite_file(url)
+    kept = _set_aside_if_damaged(path, stamp, force) if path and path.exists() else None
+    with closing(Database(url)) as db, _alone_in(db) as tx:
+        replaced = stored_tables(tx)
+        if any(_holds_data(tx, each) for each in replaced):
+            if not force:
+                raise ConflictError(
+                    "The database is not empty. To replace all that it holds, add --force; "
+                    f"a backup of it is then kept in {settings.data_dir}."
+                )
+            kept = settings.data_dir / f"before-restore-{stamp}.backup"
+            with new_backup_file(kept) as copy:
+                write_archive(tx, copy)
+        _load(tx, replaced, ArchiveReader(file))
+        dropped = _drop_secrets(tx, lacking)
+        if not given.keys() <= present.keys():
+            vault.store(given | present)
+        vault.adopt(tx)
+    return Restored(header, summary, kept, dropped)
+
+
+def _verify(file: IO[bytes]) -> tuple[Header, Summary]:
+    reader = ArchiveReader(file)
+    header = reader.header
+    if header.revision not in known_revisions():
+        raise InvalidInputError(
+            f"The backup was made by a newer release of domainproof ({printable(header.version)}, "
+            f"schema {quoted(header.revision)}). Upgrade domainproof, and then restore it."
+        )
+    return header, reader.verify()
+
+
+def _lacks_key(vault: Vault, secrets: int, was_given: bool) -> SettingsError:
+    where = f"neither in the file that you named nor in {vault.key_file}"
+    return SettingsError(
+        f"The backup holds {counted(secrets, 'secret')} under a key that is "
+        f"{where if was_given else f'not in {vault.key_file}'}. Nothing was restored.\n"
+        "Add --key-file FILE, naming the secret.key of the installation that made the backup.\n"
+        "If that key is lost, add --without-key: every domain, proof, API token and user is restored, "
+        "but DNS connections, webhook endpoints, test users and unsent mail are dropped."
+    )
+
+
+def _set_aside_if_damaged(path: Path, stamp: str, force: bool) -> Path | None:
+    """A damaged SQLite file can be neither backed up nor emptied."""
+    try:
+        with closing(sqlite3.connect(path, timeout=1)) as connection:
+            connection.execute("PRAGMA locking_mode = EXCLUSIVE")
+            if connection.execute("PRAGMA quick_check(1)").fetchone() == ("ok",):
+                return None
+    except sqlite3.DatabaseError as error:
+        if error.sqlite_errorname.startswith("SQLITE_BUSY"):
+            raise ConflictError(_IN_USE) from None
+        if not error.sqlite_errorname.startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB")):
+            raise SettingsError(f"Cannot open the database {path}: {error}.") from None
+    if not force:
+        raise ConflictError(f"The database {path} is damaged. To set it aside and restore, add --force.")
+    aside = path.with_name(f"damaged-{stamp}.db")
+    for suffix in ("-wal", "-shm", ""):
+        if (part := Path(f"{path}{suffix}")).exists():
+            part.rename(f"{aside}{suffix}")
+    return aside
+
+
+@contextmanager
+def _alone_in(db: Database) -> Iterator[Connection]:
+    """A transaction that no other process sees into. A running daemon would go on from what it remembers."""
+    with db.connection() as tx:
+        if db.is_sqlite:
+            tx.exec_driver_sql("PRAGMA locking_mode = EXCLUSIVE")
+            tx.exec_driver_sql("BEGIN EXCLUSIVE")
+        else:
+            lock_installation(tx)
+            if tx.scalar(_OTHER_CLIENTS):
+                raise ConflictError(_IN_USE)
+            if names := ", ".join(map(tx.dialect.identifier_preparer.format_table, stored_tables(tx))):
+                tx.exec_driver_sql(f"LOCK TABLE {names}")
+        yield tx
+        tx.commit()
+
+
+def _holds_data(tx: Connection, stored: Table) -> bool:
+    """Any command leaves the key's id and the default organization behind, and those do not count."""
+    rows = select(stored).limit(1)
+    if stored.name == "organizations":
+        rows = rows.where(stored.c.name != DEFAULT_ORGANIZATION)
+    return stored.name != "installation" and tx.execute(rows).first() is not None
+
+
+def _load(tx: Connection, replaced: Sequence[Table], reader: ArchiveReader) -> None:
+    """The rows go into the schema that they came from, which is then migrated."""
+    for stored in reversed(replaced):
+        stored.drop(tx)
+    tx.exec_driver_sql("DROP TABLE IF EXISTS alembic_version")
+    upgrade(tx, reader.header.revision)
+    unfilled = {stored.name: set(stored.columns.keys()) for stored in stored_tables(tx)}
+    for start, rows in reader.tables():
+        if unfilled.pop(start.table, None) != set(start.columns):
+            raise damaged(f"its table {quoted(start.table)} does not fit its schema")
+        # Without types, the values reach the driver as they were stored.
+        statement = insert(table(start.table, *map(column, start.columns)))
+        while batch := [dict(zip(start.columns, row, strict=True)) for row in itertools.islice(rows, _BATCH)]:
+            try:
+                tx.execute(statement, batch)
+            except (exc.IntegrityError, exc.DataError, exc.ProgrammingError, OverflowError, UnicodeError):
+                raise damaged(f"the database refuses a row of its table {quoted(start.table)}") from None
+    if unfilled:
+        raise damaged(f"it lacks the table {quoted(min(unfilled))}")
+    upgrade(tx, "head")
+
+
+def _drop_secrets(tx: Connection, lacking: set[str]) -> dict[str, int]:
+    dropped: dict[str, int] = {}
+    for sealed in sealed_columns() if lacking else ():
+        holder = sealed.table
+        for row_id, value in tx.execute(select(holder.c.id, sealed).where(sealed.is_not(None))).all():
+            if key_id_of(value) in lacking:
+                tx.execute(delete(holder).where(holder.c.id == row_id))
+                dropped[holder.name] = dropped.get(holder.name, 0) + 1
+    return dropped
