@@ -19,6 +19,7 @@ from domainproof.api.routes import (
     repositories,
     runs,
     scopes,
+    setup_links,
     surfaces,
     targets,
     team,
@@ -29,6 +30,7 @@ from domainproof.context import Context
 # In the order of the reference page.
 ROUTERS = [
     domains.router,
+    setup_links.router,
     test_users.router,
     connections.router,
     repositories.router,

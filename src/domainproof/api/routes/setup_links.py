@@ -1,0 +1,72 @@
+"""A domain's setup links."""
+
+from datetime import timedelta
+
+from pydantic import BaseModel, Field
+
+from domainproof.api.access import Ctx, DomainsReader, DomainsWriter
+from domainproof.api.errors import refusals
+from domainproof.api.models import Json, Removed, RequestModel, Timestamp
+from domainproof.api.routing import api_router
+from domainproof.domains import setup_links
+from domainproof.domains.registry import get_domain
+
+router = api_router("Setup links")
+
+_SECOND = timedelta(seconds=1)
+
+
+class SetupLinkRequest(RequestModel):
+    expires_in: int = Field(
+        default=setup_links.USUAL_LIFETIME // _SECOND,
+        ge=setup_links.SHORTEST_LIFETIME // _SECOND,
+        le=setup_links.LONGEST_LIFETIME // _SECOND,
+        description="In seconds.",
+    )
+
+
+class SetupLink(BaseModel):
+    id: str
+    domain_id: str
+    created_by: str
+    created_at: Timestamp
+    expires_at: Timestamp
+    last_used_at: Timestamp | None
+
+
+class NewSetupLink(SetupLink):
+    url: str = Field(description="Returned this once.")
+
+
+class SetupLinkList(BaseModel):
+    setup_links: list[SetupLink]
+
+
+@router.post(
+    "/domains/{domain_id}/setup-links",
+    summary="Make a setup link",
+    status_code=201,
+    response_model=NewSetupLink,
+    responses=refusals({409: f"`setup_link_limit_reached`: {setup_links.MOST_PER_DOMAIN} are open."}),
+)
+async def create_setup_link(
+    ctx: Ctx, actor: DomainsWriter, domain_id: str, body: SetupLinkRequest | None = None
+) -> Json:
+    """A page for someone with no account: this domain's instructions, its diagnosis and "Check now"."""
+    lifetime = (body or SetupLinkRequest()).expires_in * _SECOND
+    return (await setup_links.create_setup_link(ctx, actor, domain_id, lifetime)).to_json()
+
+
+@router.get("/domains/{domain_id}/setup-links", summary="List setup links", response_model=SetupLinkList)
+async def list_setup_links(ctx: Ctx, actor: DomainsReader, domain_id: str) -> Json:
+    """Those that still work, oldest first, without their URLs."""
+    links = await setup_links.list_setup_links(ctx, await get_domain(ctx, actor.org_id, domain_id))
+    return {"setup_links": [link.to_json() for link in links]}
+
+
+@router.delete(
+    "/domains/{domain_id}/setup-links/{setup_link_id}", summary="Revoke a setup link", response_model=Removed
+)
+async def revoke_setup_link(ctx: Ctx, actor: DomainsWriter, domain_id: str, setup_link_id: str) -> Json:
+    await setup_links.revoke_setup_link(ctx, actor, domain_id, setup_link_id)
+    return {"status": "removed"}
