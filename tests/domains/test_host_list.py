@@ -260,3 +260,7 @@ def test_any_content_gives_rows_or_a_refusal(content, column):
     assert [row.line for row in rows] == sorted(row.line for row in rows)
     for row in rows:
         assert row.problem.isprintable() if row.host is None else normalize_host(row.host) == row.host
+
+
+def test_a_line_of_the_greatest_indent_is_read():
+    assert found(" " * 900_000 + "shop.test\n" + " " * 900_000 + "# a comment") == ["shop.test"]

@@ -23,7 +23,7 @@ _OTHER_FORMATS = {
 }
 _UNDECODED_BYTE = re.compile("[\udc80-\udcff]")
 # `#12,` and `#N/A,` may be a first cell, and `#,` its heading: the table's layout decides.
-_COMMENT = re.compile(r"\s*(?:#(?!(?:[0-9]*|N/A) *[,;|\t])|//|```|[|: ]*+[-=]{3}[-=|: ]*+$)")
+_COMMENT = re.compile(r"\s*+(?:#(?!(?:[0-9]*|N/A) *[,;|\t])|//|```|[|: ]*+[-=]{3}[-=|: ]*+$)")
 SEPARATOR_LINE = re.compile(r'"?sep=(.)"?[,;\t ]*$', re.IGNORECASE)
 
 Line = tuple[int, str]
