@@ -119,11 +119,10 @@ def seeds() -> list[bytes]:
         [referral, hit, reply(flags=0x81A3), keys, keys],
         [failure, alias, failure, empty, failure],
     ]
-    return [
-        bytes([mode]) + BETWEEN.join([denial, *zone, *story])
-        for mode in range(len(MODES))
-        for story in stories
-    ]
+    two_servers = [zone[0], reply([address, record(wire.A, bytes([127, 0, 0, 4]))]), empty]
+    disagreements = [[hit, hit, denial], [hit, alias, denial, referral, hit, denial], [referral, hit, denial]]
+    scripts = [*(zone + story for story in stories), *(two_servers + story for story in disagreements)]
+    return [bytes([mode]) + BETWEEN.join([denial, *each]) for mode in range(len(MODES)) for each in scripts]
 
 
 if __name__ == "__main__":

@@ -29,6 +29,7 @@ PAGES = (
     "<template><col></template><template><svg><desc><b></b></desc><![CDATA[a]]></svg></template>{tag}",
     "<body><math><annotation-xml encoding=text/html><textarea>{tag}</textarea></math><font size=1>{tag}",
     '<meta http-equiv=content-type content="text/html;charset=utf-16"><script/>&#x41;&amp;{tag}',
+    " " * 1024 + "<link rel=a><meta charset=utf-8></head><meta name=b>{tag}",
     "{value}\r\n",
 )
 
