@@ -27,8 +27,8 @@ class Work:
         self.started, self.stored = [], []
         self.proceed = asyncio.Event()
 
-    def worker(self, ctx, slots=10, slots_per_group=10):
-        lane = Lane("test", QUEUE, slots, slots_per_group, self._perform, self._record)
+    def worker(self, ctx, slots=10, slots_per_group=10, step=None):
+        lane = Lane("test", QUEUE, slots, slots_per_group, self._perform, self._record, step)
         return Worker(ctx, lane, FairClaims(QUEUE, slots_per_group))
 
     async def _perform(self, row):
@@ -96,6 +96,39 @@ async def test_a_bulk_import_of_slow_hosts_starves_no_other_organization(ctx, or
     await draining
     await worker.wind_down(0)
     assert await leased(ctx) == 0
+
+
+async def test_many_organizations_each_get_a_turn_within_their_share(ctx, org, work):
+    await make_due(ctx, org, *(f"slow{n}.test" for n in range(50)))
+    small = [f"small{n}.test" for n in range(40)]
+    for host in small:
+        await make_due(ctx, await create_organization(ctx, host.removesuffix(".test")), host)
+    draining = asyncio.create_task(work.worker(ctx, slots=10, slots_per_group=3).drain())
+
+    await until(lambda: len(work.stored) == 40 and len(work.started) >= 43)
+    assert (Counter(work.stored), await leased(ctx)) == (Counter(small), 3)
+
+    work.proceed.set()
+    await draining
+    assert len(work.started) == len(set(work.stored)) == 90
+
+
+async def test_bulk_work_goes_past_one_step_only_while_the_loop_has_time(ctx, org, work, monkeypatch):
+    answers = asyncio.Queue()
+    monkeypatch.setattr(worker_module, "wait_for_lull", lambda _: answers.get())
+    await make_due(ctx, org, *(f"slow{n}.test" for n in range(10)))
+    worker = work.worker(ctx, step=3)
+    serving = asyncio.create_task(worker.serve())
+
+    for is_lull in (False, False, True, False, False):
+        answers.put_nowait(is_lull)
+    await until(lambda: worker.wake() or answers.empty())
+
+    assert await leased(ctx) == 6
+    worker.stop()
+    answers.put_nowait(False)
+    await serving
+    await worker.wind_down(0)
 
 
 async def test_a_result_is_dropped_once_its_lease_has_passed_to_another(ctx, clock, org, work):

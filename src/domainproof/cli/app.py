@@ -8,6 +8,7 @@ import typer
 from typer.core import TyperCommand, TyperGroup
 
 from domainproof.cli import options
+from domainproof.cli.startup import loading_quickly
 from domainproof.version import __version__
 
 # name: (module in cli/commands, summary)
@@ -47,7 +48,8 @@ class _LazyGroup(TyperGroup):
 
     def resolve_command(self, ctx: Any, args: list[str]) -> Any:
         if args and args[0] in COMMANDS:
-            module = importlib.import_module(f"domainproof.cli.commands.{COMMANDS[args[0]][0]}")
+            with loading_quickly():
+                module = importlib.import_module(f"domainproof.cli.commands.{COMMANDS[args[0]][0]}")
             self.add_command(typer.main.get_group(module.app).commands[args[0]])
         return super().resolve_command(ctx, args)
 

@@ -10,6 +10,7 @@ from sqlalchemy import Connection
 from domainproof.store.leases import AnyRow, Lease, Queue
 
 _ROTA_SECONDS = 0.5
+_FEW_GROUPS = 16
 
 Claimed = list[tuple[AnyRow, str]]  # each row with its group
 
@@ -30,27 +31,58 @@ class FairClaims:
         self._slots_per_group = slots_per_group
         self._due_by = due_by
         self._rota: deque[str] = deque()
-        self._looked_at = 0.0
+        self._look_again_at = 0.0
 
     def look(self, tx: Connection, now: datetime) -> bool:
-        if not self._rota or time.monotonic() - self._looked_at > _ROTA_SECONDS:
-            known = set(self._rota)
+        if not self._rota or time.monotonic() > self._look_again_at:
+            began = time.monotonic()
             waiting = self._queue.waiting_groups(tx, now, self._due_by or now)
-            self._rota.extend(group for group in waiting if group not in known)
-            self._looked_at = time.monotonic()
+            keeping_their_place = filter(set(waiting).__contains__, self._rota)
+            self._rota = deque(dict.fromkeys([*keeping_their_place, *waiting]))
+            # Among very many groups a look is dear: give it a tenth of the time at most.
+            self._look_again_at = began + max(_ROTA_SECONDS, 10 * (time.monotonic() - began))
         return bool(self._rota)
 
     def take(self, tx: Connection, lease: Lease, now: datetime, free: int, running: Counter[str]) -> Claimed:
+        due_by = self._due_by or now
+        if len(self._rota) > max(_FEW_GROUPS, free // _FEW_GROUPS):
+            return self._take_rounds(tx, lease, due_by, free, running.copy())
+        return self._take_shares(tx, lease, due_by, free, running)
+
+    def _take_shares(
+        self, tx: Connection, lease: Lease, due_by: datetime, free: int, running: Counter[str]
+    ) -> Claimed:
+        """A statement for each group."""
         claimed: Claimed = []
         for groups_left in range(len(self._rota), 0, -1):
             if len(claimed) == free:
                 break
             group = self._rota.popleft()
             share = min(max((free - len(claimed)) // groups_left, 1), self._slots_per_group - running[group])
-            rows = self._queue.claim_due(tx, lease, self._due_by or now, group, share) if share > 0 else ()
+            rows = self._queue.claim_due(tx, lease, due_by, group, share) if share > 0 else ()
             claimed += [(row, group) for row in rows]
             if len(rows) >= share:
                 self._rota.append(group)
+        return claimed
+
+    def _take_rounds(
+        self, tx: Connection, lease: Lease, due_by: datetime, free: int, running: Counter[str]
+    ) -> Claimed:
+        """One row of each group at a time, which takes fewer statements when the shares are small."""
+        claimed: Claimed = []
+        full = []
+        while self._rota and len(claimed) < free:
+            groups = [self._rota.popleft() for _ in range(min(len(self._rota), free - len(claimed)))]
+            full += [group for group in groups if running[group] >= self._slots_per_group]
+            groups = [group for group in groups if running[group] < self._slots_per_group]
+            taken = self._queue.claim_one_each(tx, lease, due_by, groups)
+            claimed += taken
+            running.update(group for _, group in taken)
+            self._rota.extend(group for _, group in taken)
+            if len(self._rota) <= _FEW_GROUPS:
+                claimed += self._take_shares(tx, lease, due_by, free - len(claimed), running)
+                break
+        self._rota.extend(full)
         return claimed
 
 

@@ -1,5 +1,6 @@
 """Polls of pending domains and re-checks of verified ones, as lanes for the daemon and cron."""
 
+import resource
 from collections.abc import Callable, Sequence
 from datetime import datetime, timedelta
 from typing import NamedTuple
@@ -11,20 +12,26 @@ from domainproof.context import Context
 from domainproof.domains.checking import polling_methods, run_check
 from domainproof.domains.lifecycle import Check, Step, is_last_poll, keeps_diagnosis
 from domainproof.domains.model import DOMAIN_COLUMNS, Domain
-from domainproof.domains.recording import UPDATE_BY_ID, log_step, record_checks
+from domainproof.domains.recording import log_step, record_checks
 from domainproof.domains.registry import read_domains
 from domainproof.domains.schedule import JITTER, next_poll
 from domainproof.domains.zones import recall
+from domainproof.net.dns_servers import IS_BULK
 from domainproof.proofs.proof import Proof
 from domainproof.proofs.results import Code, Depth, Method
 from domainproof.proofs.verifier import check_proof
+from domainproof.store.batches import update_each
 from domainproof.store.leases import AnyRow, Queue
 from domainproof.store.tables.domains import domains
 from domainproof.store.work import Chore, Lane
 
 DIAGNOSE_EVERY = 6  # polls
-# A DNS query in flight costs a few kilobytes; a fetch costs sockets and TLS buffers too.
-DNS_POLL_SLOTS, WEB_POLL_SLOTS, RECHECK_SLOTS = 4000, 500, 200
+# Slots are for waiting: a silent name server holds one for seconds, and a silent site for two timeouts.
+# A query in flight costs a few kilobytes, and a fetch a socket and TLS buffers too.
+DNS_POLL_SLOTS, FETCH_SLOTS, RECHECK_SLOTS = 8000, 4000, 1000
+# A step is up to a few tenths of a second's work, which is how long a named check may be held up.
+DNS_POLL_STEP, STEP = 1000, 100
+_SCHEDULE = [domains.c[name] for name in ("misses", "last_checked_at", "next_check_at", "id")]
 
 
 class Poll(NamedTuple):
@@ -67,14 +74,16 @@ class BackgroundChecks:
         self._on_step = on_step
 
     def polls(self) -> Lane[tuple[Poll, Check]]:
-        slots = DNS_POLL_SLOTS if list(self._methods) == [Method.DNS] else WEB_POLL_SLOTS
-        return Lane("polls", _PENDING, slots, slots * 9 // 10, self._poll, self._record_polls)
+        fetches = sum(method is not Method.DNS for method in self._methods)
+        slots, step = (_sockets_to_spare() // fetches, STEP) if fetches else (DNS_POLL_SLOTS, DNS_POLL_STEP)
+        return Lane("polls", _PENDING, slots, slots * 9 // 10, self._poll, self._record_polls, step)
 
     def rechecks(self) -> Lane[Check]:
-        slots = RECHECK_SLOTS
-        return Lane("rechecks", _VERIFIED, slots, slots * 9 // 10, self._recheck, self._record_rechecks)
+        slots = min(RECHECK_SLOTS, _sockets_to_spare() // 2)
+        return Lane("rechecks", _VERIFIED, slots, slots * 9 // 10, self._recheck, self._record_rechecks, STEP)
 
     async def _poll(self, row: AnyRow) -> tuple[Poll, Check]:
+        IS_BULK.set(True)
         poll, network, now = Poll._make(row), self._ctx.network, self._ctx.clock.now()
         last = poll.next_check_at is not None and is_last_poll(poll.polling_since, self._ctx.settings, now)
         depth = Depth.DIAGNOSE if last else _depth_of(poll, now)
@@ -87,6 +96,7 @@ class BackgroundChecks:
         return poll, Check(result, now, self._methods, depth, online=online, recalled=recalled)
 
     async def _recheck(self, row: AnyRow) -> Check:
+        IS_BULK.set(True)
         domain = Domain._make(row)
         return await run_check(self._ctx, domain, self._methods)
 
@@ -98,18 +108,11 @@ class BackgroundChecks:
         for _, (poll, check) in finished:
             if _changes_only_the_schedule(poll, check):
                 misses = poll.misses + 1
-                rescheduled.append(
-                    {
-                        "domain_id": poll.id,
-                        "misses": misses,
-                        "last_checked_at": check.started_at,
-                        "next_check_at": next_poll(polling, poll.polling_since, misses, now),
-                    }
-                )
+                due = next_poll(polling, poll.polling_since, misses, now)
+                rescheduled.append((misses, check.started_at, due, poll.id))
             else:
                 eventful[poll.id] = check
-        if rescheduled:
-            tx.execute(UPDATE_BY_ID, rescheduled)
+        update_each(tx, _SCHEDULE, rescheduled)
         return self._record(tx, now, [(domain, eventful[domain.id]) for domain in read_domains(tx, eventful)])
 
     def _record_rechecks(
@@ -144,6 +147,11 @@ def far_off_checks_chore(ctx: Context) -> Chore:
             tx.execute(update(domains).where(*too_far).values(next_check_at=now))
 
     return Chore("far-off checks", timedelta(minutes=1), lambda: ctx.db.write(bring_forward))
+
+
+def _sockets_to_spare() -> int:
+    """DNS, re-checks, deliveries and the API need the rest of our open files."""
+    return min(FETCH_SLOTS, resource.getrlimit(resource.RLIMIT_NOFILE)[0] // 3)
 
 
 def _depth_of(poll: Poll, now: datetime) -> Depth:

@@ -2,10 +2,11 @@
 
 from collections.abc import Sequence
 from datetime import datetime
+from operator import attrgetter
 from typing import Any
 
 import structlog
-from sqlalchemy import Connection, bindparam, update
+from sqlalchemy import Connection
 
 from domainproof.domains.history import write_history
 from domainproof.domains.lifecycle import Check, Step, advance, keeps_diagnosis
@@ -13,17 +14,18 @@ from domainproof.domains.model import Domain
 from domainproof.domains.zones import zone_fields
 from domainproof.proofs.results import Code
 from domainproof.settings import Settings
+from domainproof.store.batches import update_each
 from domainproof.store.tables.domains import domains
 from domainproof.webhooks.events import EventType, NewEvent, record_events
 
 log = structlog.get_logger()
 
-UPDATE_BY_ID = update(domains).where(domains.c.id == bindparam("domain_id"))
 STATUS_CHANGES = (EventType.DOMAIN_VERIFIED, EventType.DOMAIN_VERIFICATION_LOST)
 
 # Naming an indexed column in an UPDATE rewrites its index entries, even if its value stays.
 _NOT_SET_BY_CHECKS = {"id", "org_id", "host", "token", "brand", "created_at", "issue_count", "last_tested_at"}
-_SET_BY_CHECKS = [name for name in Domain._fields if name not in _NOT_SET_BY_CHECKS]
+_WRITTEN = [*(name for name in Domain._fields if name not in _NOT_SET_BY_CHECKS), "id"]
+_written = attrgetter(*_WRITTEN)
 # After these, a cheap "no" from remembered name servers would hide the real trouble.
 _ZONE_FAULTS = (Code.DOMAIN_NOT_FOUND, Code.DNSSEC_BOGUS, Code.NAMESERVERS_UNREACHABLE)
 
@@ -42,8 +44,7 @@ def record_checks(
         elif before.is_verified or not keeps_diagnosis(before.failure_code, before.failure_method, check):
             entries.append((after, check))
         steps.append(Step(after, event))
-    if steps:
-        tx.execute(UPDATE_BY_ID, [_changes(step.domain) for step in steps])
+    update_each(tx, [domains.c[name] for name in _WRITTEN], [_written(step.domain) for step in steps])
     write_history(tx, entries)
     record_events(
         tx, now, [NewEvent(domain.org_id, event, _event_data(domain)) for domain, event in steps if event]
@@ -64,10 +65,6 @@ def _zone_memory(check: Check) -> dict[str, Any]:
 
 def _summary(domain: Domain) -> tuple[str | None, ...]:
     return domain.status, domain.failure_code, domain.method, domain.scheme
-
-
-def _changes(domain: Domain) -> dict[str, Any]:
-    return {"domain_id": domain.id} | {name: getattr(domain, name) for name in _SET_BY_CHECKS}
 
 
 def _event_data(domain: Domain) -> dict[str, Any]:

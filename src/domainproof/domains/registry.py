@@ -3,9 +3,10 @@
 from collections.abc import AsyncIterator, Collection, Iterable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
+from operator import attrgetter
 from typing import NamedTuple
 
-from sqlalchemy import ColumnElement, Connection, Select, delete, func, insert, select, update
+from sqlalchemy import ColumnElement, Connection, Select, delete, func, select, update
 from sqlalchemy.exc import IntegrityError
 
 from domainproof.context import Context
@@ -16,6 +17,7 @@ from domainproof.ids import new_id
 from domainproof.proofs.hosts import normalize_host
 from domainproof.proofs.proof import new_token
 from domainproof.settings import Settings
+from domainproof.store.batches import insert_each
 from domainproof.store.paging import Page, fetch_page
 from domainproof.store.tables.domains import domains
 from domainproof.store.tables.organizations import organizations
@@ -50,9 +52,8 @@ def register_hosts(
     new = {host: _new_domain(settings, now, org_id, host) for host in hosts if host not in known}
     if new:
         _check_limit(settings, count, len(new))
-        tx.execute(
-            insert(domains), [{name: getattr(d, name) for name in _GIVEN_AT_FIRST} for d in new.values()]
-        )
+        columns = [domains.c[name] for name in _GIVEN_AT_FIRST]
+        insert_each(tx, columns, list(map(attrgetter(*_GIVEN_AT_FIRST), new.values())))
         _set_domain_count(tx, org_id, count + len(new))
     return [Registration(new.get(host) or known[host], host in new) for host in dict.fromkeys(hosts)]
 

@@ -1,6 +1,5 @@
 """When the next check is due."""
 
-import math
 import random
 from datetime import datetime, timedelta
 
@@ -11,16 +10,22 @@ JITTER = 0.1
 
 def jittered(delay: timedelta) -> timedelta:
     """Spread out domains that were added together."""
-    return delay * (1 - JITTER + 2 * JITTER * random.random())
+    return _jittered(delay.total_seconds())
 
 
 def backoff(polling: PollingSettings, misses: int) -> timedelta:
     """`initial * factor ** misses`, capped at `max`, with jitter."""
-    if misses * math.log(polling.factor) >= math.log(polling.max / polling.initial):
-        return jittered(polling.max)
-    return jittered(polling.initial * polling.factor**misses)
+    longest = polling.max.total_seconds()
+    try:
+        return _jittered(min(polling.initial.total_seconds() * polling.factor**misses, longest))
+    except OverflowError:
+        return _jittered(longest)
 
 
 def next_poll(polling: PollingSettings, since: datetime, misses: int, now: datetime) -> datetime:
     """The last poll falls on the moment of giving up, so that no proof published in time is missed."""
     return min(now + backoff(polling, misses), since + polling.give_up_after)
+
+
+def _jittered(seconds: float) -> timedelta:
+    return timedelta(0, seconds * (1 - JITTER + 2 * JITTER * random.random()))

@@ -2,6 +2,7 @@
 
 import asyncio
 from collections import deque
+from contextvars import ContextVar
 from ipaddress import ip_address
 from time import monotonic
 
@@ -14,6 +15,9 @@ MAX_IN_FLIGHT = 64
 _MAX_SLOW_AT_RESOLVER = 900
 _MISSES_UNTIL_SILENT = 3
 _SILENT_FOR_TIMEOUTS = 5
+
+# Set by a task whose queries may wait: thousands of them must not hold up a person or a delivery.
+IS_BULK = ContextVar("is_bulk", default=False)
 
 
 class Query:
@@ -58,15 +62,15 @@ class Server:
         self.overdue = 0  # queries that had to be sent again since its last reply
         self._silent_until = 0.0
         self._slow = 0
-        self._lines: tuple[deque[Query], ...] = ()  # the careful, then the hasty; few servers need them
+        self._lines: tuple[deque[Query], ...] = ()  # the pressing, the bulk and the hasty; made on need
 
     def admit(self, query: Query) -> bool:
         """Give the query a slot, or else a place in line."""
         if self.in_flight < MAX_IN_FLIGHT:
             self.in_flight += 1
             return True
-        self._lines = self._lines or (deque(), deque())
-        self._lines[query.hasty].append(query)
+        self._lines = self._lines or (deque(), deque(), deque())
+        self._lines[2 if query.hasty else IS_BULK.get()].append(query)
         self.waiting += 1
         return False
 
@@ -96,9 +100,9 @@ class Server:
         self.overdue += 1
         if self.overdue < MAX_IN_FLIGHT or not self._lines:
             return []
-        careful, hasty = self._lines
-        self._lines = (careful, deque())
-        self.waiting = len(careful)
+        *careful, hasty = self._lines
+        self._lines = (*careful, deque())
+        self.waiting -= len(hasty)
         return list(hasty)
 
     def timed_out(self, timeout: float) -> list[Query]:

@@ -4,6 +4,7 @@ import asyncio
 import socket
 from collections.abc import Iterable
 from contextlib import suppress
+from contextvars import Context
 from time import monotonic
 
 from domainproof.net import dns_wire as wire
@@ -140,7 +141,8 @@ class Resolver:
             }
             self._server_lookups_expire = now + _SHARED_LOOKUP_SECONDS
         if name not in self._server_lookups:
-            self._server_lookups[name] = asyncio.create_task(self._look_up_server(name))
+            # In a context of its own, since not all who share it may be bulk work.
+            self._server_lookups[name] = asyncio.create_task(self._look_up_server(name), context=Context())
         return self._server_lookups[name]
 
     async def _look_up_server(self, name: str) -> NameServer:

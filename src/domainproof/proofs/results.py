@@ -1,7 +1,7 @@
 """What a check ends in, and which of several failures is worth reporting."""
 
 from collections.abc import Iterable
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from enum import Enum, StrEnum, auto
 from typing import Any, Literal, NamedTuple
 
@@ -119,7 +119,16 @@ class Evidence:
     dnssec_validated: bool = False
 
     def to_json(self) -> dict[str, Any]:
-        return asdict(self)
+        return {
+            "answers": tuple(map(_fields, self.answers)),
+            "exchanges": tuple(map(_fields, self.exchanges)),
+            "dnssec_validated": self.dnssec_validated,
+        }
+
+
+def _fields(row: ServerAnswer | HttpExchange) -> dict[str, Any]:
+    """`dataclasses.asdict` copies deeply, and takes ten times as long."""
+    return {name: getattr(row, name) for name in row.__slots__}
 
 
 @dataclass(slots=True)

@@ -20,6 +20,9 @@ class Lane(Generic[Result]):
     results and must move or clear each row's due time. It is given only rows whose lease still held,
     and those are locked and already released. A row whose `perform` raises is tried again once its
     lease has passed. `record` may return a function, such as one that logs, to call after the commit.
+
+    Bulk work names a `step`: it starts that many rows at a time, and only while the event loop has time to
+    spare. Its slots then need to cover only waiting, and may be many.
     """
 
     name: str
@@ -28,6 +31,7 @@ class Lane(Generic[Result]):
     slots_per_group: int
     perform: Callable[[AnyRow], Awaitable[Result]]
     record: Callable[[Connection, datetime, Sequence[tuple[AnyRow, Result]]], Callable[[], None] | None]
+    step: int | None = None
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,33 @@
+"""Starting is much of what a cron run costs. These settings save about a third of it."""
+
+import contextlib
+import gc
+import importlib
+import sys
+from collections.abc import Iterator
+
+# The default of 700 would walk thousands of checks in flight again and again.
+_OBJECTS_BETWEEN_COLLECTIONS = 50_000
+
+
+@contextlib.contextmanager
+def loading_quickly() -> Iterator[None]:
+    """Import a command's modules within this."""
+    gc.disable()
+    try:
+        _import_structlog_without_rich()
+        yield
+    finally:
+        gc.freeze()  # modules live to the end, so the collector need never look at them
+        gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+        gc.enable()
+
+
+def _import_structlog_without_rich() -> None:
+    """It would load rich only to offer tracebacks with local variables, which we never print."""
+    if "rich" not in sys.modules:
+        sys.modules["rich"] = None  # type: ignore[assignment]
+        try:
+            importlib.import_module("structlog")
+        finally:
+            del sys.modules["rich"]
