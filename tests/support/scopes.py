@@ -1,5 +1,8 @@
 """Scopes that are ready for a run."""
 
+import sys
+from pathlib import Path
+
 from sqlalchemy import insert
 
 from domainproof.accounts.actors import Actor
@@ -11,6 +14,7 @@ from domainproof.store.tables.repositories import repositories
 from domainproof.workflows.add_target import add_target
 from domainproof.workflows.start_run import start_run
 from tests.support.installation import add_verified_domain, stored_events
+from tests.support.waiting import until
 
 
 class ReadyScope:
@@ -54,3 +58,31 @@ async def add_repository(ctx, org):
 
 async def event_data(ctx, event_type):
     return [event.data for event in await stored_events(ctx) if event.type == event_type]
+
+
+def python(source):
+    """A command that runs this program."""
+    return [sys.executable, "-I", "-S", "-c", f"import json, os, signal, subprocess, sys, time\n{source}"]
+
+
+def waiting_command(pid_file, *, is_stubborn=False):
+    """Starts a child in another process group, writes both ids, and prints a finding when told to stop."""
+    on_term = "signal.SIG_IGN" if is_stubborn else "lambda *_: sys.exit(print(json.dumps(finding)))"
+    return python(
+        "finding = {'host': 'shop.test', 'title': 'So far', 'severity': 'low'}\n"
+        f"signal.signal(signal.SIGTERM, {on_term})\n"
+        "child = subprocess.Popen(['sleep', '120'], process_group=0)\n"
+        f"open({str(pid_file)!r}, 'w').write(f'{{os.getpid()}} {{child.pid}}')\n"
+        "time.sleep(120)"
+    )
+
+
+async def started_processes(pid_file):
+    return await until(lambda: pid_file.exists() and [int(pid) for pid in pid_file.read_text().split()])
+
+
+def is_alive(pid):
+    try:
+        return Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[0] != "Z"
+    except OSError:
+        return False

@@ -9,10 +9,10 @@ from dataclasses import dataclass
 import yaml
 
 from domainproof.errors import InvalidInputError
-from domainproof.scopes.nesting import MAX_DEPTH, TooDeepError, decode_json
+from domainproof.scopes.nesting import MAX_DEPTH, TooDeepError, check_breadth, decode_json
 from domainproof.text import decode_text, printable
 
-MAX_VALUES = 2_000_000  # with every alias expanded
+MAX_VALUES = 1_000_000  # with every alias expanded
 _LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 _VERSION = re.compile(r"[23](\.[0-9]+)*(-\w+)?")
 _STANDARD_TAG = re.compile(r"!|tag:yaml\.org,2002:[a-z]+")
@@ -36,6 +36,7 @@ def checked_api_spec(content: bytes) -> bytes:
 def _top_level_fields(text: str) -> dict[str, str]:
     if "\0" in text:
         raise ValueError("it is not text")
+    check_breadth(text)
     stripped = text.strip()
     try:
         value, end = decode_json(stripped)

@@ -3,6 +3,7 @@
 import asyncio
 import hashlib
 import re
+from concurrent.futures import ThreadPoolExecutor
 from datetime import datetime
 from typing import Any, Literal, NamedTuple
 
@@ -24,6 +25,8 @@ Kind = Literal["document", "api_spec"]
 MAX_FILE_BYTES = 10 * 2**20
 MAX_FILES, MAX_TOTAL_BYTES = 50, 50 * 2**20
 _MAX_NAME_LENGTH = 200
+# A large specification takes seconds, and many at once must not use up the threads that checks need.
+_PARSER = ThreadPoolExecutor(1, "api-specs")
 
 
 class Attachment(NamedTuple):
@@ -59,7 +62,7 @@ async def add_api_spec(
     actor.require_role("admin")
     await ctx.db.read(read_scope, actor.org_id, scope_id)
     _check_size(content)
-    spec = await asyncio.to_thread(checked_api_spec, content)
+    spec = await asyncio.get_running_loop().run_in_executor(_PARSER, checked_api_spec, content)
     return await change_scope(
         ctx, actor, scope_id, lambda tx, scope: _store(tx, ctx, scope, "api_spec", filename, spec)
     )

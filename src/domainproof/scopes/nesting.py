@@ -1,8 +1,9 @@
-"""Reads JSON from users, with a limit on its depth."""
+"""Reads JSON from users, with limits on its depth and breadth."""
 
 import json
 
 MAX_DEPTH = 100
+MAX_CONTAINERS = 400_000
 
 
 class TooDeepError(ValueError):
@@ -11,6 +12,12 @@ class TooDeepError(ValueError):
 
 
 _DECODER = json.JSONDecoder(strict=False)  # people leave tabs and line breaks inside strings
+
+
+def check_breadth(text: str) -> None:
+    """Call this first: the decoder holds up every thread while it builds millions of empty lists."""
+    if text.count("[") + text.count("{") > MAX_CONTAINERS:
+        raise ValueError(f"it holds more than {MAX_CONTAINERS:,} lists and objects")
 
 
 def decode_json(text: str, start: int = 0) -> tuple[object, int]:

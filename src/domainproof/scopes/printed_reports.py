@@ -8,7 +8,7 @@ from urllib.parse import quote, quote_plus
 
 from domainproof.errors import InvalidInputError
 from domainproof.scopes.findings import ReportedFinding
-from domainproof.scopes.nesting import decode_json
+from domainproof.scopes.nesting import check_breadth, decode_json
 from domainproof.scopes.reports import LONGEST, MAX_FINDINGS, checked_findings
 from domainproof.scopes.sarif import sarif_findings
 from domainproof.text import decode_text, printable
@@ -45,14 +45,17 @@ def read_report(printed: bytes, attackable: Sequence[str], redact: Redactor) -> 
 
 def _values(text: str) -> Iterator[object]:
     at = 0
-    while (gap := _BETWEEN_VALUES.match(text, at)) and gap.end() < len(text):
-        try:
+    try:
+        check_breadth(text)
+        while (gap := _BETWEEN_VALUES.match(text, at)) and gap.end() < len(text):
             value, at = decode_json(text, gap.end())
-        except ValueError as error:
-            raise InvalidInputError(
-                f"The output is not JSON or SARIF: {printable(str(error))}. Logs belong on standard error."
-            ) from None
-        yield value
+            yield value
+    except ValueError as error:
+        advice = " Logs belong on standard error." if isinstance(error, json.JSONDecodeError) else ""
+        cause = printable(str(error))
+        raise InvalidInputError(
+            f"The output is not JSON or SARIF that we can read: {cause}.{advice}"
+        ) from None
 
 
 def _entries(value: object, only_host: str | None) -> Iterable[object]:

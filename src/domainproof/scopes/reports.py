@@ -1,5 +1,6 @@
 """Judges the findings that a scanner reports, over the API or from a command alike."""
 
+import re
 from collections.abc import Collection, Mapping, Sequence
 
 from domainproof.errors import InvalidInputError, TooLargeError
@@ -12,6 +13,7 @@ from domainproof.text import listed, quoted
 MAX_FINDINGS = 10_000
 MAX_REPORT_BYTES = 16 * 2**20
 LONGEST = {"title": 500, "location": 2000, "description": 20_000}
+_COLOUR_CODE = re.compile(r"\x1b\[[0-9;]{0,40}m")
 _SEVERITY_NAMES: dict[str, Severity] = {name: name for name in SEVERITIES} | {
     "informational": "info",
     "moderate": "medium",
@@ -68,5 +70,6 @@ def _text(fields: Mapping[str, object], name: str) -> str | None:
         return None
     if not isinstance(value, str):
         raise InvalidInputError(f"Its {name} is not a string.")
-    text, longest = NOT_TEXT.sub("\ufffd", value.strip()), LONGEST.get(name, len(value))
+    text = NOT_TEXT.sub("\ufffd", _COLOUR_CODE.sub("", value).rstrip("\0").strip())
+    longest = LONGEST.get(name, len(text))
     return (text if len(text) <= longest else f"{text[: longest - 3]}...") or None

@@ -14,7 +14,7 @@ from domainproof.api.routes.run_models import DomainIssues, DomainTests, Finding
 from domainproof.api.routing import api_router, body_limit
 from domainproof.scopes import endings, findings, review, runs
 from domainproof.scopes.findings import FindingStatus
-from domainproof.scopes.reports import MAX_FINDINGS, MAX_REPORT_BYTES
+from domainproof.scopes.reports import MAX_FINDINGS
 from domainproof.workflows.start_run import start_run
 
 router = api_router("Runs and findings")
@@ -87,7 +87,7 @@ async def get_run(ctx: Ctx, actor: ScopesReader, run_id: str) -> Json:
     responses=refusals(
         {409: _ENDED, 422: "`finding_out_of_scope`: a host is not attackable in the manifest."}
     ),
-    openapi_extra=body_limit(MAX_REPORT_BYTES),
+    openapi_extra=body_limit(4 * 2**20),
 )
 async def complete_run(ctx: Ctx, actor: ScopesWriter, run_id: str, body: Completion) -> Json:
     """All findings are stored, or none. A run that was told to stop may still hand in its findings."""
