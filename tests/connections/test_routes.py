@@ -78,7 +78,7 @@ async def test_credentials_are_never_echoed(api, cloudflare):
     ]
     replies = [await api.post(f"{FLOW}/credentials", json={"credentials": each}) for each in tried]
     assert [reply.status_code for reply in replies] == [200, 422, 422, 422, 422]
-    assert [reply.text for reply in replies[:4] if token in reply.text] == []
+    assert [reply.text for reply in replies if token in reply.text] == []
 
 
 async def test_a_repository_is_connected_once_and_its_token_revoked(api, github):

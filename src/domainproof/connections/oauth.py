@@ -1,4 +1,7 @@
-"""The client's side of OAuth 2's authorization code flow, for DNS providers and GitHub alike."""
+"""The client's side of OAuth 2's authorization code flow, for DNS providers and GitHub alike.
+
+authlib is imported late: it is slow to load, and publishing with a live token does not need it.
+"""
 
 import json
 from collections.abc import Mapping
@@ -9,9 +12,6 @@ from typing import Any, Self
 from urllib.parse import urlencode
 
 import httpx
-from authlib.oauth2.auth import ClientAuth
-from authlib.oauth2.rfc6749.parameters import prepare_grant_uri
-from authlib.oauth2.rfc7636 import create_s256_code_challenge
 
 from domainproof.clock import format_optional_time
 from domainproof.connections.catalogue import UNSUPPORTED, provider_settings
@@ -81,6 +81,9 @@ class OAuthClient:
             )
 
     def authorize_url(self, redirect_uri: str, state: str, verifier: str) -> str:
+        from authlib.oauth2.rfc6749.parameters import prepare_grant_uri
+        from authlib.oauth2.rfc7636 import create_s256_code_challenge
+
         flow = self.flow
         extra = dict(flow.authorize_params) | dict.fromkeys(flow.scope_params, " ".join(flow.scopes))
         if flow.pkce:
@@ -154,6 +157,8 @@ class OAuthClient:
         return Tokens(access, reply["refresh_token"].text("") or None, renew_at), reply
 
     async def _post(self, url: str, form: Mapping[str, str]) -> Json:
+        from authlib.oauth2.auth import ClientAuth
+
         client_id, secret = self.settings.client_id, self.settings.client_secret.get_secret_value()
         if not client_id:
             raise errors.RefusedError(f"The setting {self.section}.client_id is missing.")
