@@ -119,5 +119,5 @@ async def open_setup_link(ctx: Context, secret: str) -> OpenSetupLink:
 
 async def check_by_setup_link(ctx: Context, secret: str) -> Domain:
     domain = (await open_setup_link(ctx, secret)).domain
-    await ctx.db.write(CHECKS.count, ctx.clock.now(), domain.id)
+    await ctx.db.write(CHECKS.spend, ctx.clock.now(), domain.id)
     return await verify_domain(ctx, domain)

@@ -23,7 +23,7 @@ _EXIT_WITHIN_SECONDS = 7
 
 @app.command()
 def serve() -> None:
-    """Poll and re-check domains, and serve the API, until SIGTERM or Ctrl-C."""
+    """Poll and re-check domains, and serve the API and the console, until SIGTERM or Ctrl-C."""
     raise_open_file_limit()
     run(_serve, is_daemon=True)
 
@@ -36,8 +36,9 @@ async def _serve(ctx: Context) -> None:
     settings, stop = ctx.settings.server, asyncio.Event()
     with listen(settings) as listener, on_stop_signal(stop.set):
         from domainproof.api.app import create_app
+        from domainproof.console.app import add_console
 
-        web_app = create_app(ctx)
+        web_app = add_console(create_app(ctx))
         async with asyncio.TaskGroup() as tasks, background_work(ctx):  # both wind down side by side
             tasks.create_task(serve_http(web_app, listener, settings, stop))
             log.info(

@@ -1,0 +1,40 @@
+"""Puts the console together."""
+
+from fastapi import FastAPI
+
+from domainproof.api.call_limiter import CallLimiter
+from domainproof.console.assets import asset_routes
+from domainproof.console.pages import (
+    account,
+    adding,
+    connections,
+    domain,
+    domain_list,
+    home,
+    notifications,
+    oauth,
+    organization,
+    scopes,
+    setup,
+    sign_in,
+    team,
+    tokens,
+    webhooks,
+)
+from domainproof.console.site import Site
+
+# The first match wins: fixed paths come before patterns, and `home` takes whatever is left.
+_MODULES = (
+    *(sign_in, account, organization, team, tokens),
+    *(domain_list, adding, domain, setup, oauth, connections),
+    *(webhooks, notifications, scopes, home),
+)
+ROUTES = [route for module in _MODULES for route in module.pages.routes]
+
+
+def add_console(app: FastAPI) -> FastAPI:
+    """Add the pages to the API's app, and return it."""
+    app.state.site = Site(app.state.ctx.settings.server.public_url)
+    app.state.setup_views = CallLimiter(setup.VIEWS_PER_SECOND)
+    app.router.routes += [*asset_routes(), *ROUTES]
+    return app

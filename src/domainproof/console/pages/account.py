@@ -1,0 +1,44 @@
+"""A member's own account."""
+
+from starlette.responses import Response
+
+from domainproof.accounts.own_account import set_credentials, set_name
+from domainproof.accounts.passwords import SHORTEST_PASSWORD
+from domainproof.accounts.sessions import sign_out
+from domainproof.console.flash import Flash
+from domainproof.console.routing import Pages
+from domainproof.console.site import SIGN_IN
+from domainproof.console.visit import Visit
+
+pages = Pages()
+
+
+@pages.get("/console/account", role="member")
+async def account_page(visit: Visit) -> Response:
+    return await visit.page("account.html", shortest=SHORTEST_PASSWORD)
+
+
+@pages.post("/console/account/name", role="member", on=account_page)
+async def rename(visit: Visit) -> Response:
+    await set_name(visit.ctx, visit.session, visit.text("name"))
+    return visit.back(Flash("Your name is saved."))
+
+
+@pages.post("/console/account/credentials", role="member", on=account_page)
+async def change_credentials(visit: Visit) -> Response:
+    member = await set_credentials(
+        visit.ctx,
+        visit.session,
+        email=visit.text("email"),
+        new_password=visit.text("new_password"),
+        current_password=visit.text("current_password"),
+    )
+    return visit.back(Flash(f"Saved. You sign in as {member.email}, and are signed out everywhere else."))
+
+
+@pages.post("/console/logout", role="member", on=account_page)
+async def leave(visit: Visit) -> Response:
+    await sign_out(visit.ctx, visit.session)
+    reply = visit.redirect(SIGN_IN, Flash("You are signed out."))
+    visit.site.clear_cookie(reply, "session")
+    return reply

@@ -1,0 +1,30 @@
+"""The way in, and addresses that lead nowhere."""
+
+from starlette.responses import Response
+
+from domainproof.console.routing import Pages
+from domainproof.console.site import HOME
+from domainproof.console.visit import Visit
+from domainproof.errors import NotFoundError
+
+pages = Pages()
+
+
+@pages.get("/", role=None)
+async def root(visit: Visit) -> Response:
+    return visit.redirect("/console")
+
+
+@pages.get("/console", role="member")
+@pages.get("/console/", role="member")
+async def home(visit: Visit) -> Response:
+    return visit.redirect(HOME)
+
+
+@pages.get("/console/{rest:path}", role=None)
+@pages.get("/setup/{rest:path}", role=None)
+async def nowhere(visit: Visit, rest: str) -> Response:
+    await visit.identify()
+    raise NotFoundError(
+        "There is no page at this address. If you followed a link, part of it may be missing."
+    )

@@ -1,0 +1,76 @@
+"""Scopes, their targets and their runs."""
+
+from starlette.responses import Response
+
+from domainproof.console.flash import Flash
+from domainproof.console.routing import Pages
+from domainproof.console.visit import Visit
+from domainproof.scopes.details import get_scope
+from domainproof.scopes.editing import rename_scope
+from domainproof.scopes.endings import delete_scope
+from domainproof.scopes.findings import list_run_findings
+from domainproof.scopes.registry import create_scope, list_scopes
+from domainproof.scopes.review import get_run, list_runs
+from domainproof.scopes.targets import remove_target
+from domainproof.workflows.add_target import add_target
+
+pages = Pages()
+
+PAGE_SIZE = 50
+
+
+@pages.get("/console/scopes", role="member")
+async def scopes_page(visit: Visit) -> Response:
+    page = await list_scopes(visit.ctx, visit.org_id, limit=PAGE_SIZE, cursor=visit.query("after"))
+    return await visit.page("scopes.html", page=page)
+
+
+@pages.get("/console/scopes/{scope_id}", role="member")
+async def scope_page(visit: Visit, scope_id: str) -> Response:
+    details = await get_scope(visit.ctx, visit.org_id, scope_id)
+    runs = await list_runs(
+        visit.ctx, visit.org_id, scope_id=scope_id, limit=PAGE_SIZE, cursor=visit.query("after")
+    )
+    return await visit.page("scope.html", details=details, scope=details.scope, runs=runs)
+
+
+@pages.get("/console/runs/{run_id}", role="member")
+async def run_page(visit: Visit, run_id: str) -> Response:
+    allowed = await get_run(visit.ctx, visit.org_id, run_id)
+    findings = await list_run_findings(
+        visit.ctx, visit.org_id, run_id, limit=PAGE_SIZE, cursor=visit.query("after")
+    )
+    return await visit.page("run.html", allowed=allowed, run=allowed.run, findings=findings)
+
+
+@pages.post("/console/scopes", role="admin", on=scopes_page)
+async def create(visit: Visit) -> Response:
+    is_whitebox = visit.text("scan_type") == "whitebox"
+    scope = await create_scope(
+        visit.ctx, visit.actor, "whitebox" if is_whitebox else "blackbox", visit.text("name")
+    )
+    return visit.redirect(f"/console/scopes/{scope.id}")
+
+
+@pages.post("/console/scopes/{scope_id}/name", role="admin", on=scope_page)
+async def rename(visit: Visit, scope_id: str) -> Response:
+    await rename_scope(visit.ctx, visit.actor, scope_id, visit.text("name"))
+    return visit.back(Flash("The scope is renamed."))
+
+
+@pages.post("/console/scopes/{scope_id}/targets", role="admin", on=scope_page)
+async def add_host(visit: Visit, scope_id: str) -> Response:
+    target = await add_target(visit.ctx, visit.actor, scope_id, visit.text("host"))
+    return visit.back(Flash(f"{target.domain.host} is a target."))
+
+
+@pages.post("/console/scopes/{scope_id}/targets/{target_id}/remove", role="admin", on=scope_page)
+async def drop_target(visit: Visit, scope_id: str, target_id: str) -> Response:
+    await remove_target(visit.ctx, visit.actor, scope_id, target_id)
+    return visit.back(Flash("The target is removed."))
+
+
+@pages.post("/console/scopes/{scope_id}/remove", role="admin", on=scope_page)
+async def remove(visit: Visit, scope_id: str) -> Response:
+    await delete_scope(visit.ctx, visit.actor, scope_id)
+    return visit.redirect("/console/scopes", Flash("The scope is deleted."))

@@ -1,0 +1,32 @@
+"""API tokens."""
+
+from starlette.responses import Response
+
+from domainproof.accounts.actors import TOKEN_SCOPES
+from domainproof.accounts.tokens import NewToken, create_token, list_tokens, revoke_token
+from domainproof.console.flash import Flash
+from domainproof.console.routing import Pages
+from domainproof.console.visit import Visit
+
+pages = Pages()
+
+
+@pages.get("/console/tokens", role="member")
+async def tokens_page(visit: Visit, made: NewToken | None = None) -> Response:
+    tokens = await list_tokens(visit.ctx, visit.actor)
+    return await visit.page("tokens.html", tokens=tokens, scopes=TOKEN_SCOPES, made=made)
+
+
+@pages.post("/console/tokens", role="member", on=tokens_page)
+async def create(visit: Visit) -> Response:
+    lifetime = None if visit.text("lifetime") == "never" else visit.duration("lifetime")
+    made = await create_token(
+        visit.ctx, visit.actor, visit.text("name"), scopes=visit.texts("scopes"), expires_in=lifetime
+    )
+    return await tokens_page(visit, made)
+
+
+@pages.post("/console/tokens/{token_id}/revoke", role="member", on=tokens_page)
+async def revoke(visit: Visit, token_id: str) -> Response:
+    token = await revoke_token(visit.ctx, visit.actor, token_id)
+    return visit.back(Flash(f"The token “{token.name}” is revoked."))

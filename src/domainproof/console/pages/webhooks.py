@@ -1,0 +1,92 @@
+"""Webhook endpoints and their deliveries."""
+
+from starlette.responses import Response
+
+from domainproof.console.flash import Flash
+from domainproof.console.routing import Pages
+from domainproof.console.site import with_query
+from domainproof.console.visit import Visit
+from domainproof.webhooks import deliveries, endpoints
+from domainproof.webhooks.events import EventType
+from domainproof.webhooks.model import Delivery, EndpointWithSecret
+
+pages = Pages()
+
+
+@pages.get("/console/webhooks", role="admin")
+async def endpoints_page(visit: Visit) -> Response:
+    return await visit.page(
+        "webhooks.html",
+        endpoints=await endpoints.list_endpoints(visit.ctx, visit.actor),
+        event_types=list(EventType),
+        most=endpoints.MAX_ENDPOINTS,
+    )
+
+
+@pages.get("/console/webhooks/{endpoint_id}", role="admin")
+async def endpoint_page(visit: Visit, endpoint_id: str, secret: str | None = None) -> Response:
+    return await visit.page(
+        "webhook.html",
+        endpoint=await endpoints.get_endpoint(visit.ctx, visit.actor, endpoint_id),
+        deliveries=await deliveries.list_deliveries(visit.ctx, visit.actor, endpoint_id),
+        event_types=list(EventType),
+        log_length=deliveries.LOG_LENGTH,
+        secret=secret,
+    )
+
+
+@pages.post("/console/webhooks", role="admin", on=endpoints_page)
+async def add(visit: Visit) -> Response:
+    made = await endpoints.add_endpoint(visit.ctx, visit.actor, visit.text("url"), visit.texts("events"))
+    return await _show_secret(visit, made)
+
+
+@pages.post("/console/webhooks/{endpoint_id}", role="admin", on=endpoint_page)
+async def edit(visit: Visit, endpoint_id: str) -> Response:
+    await endpoints.edit_endpoint(
+        visit.ctx, visit.actor, endpoint_id, url=visit.text("url"), event_types=visit.texts("events")
+    )
+    return visit.back(Flash("The endpoint is saved."))
+
+
+@pages.post("/console/webhooks/{endpoint_id}/enabled", role="admin", on=endpoint_page)
+async def switch(visit: Visit, endpoint_id: str) -> Response:
+    enabled = visit.text("enabled") == "true"
+    await endpoints.set_enabled(visit.ctx, visit.actor, endpoint_id, enabled=enabled)
+    return visit.back(Flash(f"The endpoint is {'enabled' if enabled else 'disabled'}."))
+
+
+@pages.post("/console/webhooks/{endpoint_id}/rotate", role="admin", on=endpoint_page)
+async def rotate(visit: Visit, endpoint_id: str) -> Response:
+    return await _show_secret(visit, await endpoints.rotate_secret(visit.ctx, visit.actor, endpoint_id))
+
+
+@pages.post("/console/webhooks/{endpoint_id}/test", role="admin", on=endpoint_page)
+async def send_test(visit: Visit, endpoint_id: str) -> Response:
+    return _show_delivery(visit, await deliveries.send_test_event(visit.ctx, visit.actor, endpoint_id))
+
+
+@pages.post(
+    "/console/webhooks/{endpoint_id}/deliveries/{delivery_id}/redeliver", role="admin", on=endpoint_page
+)
+async def redeliver(visit: Visit, endpoint_id: str, delivery_id: str) -> Response:
+    await endpoints.get_endpoint(visit.ctx, visit.actor, endpoint_id)
+    return _show_delivery(visit, await deliveries.redeliver(visit.ctx, visit.actor, delivery_id))
+
+
+@pages.post("/console/webhooks/{endpoint_id}/remove", role="admin", on=endpoint_page)
+async def remove(visit: Visit, endpoint_id: str) -> Response:
+    await endpoints.remove_endpoint(visit.ctx, visit.actor, endpoint_id)
+    return visit.redirect("/console/webhooks", Flash("The endpoint is removed."))
+
+
+async def _show_secret(visit: Visit, made: EndpointWithSecret) -> Response:
+    visit.address = f"/console/webhooks/{made.endpoint.id}"
+    return await endpoint_page(visit, made.endpoint.id, made.secret)
+
+
+def _show_delivery(visit: Visit, sent: Delivery) -> Response:
+    outcome = Flash(f"Delivered: the receiver answered {sent.response_status}.")
+    if sent.status != "succeeded":
+        outcome = Flash("The delivery failed. The details are below.", "bad")
+    return visit.redirect(with_query(f"/console/webhooks/{sent.endpoint_id}", delivery=sent.id), outcome)

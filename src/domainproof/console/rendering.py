@@ -1,0 +1,36 @@
+"""The templates, and the headers that every page is sent with."""
+
+import jinja2
+
+from domainproof.console import wording
+from domainproof.console.assets import asset_path
+from domainproof.console.site import with_query
+from domainproof.domains.views import next_check
+from domainproof.proofs.hosts import display_host
+from domainproof.text import counted
+
+PAGE_HEADERS = {
+    "Content-Security-Policy": (
+        "default-src 'none'; style-src 'self'; script-src 'self'; img-src 'self'; connect-src 'self'; "
+        "form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
+    ),
+    "Referrer-Policy": "no-referrer",  # the address of a page may be a secret
+    "X-Robots-Tag": "noindex",
+}
+
+templates = jinja2.Environment(
+    loader=jinja2.PackageLoader(__package__),
+    autoescape=True,
+    undefined=jinja2.StrictUndefined,
+    lstrip_blocks=True,
+    auto_reload=False,
+)
+templates.globals.update(
+    asset_path=asset_path,
+    counted=counted,
+    display_host=display_host,
+    next_check=next_check,
+    with_query=with_query,
+    wording=wording,
+    zip=zip,
+)

@@ -1,0 +1,132 @@
+"""What every page and form gets around its own work: the role, CSRF, limits, and errors as pages."""
+
+from collections.abc import Awaitable, Callable
+from typing import TypeVar
+from urllib.parse import quote
+
+import structlog
+from starlette.requests import ClientDisconnect, Request
+from starlette.responses import Response
+from starlette.routing import Route
+
+from domainproof.accounts.actors import Role
+from domainproof.api.errors import refusal_reply, status_of
+from domainproof.api.screening import screen, screen_form
+from domainproof.console.rendering import PAGE_HEADERS
+from domainproof.console.site import HOME, SIGN_IN, with_query
+from domainproof.console.visit import Visit
+from domainproof.errors import DomainproofError, UnauthenticatedError, UnavailableError
+
+log = structlog.get_logger()
+
+FORM_LIMIT = 256 * 1024
+
+Handler = Callable[..., Awaitable[Response]]  # takes the Visit, and the path's parameters by name
+H = TypeVar("H", bound=Handler)
+
+
+class PageRoute(Route):
+    """`role` is None where nobody need be signed in. A form's `page` is the one that shows it."""
+
+    def __init__(
+        self, path: str, handler: Handler, role: Role | None, page: "PageRoute | None", limit: int
+    ) -> None:
+        super().__init__(path, self._reply, methods=["POST" if page else "GET"], include_in_schema=False)
+        self.handler, self.role, self.page, self._limit = handler, role, page, limit
+
+    async def _reply(self, request: Request) -> Response:
+        request.scope["route"] = self  # for the request log
+        visit = Visit(request, (self.page or self)._address(request))
+        try:
+            reply = await self._reply_or_refuse(visit)
+        except ClientDisconnect:
+            raise
+        except UnavailableError as error:
+            reply = _as_refusal(visit.render("error.html", status=503, error=None), error)
+        except Exception:
+            log.exception("page failed")
+            reply = visit.render("error.html", status=500, error=None)
+            reply.status_code = 500
+        for name, value in PAGE_HEADERS.items():
+            reply.headers.setdefault(name, value)
+        return reply
+
+    async def _reply_or_refuse(self, visit: Visit) -> Response:
+        try:
+            return await self._admit_and_handle(visit)
+        except UnauthenticatedError:
+            return visit.redirect(with_query(SIGN_IN, next=visit.address != HOME and visit.address))
+        except DomainproofError as error:
+            if not _is_for_visitors(error):
+                raise
+            visit.refusal = None  # its page is gone too, which says more
+            return _as_refusal(await visit.page("error.html", status=status_of(error), error=error), error)
+
+    async def _admit_and_handle(self, visit: Visit) -> Response:
+        if self.role:
+            await visit.identify()
+            visit.actor.require_role(self.role)
+        request = await screen(visit.request, self._limit)
+        if self.page is None:
+            return await self._call(visit)
+        try:
+            await screen_form(request)
+            visit.form = await request.form()
+            visit.require_own_form()
+            return await self._submit(visit, self.page)
+        finally:
+            await request.close()
+
+    async def _submit(self, visit: Visit, page: "PageRoute") -> Response:
+        """A refused form comes back on its page, with the cause and what was typed."""
+        try:
+            return await self._call(visit)
+        except DomainproofError as error:
+            if not _is_for_visitors(error):
+                raise
+            visit.refusal = error
+            return _as_refusal(await page._call(visit), error)
+
+    async def _call(self, visit: Visit) -> Response:
+        given = visit.request.path_params
+        return await self.handler(visit, **{name: given[name] for name in self.param_convertors})
+
+    def _address(self, request: Request) -> str:
+        path = self.path_format.format_map({k: quote(v) for k, v in request.path_params.items()})
+        query = str(request.query_params)
+        return f"{path}?{query}" if query else path
+
+
+class Pages:
+    """Collects one module's routes."""
+
+    def __init__(self) -> None:
+        self.routes: list[PageRoute] = []
+
+    def get(self, path: str, *, role: Role | None) -> Callable[[H], H]:
+        return self._adding(path, role, None, 0)
+
+    def post(self, path: str, *, role: Role | None, on: Handler, limit: int = FORM_LIMIT) -> Callable[[H], H]:
+        """`on` is the page of this module that shows the form."""
+        return self._adding(path, role, next(route for route in self.routes if route.handler is on), limit)
+
+    def _adding(self, path: str, role: Role | None, page: PageRoute | None, limit: int) -> Callable[[H], H]:
+        def add(handler: H) -> H:
+            self.routes.append(PageRoute(path, handler, role, page, limit))
+            return handler
+
+        return add
+
+
+def _is_for_visitors(error: DomainproofError) -> bool:
+    return status_of(error) is not None and not isinstance(error, UnavailableError)
+
+
+def _as_refusal(page: Response, error: DomainproofError) -> Response:
+    """Give a page the status and the advice on retrying that the API would give."""
+    refusal = refusal_reply(error, status_of(error) or 500)
+    page.status_code = refusal.status_code
+    for name in ("Retry-After", "Connection"):
+        if name in refusal.headers:
+            page.headers[name] = refusal.headers[name]
+    return page

@@ -1,0 +1,57 @@
+"""Where the console stands as browsers see it, which decides its links and its cookies."""
+
+import re
+from datetime import timedelta
+from urllib.parse import urlencode, urlsplit
+
+from starlette.requests import Request
+from starlette.responses import Response
+
+HOME = "/console/domains"
+SIGN_IN = "/console/login"
+
+# Plain segments only: a browser reads dots, backslashes and doubled slashes as ways to somewhere else.
+_OWN_PAGE = re.compile(r"/console(/[\w-]+)*(\?[\w%&=+.~-]*)?", re.ASCII)
+
+
+def with_query(path: str, **query: object) -> str:
+    """Empty values are left out."""
+    encoded = urlencode({name: value for name, value in query.items() if value})
+    return f"{path}?{encoded}" if encoded else path
+
+
+def own_page(wanted: str) -> str:
+    return wanted if _OWN_PAGE.fullmatch(wanted) else HOME
+
+
+class Site:
+    """A proxy takes the path of `public_url` off each request, and links must put it back."""
+
+    def __init__(self, public_url: str) -> None:
+        parts = urlsplit(public_url)
+        self._prefix = parts.path
+        self._is_secure = parts.scheme == "https"
+        # Browsers let no neighbouring host set a cookie named __Host-, but it cannot have a path.
+        lock = ("__Secure-" if self._prefix else "__Host-") if self._is_secure else ""
+        self._cookie_prefix = f"{lock}domainproof_"
+
+    def url(self, path: str, **query: object) -> str:
+        """Names no host, so that the console works under any name that reaches it."""
+        return self._prefix + with_query(path, **query)
+
+    def cookie(self, request: Request, name: str) -> str:
+        return request.cookies.get(self._cookie_prefix + name, "")
+
+    def set_cookie(self, reply: Response, name: str, value: str, lifetime: timedelta | None = None) -> None:
+        reply.set_cookie(
+            self._cookie_prefix + name,
+            value,
+            max_age=None if lifetime is None else int(lifetime.total_seconds()),
+            path=self._prefix or "/",
+            secure=self._is_secure,
+            httponly=True,
+            samesite="lax",
+        )
+
+    def clear_cookie(self, reply: Response, name: str) -> None:
+        self.set_cookie(reply, name, "", timedelta())

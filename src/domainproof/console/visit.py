@@ -1,0 +1,138 @@
+"""One request to the console: who makes it, what they sent, and the ways to answer."""
+
+import hmac
+from contextlib import suppress
+from datetime import timedelta
+from typing import Any
+
+from starlette.datastructures import FormData
+from starlette.requests import Request
+from starlette.responses import HTMLResponse, RedirectResponse, Response
+
+from domainproof.accounts.actors import Actor
+from domainproof.accounts.bearer import hash_secret, new_secret
+from domainproof.accounts.profile import get_profile
+from domainproof.accounts.sessions import NewSession, Session, resolve_session, session_ended
+from domainproof.clock import parse_duration
+from domainproof.console import flash
+from domainproof.console.flash import Flash
+from domainproof.console.rendering import templates
+from domainproof.console.site import Site
+from domainproof.context import Context
+from domainproof.errors import DomainproofError, ForbiddenError, InvalidInputError, UnauthenticatedError
+from domainproof.webhooks.notifications import count_unread
+
+
+class Visit:
+    def __init__(self, request: Request, address: str) -> None:
+        self.request = request
+        self.address = address  # of the page that is shown, or that holds the form which was sent
+        self.ctx: Context = request.app.state.ctx
+        self.site: Site = request.app.state.site
+        self.form = FormData()
+        self.refusal: DomainproofError | None = None  # of that form, while its page is shown again
+        self._session: Session | None = None
+        self._visitor = self.site.cookie(request, "visitor") or new_secret()
+
+    @property
+    def session(self) -> Session:
+        if self._session is None:
+            raise session_ended()
+        return self._session
+
+    @property
+    def actor(self) -> Actor:
+        return self.session.actor
+
+    @property
+    def org_id(self) -> str:
+        return self.session.member.org_id
+
+    @property
+    def client(self) -> str:
+        return self.request.client.host if self.request.client else ""
+
+    async def identify(self) -> Actor | None:
+        """Goes by the session cookie alone: no API token opens the console."""
+        if secret := self.site.cookie(self.request, "session"):
+            with suppress(UnauthenticatedError):
+                self._session = await resolve_session(self.ctx, secret)
+                self.request.state.actor = self.actor  # for the request log
+                return self.actor
+        return None
+
+    def require_own_form(self) -> None:
+        """Signed in, a form carries the session's token. Otherwise it matches the visitor's cookie."""
+        sent = self.text("csrf")
+        if self._session:
+            is_ours = self._session.accepts_csrf(sent)
+        else:
+            is_ours = hmac.compare_digest(hash_secret(sent), hash_secret(self._csrf_token))
+        if not is_ours or self.request.headers.get("Sec-Fetch-Site") in ("cross-site", "same-site"):
+            raise ForbiddenError(
+                "Nothing was changed. The form was out of date, came from another site, or was sent "
+                "without our cookie. Open the page again and repeat what you did.",
+                code="stale_form",
+            )
+
+    def query(self, name: str) -> str:
+        return self.request.query_params.get(name, "")
+
+    def text(self, name: str) -> str:
+        return next(iter(self.texts(name)), "")
+
+    def texts(self, name: str) -> list[str]:
+        return [value for value in self.form.getlist(name) if isinstance(value, str)]
+
+    def duration(self, name: str) -> timedelta:
+        try:
+            return parse_duration(self.text(name))
+        except ValueError:
+            raise InvalidInputError("Choose one of the lifetimes on offer.") from None
+
+    async def page(self, template: str, **values: Any) -> Response:
+        """A whole page. A signed-in visitor's has the menu."""
+        if self._session:
+            values |= {
+                "organization": await get_profile(self.ctx, self.org_id),
+                "unread": await count_unread(self.ctx, self.actor),
+            }
+        message = Flash.decode(self.site.cookie(self.request, "flash"))
+        reply = self.render(template, flash=message, **values)
+        if message:
+            self.site.clear_cookie(reply, "flash")
+        return reply
+
+    def render(self, template: str, **values: Any) -> Response:
+        """Reads nothing from the database."""
+        shared = {
+            "visit": self,
+            "url": self.site.url,
+            "csrf": self._csrf_token,
+            "now": self.ctx.clock.now(),
+            "settings": self.ctx.settings,
+            "me": self._session and self._session.member,
+            "is_admin": bool(self._session and self.actor.is_at_least("admin")),
+        }
+        reply = HTMLResponse(templates.get_template(template).render(shared | values))
+        if not self._session and not self.site.cookie(self.request, "visitor"):
+            self.site.set_cookie(reply, "visitor", self._visitor)
+        return reply
+
+    def redirect(self, path: str, message: Flash | None = None) -> Response:
+        reply = RedirectResponse(self.site.url(path), 303)
+        if message:
+            self.site.set_cookie(reply, "flash", message.encode(), flash.LIFETIME)
+        return reply
+
+    def back(self, message: Flash | None = None) -> Response:
+        return self.redirect(self.address, message)
+
+    def enter(self, session: NewSession, path: str) -> Response:
+        reply = self.redirect(path)
+        self.site.set_cookie(reply, "session", session.secret, session.expires_at - self.ctx.clock.now())
+        return reply
+
+    @property
+    def _csrf_token(self) -> str:
+        return self._session.csrf_secret if self._session else hash_secret(self._visitor)

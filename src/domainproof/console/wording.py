@@ -1,0 +1,94 @@
+"""How states and times are put to people."""
+
+from datetime import datetime, timedelta
+from typing import NamedTuple
+
+from domainproof.console.flash import Flash, Tone
+from domainproof.domains.history import HistoryEntry
+from domainproof.domains.model import Domain
+from domainproof.proofs.results import Code
+from domainproof.text import counted
+
+METHODS = {"dns": "DNS record", "file": "file", "meta": "meta tag"}
+FAILURES: dict[str, str] = {
+    Code.DOMAIN_NOT_FOUND: "This domain is not in DNS",
+    Code.TXT_MISSING: "No record found",
+    Code.TXT_MISMATCH: "The record has the wrong value",
+    Code.TXT_MISPLACED: "The record is in the wrong place",
+    Code.TXT_PROPAGATING: "The record is on its way",
+    Code.CNAME_LOOP: "The aliases lead nowhere",
+    Code.DNSSEC_BOGUS: "The zone's DNSSEC is broken",
+    Code.NAMESERVERS_UNREACHABLE: "The name servers do not answer",
+    Code.HOST_UNRESOLVED: "The site has no address",
+    Code.ADDRESS_FORBIDDEN: "The address is private",
+    Code.CONNECT_FAILED: "The site cannot be reached",
+    Code.TLS_FAILED: "The site's HTTPS does not work",
+    Code.TIMEOUT: "The site is too slow",
+    Code.ACCESS_BLOCKED: "The site turns us away",
+    Code.HTTP_STATUS: "The site answers with an error",
+    Code.REDIRECT_OFFSITE: "The site redirects to another host",
+    Code.REDIRECT_LOOP: "The site redirects in a circle",
+    Code.TOO_LARGE: "The site's answer is too large",
+    Code.FILE_MISSING: "No file found",
+    Code.FILE_IS_HTML: "A web page came in place of the file",
+    Code.FILE_MISMATCH: "The file has the wrong content",
+    Code.FILE_REFLECTED: "The site echoes any token",
+    Code.META_MISSING: "No meta tag found",
+    Code.META_MISMATCH: "The meta tag has the wrong token",
+    Code.META_OUTSIDE_HEAD: "The meta tag is outside the head",
+}
+NOTHING_YET = (None, Code.TXT_MISSING, Code.FILE_MISSING, Code.META_MISSING, Code.TXT_PROPAGATING)
+_UNITS = {"day": 86400, "hour": 3600, "minute": 60, "second": 1}
+
+
+class Standing(NamedTuple):
+    """A domain's state at a glance."""
+
+    badge: str
+    headline: str
+    tone: Tone
+    icon: str
+
+
+def standing_of(domain: Domain) -> Standing:
+    code = domain.failure_code
+    if domain.missing_since:
+        return Standing("Proof missing", "The proof has gone missing", "bad", "alert")
+    if domain.is_verified:
+        if code:
+            return Standing("Unconfirmed", "Verified, but the last check failed", "warn", "alert")
+        return Standing("Verified", "Verified", "good", "shield")
+    if code and code not in NOTHING_YET:
+        return Standing("Needs attention", FAILURES[code], "warn", "alert")
+    if domain.next_check_at is None:
+        return Standing("Paused", "We have stopped looking for the proof", "warn", "clock")
+    headline = FAILURES[code] if code == Code.TXT_PROPAGATING else "Waiting for the proof"
+    return Standing("Pending", headline, "info", "clock")
+
+
+def check_outcome(domain: Domain) -> Flash:
+    if domain.failure_code:
+        return Flash("Checked just now, without success. What we saw is below.", "info")
+    return Flash(f"Checked just now: {domain.host} is verified.")
+
+
+def entry_title(entry: HistoryEntry, earlier: HistoryEntry | None) -> str:
+    was_verified = earlier is not None and earlier.status == "verified"
+    if entry.code is None:
+        return f"{'Confirmed' if was_verified else 'Verified'} by {METHODS[entry.method]}"
+    return "Verification lost" if was_verified and entry.status == "pending" else FAILURES[entry.code]
+
+
+def in_words(span: timedelta) -> str:
+    """Roughly, in one unit: `3 hours`."""
+    seconds = abs(span.total_seconds())
+    unit = next((name for name, size in _UNITS.items() if seconds >= size * 0.99), "second")
+    return counted(max(1, round(seconds / _UNITS[unit])), unit)
+
+
+def relative_time(moment: datetime, now: datetime) -> str:
+    if moment > now:
+        return f"in {in_words(moment - now)}"
+    if now - moment > timedelta(days=30):
+        return f"on {moment.day} {moment:%b %Y}"
+    return "just now" if now - moment < timedelta(seconds=5) else f"{in_words(now - moment)} ago"

@@ -1,0 +1,59 @@
+"""What someone needs to know to add a domain's TXT record by hand."""
+
+import asyncio
+from contextlib import suppress
+from datetime import timedelta
+from typing import NamedTuple
+
+from domainproof.context import Context
+from domainproof.domains.model import Domain
+from domainproof.domains.zones import detection_of, look_up_zone, recall, zone_of
+from domainproof.net.delegation import Delegation
+from domainproof.net.errors import NetworkError
+from domainproof.proofs.wildcards import hidden_wildcard
+from domainproof_providers.detection import KnownProvider, describe
+
+PATIENCE = timedelta(seconds=2.5)  # someone is waiting for a page
+
+
+class Instructions(NamedTuple):
+    domain: Domain
+    wildcard: str | None = None  # the one that the record would stop from covering the host
+    may_hide_wildcard: bool = False  # DNS could not tell us
+
+    @property
+    def zone(self) -> str:
+        return zone_of(self.domain)
+
+    @property
+    def providers(self) -> list[KnownProvider]:
+        """Where the zone may be edited, likeliest first."""
+        detection = detection_of(self.domain)
+        named = (detection.provider, *detection.others) if detection else ()
+        return [provider for provider in map(describe, named) if provider]
+
+    @property
+    def needs_every_provider(self) -> bool:
+        detection = detection_of(self.domain)
+        return bool(detection and detection.mixed)
+
+    @property
+    def wants_full_name(self) -> bool:
+        return any(provider.record_name == "full" for provider in self.providers[:1])
+
+
+async def look_up_instructions(ctx: Context, domain: Domain) -> Instructions:
+    """Takes at most PATIENCE, and asks DNS nothing while the proof is in place."""
+    if domain.is_verified and not domain.failure_code:
+        return Instructions(domain)
+    with suppress(NetworkError, TimeoutError):
+        async with asyncio.timeout(PATIENCE.total_seconds()):
+            if not _remembered(ctx, domain):
+                domain = await look_up_zone(ctx, domain)
+            wildcard = await hidden_wildcard(ctx.network.resolver, domain.proof, _remembered(ctx, domain))
+            return Instructions(domain, wildcard)
+    return Instructions(domain, may_hide_wildcard=zone_of(domain) != domain.host)
+
+
+def _remembered(ctx: Context, domain: Domain) -> Delegation | None:
+    return recall(domain.zone, domain.nameservers, domain.nameservers_until, ctx.clock.now())

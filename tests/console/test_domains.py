@@ -1,0 +1,173 @@
+import pytest
+
+from domainproof.console import wording
+from domainproof.console.pages.domain_list import PAGE_SIZE
+from domainproof.domains.registry import count_domains, get_domain_by_host
+from domainproof.proofs.results import Code
+from domainproof.workflows.add_domains import add_domains
+from domainproof.workflows.add_pasted import MOST_HOSTS
+from tests.support.console import MARKUP, misplace
+from tests.support.installation import add_domain, add_verified_domain, run_cron
+
+ADD = "/console/domains/add"
+
+
+def path_of(domain):
+    return f"/console/domains/{domain.id}"
+
+
+def hosts_on(page):
+    return [link.get_text() for link in page.html.select("tbody a")]
+
+
+def values_on(page):
+    return [code.get_text() for code in page.html.select(".copy code")]
+
+
+def test_every_failure_has_a_headline():
+    assert wording.FAILURES.keys() == set(Code)
+
+
+async def test_adding_a_host_shows_its_three_proofs_and_its_provider(ctx, org, owner, cloudflare):
+    page = await owner.press("/console/domains", "Add domain", hosts=" https://WWW.Shop.test/cart ")
+
+    proof = (await get_domain_by_host(ctx, org.id, "www.shop.test")).proof
+    assert page.text("#status h2") == "Waiting for the proof"
+    assert values_on(page) == [
+        *("TXT", "_service-verify.www", proof.txt_value),
+        *(f"https://www.shop.test{proof.file_path}", proof.txt_value, proof.meta_tag),
+    ]
+    assert "Let Cloudflare do it" in page.text("#offer")
+    assert "wildcard" not in page.text()
+
+
+async def test_the_name_is_given_in_full_where_the_providers_form_wants_that(ctx, org, dns, owner):
+    dns.add_zone("namecheaphosting.com", servers=[dns.root])
+    dns.add_zone("blog.test", servers=[dns.add_server("dns1.namecheaphosting.com", "127.0.0.20")])
+
+    page = await owner.open(path_of(await add_domain(ctx, org.id, "blog.test")))
+
+    assert values_on(page)[1] == "_service-verify.blog.test"
+    assert not page.text("#offer")
+
+
+async def test_a_record_that_would_hide_a_wildcard_is_warned_of_before_any_check(ctx, org, owner, cloudflare):
+    page = await owner.open(path_of(await add_domain(ctx, org.id, "eu.apps.shop.test")))
+
+    assert "would take eu.apps.shop.test offline" in page.text()
+    assert "*.apps.shop.test" in page.text()
+
+
+async def test_the_wildcard_warning_stays_general_when_dns_cannot_tell(ctx, org, dns, owner):
+    dns.recursor.stop()
+
+    page = await owner.open(path_of(await add_domain(ctx, org.id, "eu.shop.test")))
+
+    assert "If eu.shop.test exists only through a wildcard" in page.text()
+
+
+async def test_a_misplaced_record_is_diagnosed_by_server_and_then_verified(ctx, org, dns, owner, cloudflare):
+    domain = await misplace(ctx, dns, org, "www.shop.test", "shop.test")
+
+    page = await owner.open(path_of(domain))
+    assert page.text("#status h2") == "The record is in the wrong place"
+    rows = [" ".join(row.get_text().split()) for row in page.html.select("#answers tbody tr")]
+    assert [row.split(".")[0] for row in rows if "No such name" in row] == ["ada", "bob"]
+    assert rows[-1].endswith("_service-verify.www.shop.test.shop.test The value is here instead")
+
+    dns.publish(domain.proof)
+    page = await owner.press(page, "Check now")
+    assert page.text("#status h2") == "Verified"
+    assert page.text("#timeline .name") == "Verified by DNS record The record is in the wrong place Added"
+    assert "Next check in" in page.text("#schedule")
+    assert not page.text("#offer")
+
+
+async def test_markup_in_a_txt_record_is_text(ctx, org, dns, owner, cloudflare):
+    domain = await add_domain(ctx, org.id, "shop.test")
+    dns.add(domain.proof.txt_host, "TXT", f'"{MARKUP}"')
+
+    for page in (
+        await owner.press(path_of(domain), "Check now"),
+        await owner.open(f"{path_of(domain)}/live"),
+    ):
+        assert MARKUP in page.text("#reason") and MARKUP in page.text("#answers")
+        assert not page.html.select("#planted")
+
+
+async def test_the_status_follows_a_proof_from_missing_to_lost_to_given_up(ctx, org, dns, clock, owner):
+    domain = await add_verified_domain(ctx, dns, org.id, "site.test")
+    dns.withdraw(domain.proof)
+
+    page = await owner.press(path_of(domain), "Check now")
+    assert page.text("#status h2") == "The proof has gone missing"
+    assert "gone for 3 days" in page.text("#grace")
+
+    for span in ("25h", "25h", "25h", "8d"):
+        clock.advance(span)
+        await run_cron(ctx)
+    page = await (await owner.sign_in(ctx, org)).open(path_of(domain))
+    assert "Verification lost" in page.text("#timeline")
+    assert "“Check now” starts them again" in page.text("#schedule")
+
+
+async def test_bad_lines_are_named_and_the_text_is_kept(ctx, org, owner):
+    text = "\r\na.test\r\n10.0.0.1\r\nb.test, a.test\r\n*.c.test"
+
+    page = await owner.press(ADD, "Add", hosts=text)
+
+    assert page.status == 422
+    assert [item.get_text()[:7] for item in page.html.select("[role=alert] li")] == ["Line 3:", "Line 5:"]
+    assert page.html.textarea.get_text() == f"\n{text}"
+    assert await count_domains(ctx, org.id) == 0
+
+    page = await owner.press(page, "Skip the bad and add 2 hosts")
+    assert hosts_on(page) == ["b.test", "a.test"]
+    assert page.text("#flash") == "Added 2 domains."
+    assert not (await owner.open("/console/domains")).text("#flash")
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("  ", "Enter a host"),
+        ("localhost", '"localhost"'),
+        ("domain", '"domain"'),
+        ("me@shop.test", "e-mail address"),
+        ("\n".join(f"h{n}.test" for n in range(MOST_HOSTS + 1)), "up to 10,000 hosts"),
+    ],
+    ids=["blank", "one label", "a heading", "an address", "too many"],
+)
+async def test_what_cannot_be_added_is_explained(owner, text, cause):
+    assert cause in (await owner.press(ADD, "Add", hosts=text)).refusal
+
+
+async def test_the_list_pages_searches_and_filters(ctx, org, dns, owner):
+    hosts = [f"h{number}.shop.test" for number in range(PAGE_SIZE + 5)]
+    await add_domains(ctx, org.id, ["xn--bcher-kva.test", *hosts])
+    await add_verified_domain(ctx, dns, org.id, "done.test")
+
+    first = await owner.open("/console/domains?q=SHOP&status=pending")
+    second = await owner.open(first.link("Next page"))
+    assert hosts_on(first) + hosts_on(second) == hosts[::-1]
+    assert "Next page" not in second.text()
+
+    assert (await owner.open("/console/domains")).text(".tabs") == "All 57 Pending 56 Verified 1"
+    assert hosts_on(await owner.open("/console/domains?status=verified")) == ["done.test"]
+    assert hosts_on(await owner.open("/console/domains?q=https://done.test/x")) == ["done.test"]
+    assert hosts_on(await owner.open("/console/domains?q=Bücher")) == ["xn--bcher-kva.test"]
+    assert "No domain matches" in (await owner.open("/console/domains?q=%25")).text()
+
+
+async def test_a_domain_in_a_scope_stays_until_it_is_taken_out(ctx, org, dns, owner):
+    domain = await add_verified_domain(ctx, dns, org.id, "site.test")
+    scope = await owner.press("/console/scopes", "Make scope", name="Site")
+    assert scope.text(".status h2") == "No run can start yet"
+    scope = await owner.press(scope, "Add target", host="site.test")
+    assert scope.text(".status h2") == "Ready to run"
+
+    assert "Remove it from the scope first" in (await owner.press(path_of(domain), "Remove domain")).refusal
+
+    await owner.press(scope, "Remove")
+    assert (await owner.press(path_of(domain), "Remove domain")).text("#flash") == "site.test is removed."
+    assert (await owner.open(f"{path_of(domain)}/live")).status == 404
