@@ -1,4 +1,6 @@
+import asyncio
 import gzip
+import threading
 import tracemalloc
 from datetime import timedelta
 
@@ -7,7 +9,7 @@ from bs4 import BeautifulSoup
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from domainproof.proofs import head
+from domainproof.proofs import head, meta
 from domainproof.proofs.meta import check_meta, judge_page, may_hold_tag
 from domainproof.proofs.pages import Page
 from domainproof.proofs.proof import Proof
@@ -217,3 +219,15 @@ async def test_checks_the_home_page(tmp_path, reply, code):
         result = (await check_meta(fetcher_for(web), PROOF)).best
     assert (result.method, result.code) == ("meta", code)
     assert code is None or "http://shop.test/" in result.reason
+
+
+async def test_a_named_check_does_not_queue_behind_polled_pages(web):
+    web.serve("shop.test", {"/": html(TAG)})
+    done = threading.Event()
+    for _ in range(10):
+        meta._PARSERS.submit(done.wait)
+    try:
+        async with asyncio.timeout(60):
+            assert (await check_meta(fetcher_for(web), PROOF, urgent=True)).best.found
+    finally:
+        done.set()

@@ -12,8 +12,10 @@ from domainproof.proofs.results import Code, Method, Scheme
 from domainproof.proofs.web import Finding, Miss, SchemeResults, challenged, check_schemes, judge_fetch, place
 from domainproof.text import quoted
 
-# Its own threads, so that slow pages never hold up database calls. More would only fight over the GIL.
+# Their own threads, so that slow pages never hold up database calls, and a queue of polled pages holds up
+# nobody who waits. More threads would only fight over the GIL.
 _PARSERS = ThreadPoolExecutor(max_workers=2, thread_name_prefix="page-parser")
+_URGENT_PARSERS = ThreadPoolExecutor(max_workers=2, thread_name_prefix="urgent-page-parser")
 # A character reference that may stand for a letter, digit or hyphen of a tag's name.
 _ESCAPED_LETTER = re.compile(
     rb"&#(?:x0*+(?:2d|3\d|[4-7][\da-f])(?![\da-f])|0*+(?:4[589]|[5-9]\d|1[0-2]\d)(?!\d))"
@@ -25,7 +27,7 @@ async def check_meta(fetcher: Fetcher, proof: Proof, *, urgent: bool = False) ->
 
     async def look(visit: Visit, scheme: Scheme) -> Finding:
         attempt = await visit.get(scheme, "/", limit=PAGE_LIMIT)
-        miss = judge_fetch(attempt) or await _judge_content(attempt, proof)
+        miss = judge_fetch(attempt) or await _judge_content(attempt, proof, urgent)
         if miss and miss.code is Code.META_MISSING and is_challenge(attempt.last):
             miss = challenged(attempt)
         return Finding(miss, [attempt])
@@ -33,7 +35,7 @@ async def check_meta(fetcher: Fetcher, proof: Proof, *, urgent: bool = False) ->
     return await check_schemes(fetcher, proof.host, Method.META, look, urgent)
 
 
-async def _judge_content(attempt: Attempt, proof: Proof) -> Miss | None:
+async def _judge_content(attempt: Attempt, proof: Proof, urgent: bool) -> Miss | None:
     hop, where = attempt.last, place(attempt)
     page = as_page(hop)
     if page is None:
@@ -48,7 +50,8 @@ async def _judge_content(attempt: Attempt, proof: Proof) -> Miss | None:
         )
     if not page.is_cut and not may_hold_tag(page, proof):
         return _missing(page, proof, where)
-    return await asyncio.get_running_loop().run_in_executor(_PARSERS, judge_page, page, proof, where)
+    parsers = _URGENT_PARSERS if urgent else _PARSERS
+    return await asyncio.get_running_loop().run_in_executor(parsers, judge_page, page, proof, where)
 
 
 def may_hold_tag(page: Page, proof: Proof) -> bool:

@@ -19,7 +19,7 @@ from domainproof.cli.output import print_json, print_note
 from domainproof.cli.redirect_receiver import RedirectReceiver
 from domainproof.cli.session import run_in_org
 from domainproof.connections import connecting
-from domainproof.connections.catalogue import UNSUPPORTED, check_provider_sections, provider_settings
+from domainproof.connections.catalogue import UNSUPPORTED, provider_settings
 from domainproof.connections.flows import LIFETIME
 from domainproof.connections.registry import DnsConnection
 from domainproof.context import Context
@@ -64,7 +64,6 @@ def connect(
         given |= prompt_for([field for field in provider.oauth_fields if field.name not in given])
 
     async def work(ctx: Context, organization: Organization) -> None:
-        check_provider_sections(ctx.settings)
         actor = Actor.operator(organization.id)
         if in_browser:
             wait = min(timeout or LIFETIME, LIFETIME)

@@ -8,7 +8,6 @@ import structlog
 
 from domainproof.cli.options import command_group
 from domainproof.cli.session import run
-from domainproof.connections.catalogue import check_provider_sections
 from domainproof.context import Context
 from domainproof.daemon import systemd
 from domainproof.daemon.process import on_stop_signal, raise_open_file_limit
@@ -32,7 +31,6 @@ async def _serve(ctx: Context) -> None:
     # The web framework is imported late, so that `serve --help` and a busy port answer quickly.
     from domainproof.api.server import listen, serve_http
 
-    check_provider_sections(ctx.settings)
     settings, stop = ctx.settings.server, asyncio.Event()
     with listen(settings) as listener, on_stop_signal(stop.set):
         from domainproof.api.app import create_app
