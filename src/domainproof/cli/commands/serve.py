@@ -1,6 +1,7 @@
 """`serve`: the daemon and its HTTP server, in one event loop."""
 
 import asyncio
+import contextlib
 import os
 import threading
 
@@ -32,13 +33,23 @@ async def _serve(ctx: Context) -> None:
     from domainproof.api.server import listen, serve_http
 
     settings, stop = ctx.settings.server, asyncio.Event()
-    with listen(settings) as listener, on_stop_signal(stop.set):
+    with (
+        listen(settings) as listener,
+        listen(settings, "metrics_listen")
+        if settings.metrics_listen
+        else contextlib.nullcontext() as scraped,
+        on_stop_signal(stop.set),
+    ):
         from domainproof.api.app import create_app
         from domainproof.console.app import add_console
 
         web_app = add_console(create_app(ctx))
         async with asyncio.TaskGroup() as tasks, background_work(ctx):  # both wind down side by side
             tasks.create_task(serve_http(web_app, listener, settings, stop))
+            if scraped:
+                from domainproof.api.metrics import create_metrics_app
+
+                tasks.create_task(serve_http(create_metrics_app(ctx), scraped, settings, stop))
             log.info(
                 "started", version=__version__, listen=settings.listen, data_dir=str(ctx.settings.data_dir)
             )
