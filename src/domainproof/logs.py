@@ -1,10 +1,11 @@
 """Logs go to stderr: readable on a terminal, JSON anywhere else."""
 
+import contextlib
 import logging
 import os
 import socket
 import sys
-from typing import TextIO
+from typing import TextIO, cast
 
 import structlog
 from structlog.typing import EventDict, Processor
@@ -12,6 +13,18 @@ from structlog.typing import EventDict, Processor
 _SYSLOG_PRIORITY = {"debug": 7, "info": 6, "warning": 4, "error": 3, "critical": 2}
 # httpx logs every URL, which may hold a secret; the others narrate their routine.
 _QUIET_LIBRARIES = ("alembic", "apscheduler", "boto3", "botocore", "httpcore", "httpx", "urllib3", "uvicorn")
+
+
+class _LossyStderr:
+    """A full disk or a closed pipe costs log lines, and must not cost the work that logs them."""
+
+    def write(self, text: str) -> None:
+        # Past Python's buffer, whose failure at exit would change the exit status.
+        with contextlib.suppress(OSError):
+            os.write(2, text.encode(errors="backslashreplace"))
+
+    def flush(self) -> None:
+        """Nothing is held back."""
 
 
 def configure_logging(level: str, form: str = "auto") -> None:
@@ -28,12 +41,13 @@ def configure_logging(level: str, form: str = "auto") -> None:
         render = structlog.dev.ConsoleRenderer(
             colors=sys.stderr.isatty(), exception_formatter=structlog.dev.plain_traceback
         )
+    stream = cast(TextIO, _LossyStderr())
     structlog.configure(
         processors=[*describe, render],
         wrapper_class=structlog.make_filtering_bound_logger(level),
-        logger_factory=structlog.WriteLoggerFactory(sys.stderr),
+        logger_factory=structlog.WriteLoggerFactory(stream),
     )
-    handler = logging.StreamHandler(sys.stderr)
+    handler = logging.StreamHandler(stream)
     handler.setFormatter(structlog.stdlib.ProcessorFormatter(render, foreign_pre_chain=describe))
     logging.basicConfig(handlers=[handler], level=logging.WARNING, force=True)
     for name in _QUIET_LIBRARIES:

@@ -6,6 +6,7 @@ from domainproof.accounts.expiry import expired_credentials_chore
 from domainproof.accounts.mail import mail_lane
 from domainproof.connections.background import publishing_lanes, withdrawal_lane
 from domainproof.context import Context
+from domainproof.daemon.set_back import set_back_chore
 from domainproof.domains.background import BackgroundChecks, far_off_checks_chore
 from domainproof.scopes.discovery import discovery_lane
 from domainproof.store.work import Chore, Lane
@@ -16,7 +17,12 @@ from domainproof.workflows.watch_runs import run_review_lane
 
 
 def chores(ctx: Context) -> list[Chore]:
-    return [far_off_checks_chore(ctx), *webhook_chores(ctx), expired_credentials_chore(ctx)]
+    return [
+        far_off_checks_chore(ctx),
+        set_back_chore(ctx),
+        *webhook_chores(ctx),
+        expired_credentials_chore(ctx),
+    ]
 
 
 def all_lanes(ctx: Context) -> list[Lane[Any]]:

@@ -41,6 +41,7 @@ async def background_work(ctx: Context) -> AsyncIterator[None]:
         yield
     finally:
         steadying.cancel()
+        scheduler.pause()  # a job that is cancelled before it has begun is logged as an error
         scheduler.shutdown(wait=False)
         try:
             async with asyncio.timeout(_STOP_SECONDS):
