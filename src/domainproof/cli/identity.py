@@ -12,7 +12,14 @@ from pathlib import Path
 import domainproof
 
 # Loaded by name, so no import of ours brings them in.
-_LATE_MODULES = ("alembic.command", "alembic.config", "encodings.idna", "encodings.punycode", "sqlite3")
+_LATE_MODULES = (
+    "alembic.command",
+    "alembic.config",
+    "encodings.idna",
+    "encodings.punycode",
+    "psycopg",
+    "sqlite3",
+)
 
 
 def become_owner_of(folder: Path, *, for_good: bool = True) -> None:

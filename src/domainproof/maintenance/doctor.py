@@ -83,7 +83,7 @@ class _Doctor:
             except SettingsError as error:
                 problems.append(error.message)
         mend = "Correct or remove it. config/config.toml explains every setting."
-        source = self._salvage.path or "No settings file was found, and the environment"
+        source = self._salvage.path or "There is no settings file. The environment"
         return [failed(SettingsError(each), mend) for each in problems] or [ok(f"{source} holds no mistake.")]
 
     def check_permissions(self) -> list[Finding]:

@@ -135,10 +135,12 @@ def _alone_in(db: Database) -> Iterator[Connection]:
 
 
 def _holds_data(tx: Connection, stored: Table) -> bool:
-    """Any command leaves the key's id and the default organization behind, and those do not count."""
+    """Any command leaves the key's id, the default organization and its nameless owner. Those do not count."""
     rows = select(stored).limit(1)
     if stored.name == "organizations":
         rows = rows.where(stored.c.name != DEFAULT_ORGANIZATION)
+    elif stored.name == "users":
+        rows = rows.where(stored.c.email.is_not(None))
     return stored.name != "installation" and tx.execute(rows).first() is not None
 
 
