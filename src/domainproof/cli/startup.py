@@ -6,8 +6,8 @@ import importlib
 import sys
 from collections.abc import Iterator
 
-# The default of 700 would walk thousands of checks in flight again and again.
-_OBJECTS_BETWEEN_COLLECTIONS = 50_000
+# The default of 700 new objects would have thousands of checks in flight walked again and again.
+_COLLECTION_THRESHOLDS = (50_000, 3, 3)
 
 
 @contextlib.contextmanager
@@ -19,7 +19,7 @@ def loading_quickly() -> Iterator[None]:
         yield
     finally:
         gc.freeze()  # modules live to the end, so the collector need never look at them
-        gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+        gc.set_threshold(*_COLLECTION_THRESHOLDS)
         gc.enable()
 
 

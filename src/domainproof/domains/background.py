@@ -16,7 +16,7 @@ from domainproof.domains.recording import log_step, record_checks
 from domainproof.domains.registry import read_domains
 from domainproof.domains.schedule import JITTER, next_poll
 from domainproof.domains.zones import recall
-from domainproof.net.dns_servers import IS_BULK
+from domainproof.net.dns_servers import PRIORITY, Priority
 from domainproof.proofs.proof import Proof
 from domainproof.proofs.results import Code, Depth, Method
 from domainproof.proofs.verifier import check_proof
@@ -83,8 +83,8 @@ class BackgroundChecks:
         return Lane("rechecks", _VERIFIED, slots, slots * 9 // 10, self._recheck, self._record_rechecks, STEP)
 
     async def _poll(self, row: AnyRow) -> tuple[Poll, Check]:
-        IS_BULK.set(True)
         poll, network, now = Poll._make(row), self._ctx.network, self._ctx.clock.now()
+        _wait_behind_others(poll.failure_code)
         last = poll.next_check_at is not None and is_last_poll(poll.polling_since, self._ctx.settings, now)
         depth = Depth.DIAGNOSE if last else _depth_of(poll, now)
         known = recall(poll.zone, poll.nameservers, poll.nameservers_until, now)
@@ -96,8 +96,8 @@ class BackgroundChecks:
         return poll, Check(result, now, self._methods, depth, online=online, recalled=recalled)
 
     async def _recheck(self, row: AnyRow) -> Check:
-        IS_BULK.set(True)
         domain = Domain._make(row)
+        _wait_behind_others(domain.failure_code)
         return await run_check(self._ctx, domain, self._methods)
 
     def _record_polls(
@@ -152,6 +152,10 @@ def far_off_checks_chore(ctx: Context) -> Chore:
 def _sockets_to_spare() -> int:
     """DNS, re-checks, deliveries and the API need the rest of our open files."""
     return min(FETCH_SLOTS, resource.getrlimit(resource.RLIMIT_NOFILE)[0] // 3)
+
+
+def _wait_behind_others(failure_code: str | None) -> None:
+    PRIORITY.set(Priority.DOUBTFUL if failure_code == Code.NAMESERVERS_UNREACHABLE else Priority.BULK)
 
 
 def _depth_of(poll: Poll, now: datetime) -> Depth:

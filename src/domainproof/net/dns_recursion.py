@@ -8,7 +8,7 @@ from pathlib import Path
 
 from domainproof.net import dns_wire as wire
 from domainproof.net.dns_client import TIMED_OUT, DnsClient
-from domainproof.net.dns_servers import Endpoint, Server
+from domainproof.net.dns_servers import Endpoint, Server, doubt_this_task
 from domainproof.net.dns_wire import Reply, Style
 from domainproof.net.errors import NetworkError
 from domainproof.settings.values import split_endpoint
@@ -104,6 +104,8 @@ class Lookup:
         outcome = await self._first
         if not isinstance(outcome, str) and not resolver_fault(outcome):
             return outcome
+        if outcome == TIMED_OUT:
+            doubt_this_task()
         failures: list[tuple[Server, Reply | str]] = []
         for server in self._servers:
             if failures:

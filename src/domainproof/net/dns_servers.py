@@ -3,6 +3,7 @@
 import asyncio
 from collections import deque
 from contextvars import ContextVar
+from enum import IntEnum
 from ipaddress import ip_address
 from time import monotonic
 
@@ -15,9 +16,23 @@ MAX_IN_FLIGHT = 64
 _MAX_SLOW_AT_RESOLVER = 900
 _MISSES_UNTIL_SILENT = 3
 _SILENT_FOR_TIMEOUTS = 5
+_KEPT_FOR_PRESSING = 16  # further slots at a resolver, where silent zones can fill the usual ones
 
-# Set by a task whose queries may wait: thousands of them must not hold up a person or a delivery.
-IS_BULK = ContextVar("is_bulk", default=False)
+
+class Priority(IntEnum):
+    """A task's place in the line at a busy server."""
+
+    PRESSING = 0  # a person or a delivery waits
+    BULK = 1
+    DOUBTFUL = 2  # bulk work on a zone that will probably time out
+
+
+PRIORITY = ContextVar("priority", default=Priority.PRESSING)
+
+
+def doubt_this_task() -> None:
+    if PRIORITY.get() is Priority.BULK:
+        PRIORITY.set(Priority.DOUBTFUL)
 
 
 class Query:
@@ -62,15 +77,16 @@ class Server:
         self.overdue = 0  # queries that had to be sent again since its last reply
         self._silent_until = 0.0
         self._slow = 0
-        self._lines: tuple[deque[Query], ...] = ()  # the pressing, the bulk and the hasty; made on need
+        self._lines: tuple[deque[Query], ...] = ()  # by priority, then the hasty; few servers need them
 
     def admit(self, query: Query) -> bool:
         """Give the query a slot, or else a place in line."""
-        if self.in_flight < MAX_IN_FLIGHT:
+        kept = _KEPT_FOR_PRESSING if self.is_resolver and PRIORITY.get() is Priority.PRESSING else 0
+        if self.in_flight < MAX_IN_FLIGHT + kept:
             self.in_flight += 1
             return True
-        self._lines = self._lines or (deque(), deque(), deque())
-        self._lines[2 if query.hasty else IS_BULK.get()].append(query)
+        self._lines = self._lines or tuple(deque() for _ in range(len(Priority) + 1))
+        self._lines[-1 if query.hasty else PRIORITY.get()].append(query)
         self.waiting += 1
         return False
 
@@ -132,7 +148,7 @@ class Server:
         return [query for line in lines for query in line]
 
     def _pass_slot(self) -> Query | None:
-        for line in self._lines:
+        for line in self._lines if self.in_flight <= MAX_IN_FLIGHT else self._lines[:1]:
             while line:
                 query = line.popleft()
                 self.waiting -= 1
