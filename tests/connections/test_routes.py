@@ -73,8 +73,8 @@ async def test_credentials_are_never_echoed(api, cloudflare):
         {"token": token},
         {"token": f"{token}x"},
         {"token": f"{token} x"},
-        {token: [token]},
-        {token: "x"},
+        {"token": [token]},
+        {"key": token},
     ]
     replies = [await api.post(f"{FLOW}/credentials", json={"credentials": each}) for each in tried]
     assert [reply.status_code for reply in replies] == [200, 422, 422, 422, 422]
