@@ -9,6 +9,7 @@ from typing import Any
 import structlog
 from apscheduler.schedulers.asyncio import AsyncIOScheduler
 
+from domainproof.clock import Clock
 from domainproof.context import Context
 from domainproof.daemon import duties, systemd
 from domainproof.daemon.claims import FairClaims
@@ -36,7 +37,7 @@ async def background_work(ctx: Context) -> AsyncIterator[None]:
         seconds = chore.every.total_seconds()
         scheduler.add_job(_do, "interval", [chore], seconds=seconds, next_run_time=datetime.now(UTC))
     scheduler.start()
-    steadying = asyncio.create_task(_outlast_clock_jumps(scheduler))
+    steadying = asyncio.create_task(_outlast_clock_jumps(scheduler, ctx.clock))
     try:
         yield
     finally:
@@ -69,13 +70,17 @@ async def _do(chore: Chore) -> None:
         log.exception("chore failed", chore=chore.name)
 
 
-async def _outlast_clock_jumps(scheduler: AsyncIOScheduler) -> None:
-    """APScheduler plans by the wall clock: set that back an hour, and it would idle for an hour."""
+async def _outlast_clock_jumps(scheduler: AsyncIOScheduler, clock: Clock) -> None:
+    """APScheduler plans by the wall clock: set that back an hour, and it would idle for an hour.
+
+    When `clock`, which may be the database's, is set back, the chores must bring work forward.
+    """
     while True:
+        before = clock.now()
         await asyncio.sleep(1)
-        now = datetime.now(UTC)
+        now, was_set_back = datetime.now(UTC), clock.now() < before
         for job in scheduler.get_jobs():
-            if job.next_run_time > now + 2 * job.trigger.interval:
+            if was_set_back or job.next_run_time > now + 2 * job.trigger.interval:
                 job.modify(next_run_time=now)
 
 
