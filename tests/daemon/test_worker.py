@@ -7,6 +7,7 @@ import pytest
 from sqlalchemy import func, select, update
 
 from domainproof.accounts.organizations import create_organization
+from domainproof.daemon import throttle
 from domainproof.daemon import worker as worker_module
 from domainproof.daemon.claims import FairClaims
 from domainproof.daemon.worker import Worker
@@ -27,8 +28,8 @@ class Work:
         self.started, self.stored = [], []
         self.proceed = asyncio.Event()
 
-    def worker(self, ctx, slots=10, slots_per_group=10, step=None):
-        lane = Lane("test", QUEUE, slots, slots_per_group, self._perform, self._record, step)
+    def worker(self, ctx, slots=10, slots_per_group=10, is_bulk=False):
+        lane = Lane("test", QUEUE, slots, slots_per_group, self._perform, self._record, is_bulk)
         return Worker(ctx, lane, FairClaims(QUEUE, slots_per_group))
 
     async def _perform(self, row):
@@ -114,21 +115,24 @@ async def test_many_organizations_each_get_a_turn_within_their_share(ctx, org, w
 
 
 async def test_bulk_work_goes_past_one_step_only_while_the_loop_has_time(ctx, org, work, monkeypatch):
-    answers = asyncio.Queue()
-    monkeypatch.setattr(worker_module, "wait_for_lull", lambda _: answers.get())
-    await make_due(ctx, org, *(f"slow{n}.test" for n in range(10)))
-    worker = work.worker(ctx, step=3)
-    serving = asyncio.create_task(worker.serve())
+    looks, has_time = [], False
 
-    for is_lull in (False, False, True, False, False):
-        answers.put_nowait(is_lull)
-    await until(lambda: worker.wake() or answers.empty())
+    async def wait_for_lull(patience):
+        looks.append(await asyncio.sleep(0.001))
+        return has_time
 
-    assert await leased(ctx) == 6
-    worker.stop()
-    answers.put_nowait(False)
-    await serving
-    await worker.wind_down(0)
+    monkeypatch.setattr(throttle, "wait_for_lull", wait_for_lull)
+    await make_due(ctx, org, *(f"slow{n}.test" for n in range(60)))
+    worker = work.worker(ctx, slots=100, slots_per_group=100, is_bulk=True)
+    draining = asyncio.create_task(worker.drain())
+
+    await until(lambda: worker.wake() or len(looks) > 3)
+    assert await leased(ctx) == throttle.SMALLEST_STEP
+
+    has_time = True
+    await until(lambda: worker.wake() or len(work.started) == 60)
+    work.proceed.set()
+    await draining
 
 
 async def test_a_result_is_dropped_once_its_lease_has_passed_to_another(ctx, clock, org, work):

@@ -13,7 +13,7 @@ from sqlalchemy import Connection
 
 from domainproof.context import Context
 from domainproof.daemon.claims import Claimed, Claims
-from domainproof.daemon.lull import wait_for_lull
+from domainproof.daemon.throttle import Throttle
 from domainproof.errors import UnavailableError
 from domainproof.store.leases import LEASE, AnyRow, Lease
 from domainproof.store.work import Lane, Result
@@ -24,7 +24,6 @@ BATCH = 500
 _GATHER_SECONDS = 0.02  # results that arrive this close together share a transaction
 _RENEW_SECONDS = LEASE.total_seconds() / 4
 _RETRY_SECONDS = 0.5
-_LULL_SECONDS = 1.0
 
 Held = tuple[str, str]  # lease id and row id
 
@@ -48,7 +47,7 @@ class Worker(Generic[Result]):
         self._finished: list[_Finished[Result]] = []
         self._awake = asyncio.Event()
         self._stopping = False
-        self._has_spare_time = True
+        self._throttle = Throttle() if lane.is_bulk else None
         self._renewed_at = self._turned_at = time.monotonic()
 
     @property
@@ -108,11 +107,10 @@ class Worker(Generic[Result]):
         with contextlib.suppress(TimeoutError):
             async with asyncio.timeout(longest):
                 await self._awake.wait()
-        if self._running and self.lane.step:
-            # Also keeps the database's thread from fighting the loop for the GIL at every row.
-            self._has_spare_time = await wait_for_lull(_LULL_SECONDS)
-        if self._running and 0 < len(self._finished) < (self.lane.step or BATCH) // 2:
+        if self._running and 0 < len(self._finished) < BATCH:
             await asyncio.sleep(_GATHER_SECONDS)
+        if self._throttle:
+            await self._throttle.wait(self._running, self._finished)
         self._awake.clear()
 
     async def _turn(self) -> bool:
@@ -123,10 +121,9 @@ class Worker(Generic[Result]):
                 await db.write(lambda tx: self.lane.queue.renew(tx, clock.now(), held))
             self._renewed_at = time.monotonic()
         waiting = await db.read(lambda tx: self._claims.look(tx, clock.now()))
-        step = self.lane.step or BATCH
-        storing = min(len(self._finished), 2 * max(step, BATCH))
+        storing = min(len(self._finished), 4 * BATCH)
         busy = len(self._running) + len(self._finished) - storing
-        free = min(self.lane.slots - busy, step if self._has_spare_time else step - busy) if waiting else 0
+        free = min(self.lane.slots - busy, self._throttle.step if self._throttle else BATCH) if waiting else 0
         if storing or free > 0:
             started = await self._store(storing, free)
             if started or self._finished:
@@ -151,6 +148,8 @@ class Worker(Generic[Result]):
             held = (lease.id, row.id)
             self._slots_held[group] += 1
             self._running[held] = asyncio.create_task(self._perform(held, row, group))
+        if self._throttle:
+            self._throttle.note_start(len(claimed))
         if announce:
             announce()
         return len(claimed)

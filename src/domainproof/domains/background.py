@@ -29,8 +29,6 @@ DIAGNOSE_EVERY = 6  # polls
 # Slots are for waiting: a silent name server holds one for seconds, and a silent site for two timeouts.
 # A query in flight costs a few kilobytes, and a fetch a socket and TLS buffers too.
 DNS_POLL_SLOTS, FETCH_SLOTS, RECHECK_SLOTS = 8000, 4000, 1000
-# A step is up to a few tenths of a second's work, which is how long a named check may be held up.
-DNS_POLL_STEP, STEP = 1000, 100
 _SCHEDULE = [domains.c[name] for name in ("misses", "last_checked_at", "next_check_at", "id")]
 
 
@@ -75,12 +73,14 @@ class BackgroundChecks:
 
     def polls(self) -> Lane[tuple[Poll, Check]]:
         fetches = sum(method is not Method.DNS for method in self._methods)
-        slots, step = (_sockets_to_spare() // fetches, STEP) if fetches else (DNS_POLL_SLOTS, DNS_POLL_STEP)
-        return Lane("polls", _PENDING, slots, slots * 9 // 10, self._poll, self._record_polls, step)
+        slots = _sockets_to_spare() // fetches if fetches else DNS_POLL_SLOTS
+        return Lane("polls", _PENDING, slots, slots * 9 // 10, self._poll, self._record_polls, is_bulk=True)
 
     def rechecks(self) -> Lane[Check]:
         slots = min(RECHECK_SLOTS, _sockets_to_spare() // 2)
-        return Lane("rechecks", _VERIFIED, slots, slots * 9 // 10, self._recheck, self._record_rechecks, STEP)
+        return Lane(
+            "rechecks", _VERIFIED, slots, slots * 9 // 10, self._recheck, self._record_rechecks, is_bulk=True
+        )
 
     async def _poll(self, row: AnyRow) -> tuple[Poll, Check]:
         poll, network, now = Poll._make(row), self._ctx.network, self._ctx.clock.now()

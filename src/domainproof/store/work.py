@@ -21,8 +21,7 @@ class Lane(Generic[Result]):
     and those are locked and already released. A row whose `perform` raises is tried again once its
     lease has passed. `record` may return a function, such as one that logs, to call after the commit.
 
-    Bulk work names a `step`: it starts that many rows at a time, and only while the event loop has time to
-    spare. Its slots then need to cover only waiting, and may be many.
+    Bulk work starts only while the event loop has time to spare. Its slots are for waiting, and may be many.
     """
 
     name: str
@@ -31,7 +30,7 @@ class Lane(Generic[Result]):
     slots_per_group: int
     perform: Callable[[AnyRow], Awaitable[Result]]
     record: Callable[[Connection, datetime, Sequence[tuple[AnyRow, Result]]], Callable[[], None] | None]
-    step: int | None = None
+    is_bulk: bool = False
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,58 @@
+"""Starts bulk work no faster than the event loop gets through it.
+
+A loop with seconds of work before it would keep a named check waiting, and make healthy hosts time out.
+"""
+
+import asyncio
+import time
+from collections.abc import Sized
+
+SMALLEST_STEP, LARGEST_STEP = 20, 1000
+_STEP_SECONDS = 0.1  # of the loop's time
+_GROWTH = 1.5
+_LULL_SECONDS = 0.5
+_GLANCE_SECONDS = 0.004
+
+
+class Throttle:
+    """A check costs from microseconds to milliseconds, so each step is sized by what the last one cost."""
+
+    def __init__(self) -> None:
+        self.step = SMALLEST_STEP
+        self._started = 0
+        self._started_at = self._worked_before = 0.0
+
+    def note_start(self, count: int) -> None:
+        self._started, self._started_at, self._worked_before = count, time.monotonic(), time.thread_time()
+
+    async def wait(self, running: Sized, finished: Sized) -> None:
+        """Return when the next step may start, and set its size."""
+        # A lull also spares the database's thread from fighting the loop for the GIL at every row.
+        is_lull = await wait_for_lull(_LULL_SECONDS) if running else True
+        if is_lull and running and len(finished) < self._started / 2:
+            # Most are waiting for the network, so their cost has yet to show.
+            await asyncio.sleep(self._started_at + _STEP_SECONDS - time.monotonic())
+            is_lull = await wait_for_lull(_LULL_SECONDS)
+        if is_lull:
+            self.step = next_step(self._started, time.thread_time() - self._worked_before)
+        else:
+            self.step = SMALLEST_STEP - len(running)
+        self._started = 0
+
+
+def next_step(started: int, seconds_worked: float) -> int:
+    fitting = started * _STEP_SECONDS / max(seconds_worked, _STEP_SECONDS / _GROWTH)
+    return min(max(round(fitting), SMALLEST_STEP), LARGEST_STEP)
+
+
+async def wait_for_lull(patience: float) -> bool:
+    """Return True once the loop has next to nothing to run, or False after `patience` seconds."""
+    deadline = time.monotonic() + patience
+    while (began := time.monotonic()) < deadline:
+        worked = time.thread_time()
+        await asyncio.sleep(_GLANCE_SECONDS)
+        # On a crowded machine a busy loop gets little CPU time, but then it wakes us late.
+        is_prompt = time.monotonic() - began < 3 * _GLANCE_SECONDS
+        if is_prompt and time.thread_time() - worked < _GLANCE_SECONDS / 2:
+            return True
+    return False
