@@ -5,6 +5,7 @@ import importlib
 import os
 import platform
 import re
+import signal
 import sqlite3
 import sys
 import tempfile
@@ -33,6 +34,7 @@ def main() -> None:
         peer.install()
         sandbox.restart_sealed()
 
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # a namespace's first process would ignore it
     with tempfile.TemporaryDirectory(prefix="domainproof-bench-") as home:
         sandbox.furnish(Path(home), RESOLVER)
         bench = Bench(Path(home), options.scale, options.repeats)

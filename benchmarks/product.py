@@ -127,16 +127,21 @@ class Installation:
         shutil.copytree(self.database.parent, folder / "data")
         return Installation(folder, **settings)
 
-    def work_off(self, longest: float, daemons: int = 1) -> Shift:
-        """Run daemons until no poll is due, or for `longest` seconds."""
+    def work_off(self, longest: float, daemons: int = 1, among: str = "true") -> Shift:
+        """Run daemons until no poll is due, or for `longest` seconds. Their start-up is not counted."""
         since = time.time()
         with contextlib.ExitStack() as stack:
-            processes = [stack.enter_context(self.daemon(number)) for number in range(daemons)]
+            processes, starting = [], 0.0
+            for number in range(daemons):
+                processes.append(stack.enter_context(self.daemon(number)))
+                starting += processes[-1].cost_so_far().cpu
             deadline = time.monotonic() + longest
-            while time.monotonic() < deadline and self.has_due_polls():
+            while time.monotonic() < deadline and self.has_due_polls(among):
                 time.sleep(0.25)
             costs = [process.stop() for process in processes]
-        cost = Cost(sum(cost.cpu for cost in costs), time.time() - since, max(c.peak_mib for c in costs))
+        cost = Cost(
+            sum(cost.cpu for cost in costs) - starting, time.time() - since, max(c.peak_mib for c in costs)
+        )
         statement = (
             "SELECT failure_code, count(*), min(last_checked_at), max(last_checked_at) FROM domains "
             "WHERE last_checked_at >= :since GROUP BY 1"
@@ -145,8 +150,11 @@ class Installation:
         spans = {code: (last - first) / 10**6 for code, _, first, last in rows}
         return Shift(cost, Counter({code: count for code, count, _, _ in rows}), spans)
 
-    def has_due_polls(self) -> bool:
-        statement = "SELECT 1 FROM domains WHERE status = 'pending' AND next_check_at < :now LIMIT 1"
+    def has_due_polls(self, among: str = "true") -> bool:
+        """`among` is a condition in SQL."""
+        statement = (
+            f"SELECT 1 FROM domains WHERE status = 'pending' AND next_check_at < :now AND {among} LIMIT 1"
+        )
         return bool(self.sql(statement, now=int(time.time() * 10**6)))
 
     def _environment(self, **more: object) -> dict[str, str]:

@@ -1,13 +1,25 @@
 """What a tenth of hosts that never answer costs the others."""
 
+from collections.abc import Iterator
+from typing import NamedTuple
+
 from benchmarks.bench import Bench, Table, mib, verdict
 from benchmarks.dns_servers import DnsServers
-from benchmarks.processes import expect
+from benchmarks.processes import Cost, expect
 from benchmarks.product import Installation
 from benchmarks.web_servers import WebServers
 
 # A silent site holds a slot for 20 seconds, so only a longer run shows whether slots run out.
-_HEALTHY_SECONDS, _SILENT_SECONDS = 10, 30
+_SECONDS = {False: 10, True: 30}
+_IS_STURDY = "host NOT LIKE '%9.test'"
+
+
+class _Run(NamedTuple):
+    """Counts only the nine tenths that are never silenced, or all if none is."""
+
+    polls: int
+    rate: float
+    cost: Cost
 
 
 def measure(bench: Bench) -> Table:
@@ -15,56 +27,56 @@ def measure(bench: Bench) -> Table:
         "A tenth of the hosts silent",
         ["Polls", "All healthy", "The healthy among silent", "Kept", "Daemon's memory", "Target"],
     )
-    original = bench.installation()
-    original.add(bench.hosts(bench.scaled(100_000)))
-
-    def copy(methods: str) -> Installation:
-        ca_file = bench.certificates.ca_file
-        return original.copy(bench.folder(), polling__methods=methods, network__ca_file=ca_file)
-
-    def compare(name: str, healthy: float, product: Installation) -> None:
-        shift = product.work_off(_SILENT_SECONDS)
-        kept = _healthy_rate(product) / healthy
-        rates = (f"{rate:,.0f}/s" for rate in (healthy, kept * healthy))
-        table.add(name, *rates, f"{kept:.0%}", mib(shift.cost), verdict("80%", kept >= 0.8))
-
-    def baseline(methods: str) -> float:
-        return copy(methods).work_off(_HEALTHY_SECONDS).rate("txt_missing")
-
-    with DnsServers(bench.folder(), bench.zones) as dns:
-        original.learn_zones()
-        original.make_all_due()
-        original.sql("UPDATE domains SET last_checked_at = NULL")
-        for name, methods, schemes in (
-            ("File over HTTP, silent sites", "file", ["http"]),
-            ("All methods and schemes, silent sites", "dns,file,meta", ["https", "http"]),
-        ):
-            with WebServers(bench.folder(), bench.certificates, schemes):
-                healthy = baseline(methods)
-            with WebServers(bench.folder(), bench.certificates, schemes, silent=True) as web:
-                compare(name, healthy, product := copy(methods))
-                fetches = len(schemes) * len(set(methods.split(",")) - {"dns"})
-                served, (count, _) = web.take_requests().total(), _healthy_checks(product)
-                expect(served >= fetches * count, f"nginx saw {served} requests for {count} polls")
-        healthy = baseline("dns")
-        dns.silence_frail()
-        compare("DNS, silent name servers", healthy, product := copy("dns"))
-        failed = product.sql(
-            "SELECT DISTINCT host LIKE '%9.test' FROM domains WHERE failure_code != 'txt_missing'"
-        )
-        expect(failed == [(True,)], "only silent zones should have failed, and some of them")
+    for name, healthy, among_silent in _scenarios(bench):
+        kept = among_silent.rate / healthy.rate
+        rates = (f"{run.rate:,.0f}/s" for run in (healthy, among_silent))
+        table.add(name, *rates, f"{kept:.0%}", mib(among_silent.cost), verdict("80%", kept >= 0.8))
     return table
 
 
-def _healthy_checks(product: Installation) -> tuple[int, float]:
-    """How many there were, and the seconds from the start of the first to the start of the last."""
-    [(count, span)] = product.sql(
-        "SELECT count(last_checked_at), max(last_checked_at) - min(last_checked_at) FROM domains "
-        "WHERE host NOT LIKE '%9.test'"
+def _scenarios(bench: Bench) -> Iterator[tuple[str, _Run, _Run]]:
+    unknown, known = bench.installation(), bench.installation()
+    unknown.add(bench.hosts(bench.zones))
+    unknown.make_all_due()
+    known.add(bench.hosts(bench.scaled(100_000)))
+
+    def first_polls(*, silent: bool) -> _Run:
+        with DnsServers(bench.folder(), bench.zones) as dns:
+            if silent:
+                dns.silence_frail()
+            return _run(bench, unknown, "dns", silent)
+
+    def web_polls(methods: str, schemes: list[str], *, silent: bool) -> _Run:
+        with WebServers(bench.folder(), bench.certificates, schemes, silent=silent) as web:
+            run = _run(bench, known, methods, silent)
+            served, fetches = web.take_requests().total(), len(schemes) * len({*methods.split(",")} - {"dns"})
+        expect(served >= fetches * run.polls, f"nginx saw {served} requests for {run.polls} polls")
+        return run
+
+    with DnsServers(bench.folder(), bench.zones) as dns:
+        known.learn_zones()
+        known.make_all_due()
+        known.sql("UPDATE domains SET last_checked_at = NULL")
+        for name, methods, schemes in (
+            ("File over HTTP", "file", ["http"]),
+            ("All methods and schemes", "dns,file,meta", ["https", "http"]),
+        ):
+            runs = [web_polls(methods, schemes, silent=silent) for silent in (False, True)]
+            yield f"{name}; sites silent", runs[0], runs[1]
+        healthy = _run(bench, known, "dns", silent=False)
+        dns.silence_frail()
+        yield "DNS; known name servers fall silent", healthy, _run(bench, known, "dns", silent=True)
+    yield "DNS, first poll; name servers silent", first_polls(silent=False), first_polls(silent=True)
+
+
+def _run(bench: Bench, original: Installation, methods: str, silent: bool) -> _Run:
+    ca_file = bench.certificates.ca_file
+    product = original.copy(bench.folder(), polling__methods=methods, network__ca_file=ca_file)
+    cost = product.work_off(_SECONDS[silent], among=(counted := _IS_STURDY if silent else "true")).cost
+    rows = product.sql(
+        "SELECT failure_code, count(*), max(last_checked_at) - min(last_checked_at) FROM domains "
+        f"WHERE last_checked_at IS NOT NULL AND {counted} GROUP BY 1"
     )
-    return count, span / 10**6
-
-
-def _healthy_rate(product: Installation) -> float:
-    count, seconds = _healthy_checks(product)
-    return count / seconds
+    expect([code for code, _, _ in rows] == ["txt_missing"], f"healthy hosts ended in {rows}")
+    [(_, polls, microseconds)] = rows
+    return _Run(polls, polls / microseconds * 10**6, cost)
