@@ -103,6 +103,10 @@ async def test_a_miss_costs_one_query_while_name_servers_are_remembered(ctx, clo
     await run_cron(ctx)
     assert dns.recursor.queries
 
+    dns.recursor.queries.clear()
+    await poll(ctx, domain)
+    assert dns.recursor.queries == []
+
 
 async def test_the_background_finds_a_misplaced_record_and_cheap_polls_keep_that(ctx, dns, domain):
     dns.add("shop.test", "TXT", f'"{domain.proof.txt_value}"')

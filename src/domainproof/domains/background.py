@@ -3,7 +3,7 @@
 import resource
 from collections.abc import Callable, Sequence
 from datetime import datetime, timedelta
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from sqlalchemy import Connection, update
 
@@ -12,7 +12,7 @@ from domainproof.context import Context
 from domainproof.domains.checking import polling_methods, run_check
 from domainproof.domains.lifecycle import Check, Step, is_last_poll, keeps_diagnosis
 from domainproof.domains.model import DOMAIN_COLUMNS, Domain
-from domainproof.domains.recording import log_step, record_checks
+from domainproof.domains.recording import log_step, record_checks, zone_memory
 from domainproof.domains.registry import read_domains
 from domainproof.domains.schedule import JITTER, next_poll
 from domainproof.domains.zones import recall
@@ -29,7 +29,9 @@ DIAGNOSE_EVERY = 6  # polls
 # Slots are for waiting: a silent name server holds one for seconds, and a silent site for two timeouts.
 # A query in flight costs a few kilobytes, and a fetch a socket and TLS buffers too.
 DNS_POLL_SLOTS, FETCH_SLOTS, RECHECK_SLOTS = 8000, 4000, 1000
-_SCHEDULE = [domains.c[name] for name in ("misses", "last_checked_at", "next_check_at", "id")]
+_SCHEDULE = [
+    domains.c[name] for name in ("misses", "last_checked_at", "next_check_at", "nameservers_until", "id")
+]
 
 
 class Poll(NamedTuple):
@@ -106,10 +108,12 @@ class BackgroundChecks:
         polling = self._ctx.settings.polling
         rescheduled, eventful = [], {}
         for _, (poll, check) in finished:
-            if _changes_only_the_schedule(poll, check):
+            memory = zone_memory(check)
+            if _changes_only_the_schedule(poll, check, memory):
                 misses = poll.misses + 1
                 due = next_poll(polling, poll.polling_since, misses, now)
-                rescheduled.append((misses, check.started_at, due, poll.id))
+                until = memory.get("nameservers_until", poll.nameservers_until)
+                rescheduled.append((misses, check.started_at, due, until, poll.id))
             else:
                 eventful[poll.id] = check
         update_each(tx, _SCHEDULE, rescheduled)
@@ -165,10 +169,10 @@ def _depth_of(poll: Poll, now: datetime) -> Depth:
     return Depth.FULL if poll.failure_code == Code.TXT_PROPAGATING else Depth.POLL
 
 
-def _changes_only_the_schedule(poll: Poll, check: Check) -> bool:
+def _changes_only_the_schedule(poll: Poll, check: Check, memory: dict[str, Any]) -> bool:
     return (
         check.depth is Depth.POLL
         and poll.next_check_at is not None
-        and (check.recalled or check.result.delegation is None)
+        and ("zone" not in memory or (memory["zone"], memory["nameservers"]) == (poll.zone, poll.nameservers))
         and keeps_diagnosis(poll.failure_code, poll.failure_method, check)
     )

@@ -37,7 +37,7 @@ def record_checks(
     steps, entries = [], []
     for before, check in checked:
         after, event = advance(before, check, settings, now)
-        after = after._replace(**_zone_memory(check))
+        after = after._replace(**zone_memory(check))
         if _summary(after) != _summary(before):
             after = after._replace(history_length=after.history_length + 1)
             entries.append((after, check))
@@ -57,7 +57,8 @@ def log_step(step: Step) -> None:
         log.info(step.event.value, org_id=step.domain.org_id, **_event_data(step.domain))
 
 
-def _zone_memory(check: Check) -> dict[str, Any]:
+def zone_memory(check: Check) -> dict[str, Any]:
+    """The fields of a Domain in which the check changes what is remembered of its zone."""
     delegation = check.result.delegation
     fields = zone_fields(delegation, check.started_at) if delegation and not check.recalled else {}
     return fields | {"nameservers_until": None} if check.result.code in _ZONE_FAULTS else fields

@@ -49,6 +49,7 @@ def _open_sqlite(url: URL, path: Path) -> Engine:
         # Without an isolation level the driver begins nothing by itself; Database does.
         connect_args={"timeout": LOCK_WAIT_SECONDS, "isolation_level": None},
         pool_size=POOL_SIZE,
+        pool_use_lifo=True,  # the connection that wrote last is the only one whose page cache is valid
         hide_parameters=True,
     )
 
@@ -56,6 +57,9 @@ def _open_sqlite(url: URL, path: Path) -> Engine:
     def configure(connection: sqlite3.Connection, _: object) -> None:
         connection.execute("PRAGMA foreign_keys = ON")
         connection.execute("PRAGMA journal_size_limit = 67108864")
+        # A batch of polls touches a few thousand pages of a large table, more than the defaults hold.
+        connection.execute("PRAGMA cache_size = -8192")
+        connection.execute("PRAGMA wal_autocheckpoint = 8000")
 
     return engine
 
