@@ -135,7 +135,7 @@ def _alone_in(db: Database) -> Iterator[Connection]:
 
 
 def _holds_data(tx: Connection, stored: Table) -> bool:
-    """Any command leaves the key's id, the default organization and its nameless owner. Those do not count."""
+    """What any command leaves does not count: the key's id, the default organization and its owner."""
     rows = select(stored).limit(1)
     if stored.name == "organizations":
         rows = rows.where(stored.c.name != DEFAULT_ORGANIZATION)

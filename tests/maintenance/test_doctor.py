@@ -1,0 +1,146 @@
+"""The doctor, on installations with one thing wrong or several."""
+
+import json
+import shutil
+import sys
+from types import SimpleNamespace
+
+import pytest
+from dns.flags import AD
+from sqlalchemy import text
+
+from domainproof.maintenance.doctor import examine
+from domainproof.settings.loading import salvage_settings
+from tests.support.installation import add_domain
+from tests.support.mail_server import MailServer
+from tests.support.snapshots import all_rows
+
+CHECKS = {
+    *("settings", "permissions", "disk space", "database", "key", "integrity", "clock", "overdue work"),
+    *("connections", "resolver", "dnssec", "port 53", "mail", "runner"),
+}
+
+
+def validating(query, reply):
+    reply.flags |= AD
+    return reply
+
+
+@pytest.fixture
+def doctor(cli, dns):
+    """Returns the warnings and failures by check, and leaves all findings in `doctor.found`."""
+    dns.recursor.tamper = validating
+    (cli.folder / "config.toml").chmod(0o600)
+
+    async def run(config="", **settings):
+        (cli.folder / "config.toml").write_text(config)
+        environ = cli.env | {f"DOMAINPROOF_{key.upper()}": str(value) for key, value in settings.items()}
+        environ["DOMAINPROOF_NETWORK__AUTHORITATIVE"] = "true"
+        report = [found async for found in examine(salvage_settings(None, environ), dns.ports())]
+        run.found = dict(report)
+        assert run.found.keys() == CHECKS
+        troubles = [(name, each) for name, each in report if each.status in ("warning", "failed")]
+        assert all(each.remedy and "check broke" not in each.detail for _, each in troubles), troubles
+        return {name: each.status for name, each in troubles}
+
+    return run
+
+
+async def test_a_sound_installation_passes_unchanged(doctor, ctx, account, tmp_path):
+    before = all_rows(ctx.settings)
+    with MailServer(tmp_path, "starttls") as server:
+        mail = {f"mail__{key}": value for key, value in server.settings.items()}
+        assert await doctor(**mail, network__ca_file=server.ca_file, runs__command=sys.executable) == {}
+        assert [each.status for each in doctor.found.values()].count("ok") == len(CHECKS) - 1
+
+        wrong = mail | {"mail__password": "wrong"}
+        assert await doctor(**wrong, network__ca_file=server.ca_file) == {"mail": "failed"}
+    assert (all_rows(ctx.settings), server.envelopes) == (before, [])
+
+
+async def test_it_makes_no_installation(doctor, tmp_path):
+    assert await doctor(data_dir=tmp_path / "new", database_url="") == {}
+    assert not (tmp_path / "new").exists()
+
+
+async def test_no_failure_hides_another(doctor, ctx, org, account, dns, clock):
+    clock.set(clock.now() - ctx.settings.polling.max)
+    await add_domain(ctx, org.id, "shop.test")
+    ctx.vault.key_file.unlink()
+    ctx.settings.data_dir.chmod(0o755)
+    dns.root.stop()
+    dns.recursor.stop()
+
+    troubles = await doctor(
+        "brand = 7\n[network]\ndns_timout = '1s'\n[mail]\nhost = 'x'", runs__command="/no/x"
+    )
+
+    failures = dict.fromkeys(("settings", "key", "resolver", "runner"), "failed")
+    assert troubles == failures | {"permissions": "warning", "overdue work": "warning"}
+    assert not ctx.vault.key_file.exists()
+
+
+@pytest.mark.parametrize(
+    "config",
+    ["[providers.cloudflair]", "not toml", "limits = 3", "[providers]\nx = 1", "[runs]\ncommand = [1]"],
+)
+async def test_bad_settings_are_named_and_the_rest_is_examined(doctor, config):
+    assert await doctor(config) == {"settings": "failed"}
+    assert doctor.found["database"].status == doctor.found["resolver"].status == "ok"
+
+
+async def test_no_default_is_examined_in_place_of_a_bad_setting(doctor):
+    assert await doctor(data_dir="") == {"settings": "failed"}
+    assert doctor.found["database"].status == doctor.found["permissions"].status == "skipped"
+
+
+async def test_exposed_secrets_are_reported(doctor, ctx, cli):
+    (cli.folder / "config.toml").chmod(0o644)
+    assert await doctor("[github]\nclient_secret = 'hush'") == {"permissions": "warning"}
+    ctx.vault.key_file.chmod(0o644)
+    assert await doctor() == {"permissions": "failed"}
+
+
+async def test_a_wrong_key_a_newer_schema_and_a_full_disk_fail(doctor, ctx, monkeypatch):
+    ctx.vault.key_file.write_text("A" * 43 + "=")
+    assert await doctor() == {"key": "failed"}
+
+    await ctx.db.write(lambda tx: tx.execute(text("UPDATE alembic_version SET version_num = '9999'")).close())
+    monkeypatch.setattr(shutil, "disk_usage", lambda _: SimpleNamespace(free=4096))
+    assert await doctor() == {"database": "failed", "disk space": "failed"}
+
+
+async def test_a_damaged_database_fails(doctor, tmp_path, storage):
+    if storage["database_url"]:
+        assert await doctor(database_url=storage["database_url"] + "_gone") == {"database": "failed"}
+        return
+    with (tmp_path / "data/domainproof.db").open("r+b") as database:
+        database.seek(200 * 1024)
+        database.write(b"\xff" * 4096)
+    assert (await doctor())["integrity"] == "failed"
+
+
+async def test_a_closed_port_53_fails_and_a_careless_resolver_warns(doctor, dns):
+    dns.recursor.tamper = None
+    dns.root.tamper = lambda query, reply: None
+    assert await doctor(network__dns_timeout="1s") == {"port 53": "failed", "dnssec": "warning"}
+
+
+async def test_rejected_credentials_are_reported_but_not_marked(doctor, ctx, account):
+    before = all_rows(ctx.settings)
+    account.tokens.clear()
+
+    assert await doctor() == {"connections": "failed"}
+
+    assert doctor.found["connections"].remedy == "domainproof connect cloudflare --org default"
+    assert all_rows(ctx.settings) == before
+
+
+def test_the_command_exits_by_its_worst_finding(cli):
+    healthy = cli.run("doctor", "--json")
+    assert (healthy.returncode, json.loads(healthy.stdout)["ok"]) == (0, True)
+
+    cli.env["DOMAINPROOF_POLLING__MAX"] = "soon"
+    ailing = cli.run("doctor")
+    assert (ailing.returncode, ailing.stderr) == (2, "")
+    assert "polling.max" in ailing.stdout and "To mend:" in ailing.stdout
