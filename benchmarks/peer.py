@@ -11,7 +11,7 @@ from benchmarks.processes import Cost, expect, run
 
 REQUIREMENT = "open-mpic-core==6.5.0"
 _HOME = Path(__file__).with_name(".venv")
-_CONCURRENCIES = (20, 100, 500)
+_CONCURRENCIES = (5, 20, 100, 500)
 _TRIAL_SHARE = 10  # a trial takes one check in this many
 
 
@@ -20,7 +20,7 @@ def install() -> None:
     installed = _HOME / REQUIREMENT
     if not installed.exists():
         subprocess.run([sys.executable, "-m", "venv", "--clear", _HOME], check=True)
-        pip = [_HOME / "bin/python", "-m", "pip", "--disable-pip-version-check", "--quiet"]
+        pip = [str(_HOME / "bin/python"), "-m", "pip", "--disable-pip-version-check", "--quiet"]
         subprocess.run([*pip, "install", REQUIREMENT], check=True)
         installed.touch()
 
@@ -29,20 +29,28 @@ class Peer:
     """Checks each host for its value by `way` (dns, http or https). Every check must end in `outcome`."""
 
     def __init__(
-        self, folder: Path, way: str, values: Mapping[str, str], outcome: str, ca_file: Path | None = None
+        self,
+        folder: Path,
+        way: str,
+        values: Mapping[str, str],
+        outcome: str,
+        ca_file: Path | None = None,
+        concurrency: int | None = None,
     ) -> None:
         self._folder = folder
         self._way = way
         self._values = list(values.items())
         self._outcome = outcome
         self._env = {**os.environ, "SSL_CERT_FILE": str(ca_file)} if ca_file else None
-        trial = max(len(values) // _TRIAL_SHARE, min(len(values), max(_CONCURRENCIES)))
-        self._run(trial, _CONCURRENCIES[1])  # fills the resolver's cache
-        self.concurrency = min(_CONCURRENCIES, key=lambda at_once: self._run(trial, at_once).cpu)
+        self._concurrency = concurrency or self._best_concurrency()
 
     def run(self) -> Cost:
-        """At the concurrency that cost it least in the trials."""
-        return self._run(len(self._values), self.concurrency)
+        return self._run(len(self._values), self._concurrency)
+
+    def _best_concurrency(self) -> int:
+        """The one that costs it least CPU in a trial."""
+        count = max(len(self._values) // _TRIAL_SHARE, min(len(self._values), max(_CONCURRENCIES)))
+        return min(_CONCURRENCIES, key=lambda at_once: self._run(count, at_once).cpu)
 
     def _run(self, count: int, at_once: int) -> Cost:
         checks = self._folder / "checks.json"

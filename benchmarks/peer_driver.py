@@ -6,7 +6,7 @@ import sys
 from collections import Counter
 from pathlib import Path
 
-import open_mpic_core as mpic
+import open_mpic_core as mpic  # type: ignore[import-not-found]
 
 
 def request(way: str, host: str, value: str) -> mpic.DcvCheckRequest:

@@ -93,6 +93,8 @@ class Installation:
 
     def sql(self, statement: str, **values: object) -> list[Any]:
         with self._engine.begin() as connection:
+            if connection.dialect.name == "sqlite":
+                connection.exec_driver_sql("PRAGMA cache_size = -1000000")  # for changes to a million rows
             result = connection.execute(text(statement), values)
             return list(result) if result.returns_rows else []
 

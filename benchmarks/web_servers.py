@@ -2,9 +2,11 @@
 
 import contextlib
 import socket
+import time
 from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 import trustme
 
@@ -23,9 +25,10 @@ pid {folder}/nginx.pid;
 events {{ worker_connections 20000; }}
 http {{
   {temporary}
-  log_format brief '$scheme $status';
+  log_format brief '$scheme $status,$connections_active';
   access_log {folder}/access.log brief;
   log_not_found off;
+  limit_rate {bytes_a_second};
   default_type text/html;
   root {folder}/site;
   ssl_protocols TLSv1.3;
@@ -34,6 +37,11 @@ http {{
   {servers}
 }}
 """
+
+
+class Traffic(NamedTuple):
+    requests: Counter[str]  # by scheme and status: "https 404"
+    most_connections: int
 
 
 class Certificates:
@@ -53,13 +61,23 @@ class Certificates:
 
 
 class WebServers(contextlib.ExitStack):
-    """Ports of other schemes are closed. With `silent`, the frail sites take no notice of any request."""
+    """Ports of other schemes are closed.
+
+    With `silent`, the frail sites take no notice of any request. With `slow`, each reply takes a second.
+    """
 
     def __init__(
-        self, folder: Path, certificates: Certificates, schemes: Sequence[str], *, silent: bool = False
+        self,
+        folder: Path,
+        certificates: Certificates,
+        schemes: Sequence[str],
+        *,
+        silent: bool = False,
+        slow: bool = False,
     ) -> None:
         super().__init__()
         self._site, self._log = folder / "site", folder / "access.log"
+        self._longest_reply = 2.5 if slow else 0.1
         self.publish("/index.html", _HOME_PAGE)
         addresses = [WEB] if silent else [WEB, FRAIL_WEB]
         servers = [_server(addresses, "80 backlog=4096")] if "http" in schemes else []
@@ -75,9 +93,16 @@ class WebServers(contextlib.ExitStack):
         kinds = ("client_body", "proxy", "fastcgi", "uwsgi", "scgi")
         temporary = " ".join(f"{kind}_temp_path {folder};" for kind in kinds)
         settings = folder / "nginx.conf"
-        settings.write_text(_NGINX.format(folder=folder, temporary=temporary, servers="\n".join(servers)))
+        settings.write_text(
+            _NGINX.format(
+                folder=folder,
+                temporary=temporary,
+                bytes_a_second=100 if slow else 0,
+                servers="\n".join(servers),
+            )
+        )
         self.enter_context(Process(["nginx", "-e", "stderr", "-c", settings], folder / "nginx"))
-        wait_until(lambda: socket.create_connection((WEB, _PORTS[schemes[0]])).close() is None, "nginx")
+        wait_until(lambda: _accepts(_PORTS[schemes[0]]), "nginx")
         if silent:
             for port in _PORTS.values():
                 self.enter_context(socket.create_server((FRAIL_WEB, port)))
@@ -87,11 +112,19 @@ class WebServers(contextlib.ExitStack):
         file.parent.mkdir(parents=True, exist_ok=True)
         file.write_text(content)
 
-    def take_requests(self) -> Counter[str]:
-        """Count the requests since the last call, by scheme and status: "https 404"."""
-        requests = Counter(self._log.read_text().splitlines())
+    def take_traffic(self) -> Traffic:
+        """Since the last call."""
+        size = -1
+        while size != (size := self._log.stat().st_size):  # nginx logs a request after its client has left
+            time.sleep(self._longest_reply)
+        entries = [line.split(",") for line in self._log.read_text().splitlines()]
         self._log.write_text("")
-        return requests
+        return Traffic(Counter(kind for kind, _ in entries), max((int(n) for _, n in entries), default=0))
+
+
+def _accepts(port: int) -> bool:
+    with socket.create_connection((WEB, port)):
+        return True
 
 
 def _server(addresses: Sequence[str], listen: str, more: str = "") -> str:

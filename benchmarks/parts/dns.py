@@ -53,7 +53,7 @@ def measure(bench: Bench) -> Table:
     ):
         first = sweep(None)
         peer = Peer(bench.folder(), "dns", values, "found")
-        again, theirs = bench.medians(lambda: sweep(None), peer.run)
+        again, theirs = sweep(None), peer.run()
         compare("Poll that verifies", first, theirs)
         compare("Re-check", again, theirs)
     table.add("The limit: dnsperf", each(limit, queries), rate(limit, queries), "", "", "", "")

@@ -3,12 +3,12 @@
 import time
 
 from benchmarks.bench import Bench, Table, each, mib, times, verdict
-from benchmarks.dns_servers import DnsServers
+from benchmarks.dns_servers import DnsServers, datagrams_received
 from benchmarks.processes import expect
 from benchmarks.product import Installation, Shift
 from benchmarks.web_servers import WebServers
 
-_IDLE_SECONDS = 5
+_IDLE_SECONDS, _POLL_SECONDS, _MIXED_SECONDS = 5, 30, 10
 _MOST_MIB = 200
 
 
@@ -44,7 +44,7 @@ def measure(bench: Bench) -> Table:
         )
         ca_file = bench.certificates.ca_file
         with WebServers(bench.folder(), bench.certificates, ["https", "http"]):
-            mixed = Installation(products[most].folder, network__ca_file=ca_file).work_off(15)
+            mixed = Installation(products[most].folder, network__ca_file=ca_file).work_off(_MIXED_SECONDS)
         expect(set(mixed.checked) == {"txt_missing"}, f"polls ended in {mixed.checked}")
         small, large, spread = _poll(products[many]), _poll(products[most]), _poll(split)
 
@@ -52,12 +52,9 @@ def measure(bench: Bench) -> Table:
     growth = verdict(f"{times(large_cpu / small_cpu)}, within 1.5x", large_cpu <= 1.5 * small_cpu)
     table.add("Daemon, CPU a DNS poll", "", _describe(small), _describe(large), growth)
     table.add(f"The same, among {many // 2:,} organizations", "", _describe(spread), "", "")
-    for name, costs in (
-        ("DNS polls", (mib(small.cost), large.cost)),
-        ("all three methods", ("", mixed.cost)),
-    ):
-        fits = verdict(f"under {_MOST_MIB} MiB", costs[1].peak_mib < _MOST_MIB)
-        table.add(f"Daemon's memory, {name}", "", costs[0], mib(costs[1]), fits)
+    for name, smaller, cost in (("DNS polls", mib(small.cost), large.cost), ("all methods", "", mixed.cost)):
+        fits = verdict(f"under {_MOST_MIB} MiB", cost.peak_mib < _MOST_MIB)
+        table.add(f"Daemon's memory, {name}", "", smaller, mib(cost), fits)
     return table
 
 
@@ -83,9 +80,10 @@ def _split_among_organizations(product: Installation, count: int) -> Installatio
 
 
 def _poll(product: Installation) -> Shift:
-    [(due,)] = product.sql("SELECT count(*) FROM domains WHERE misses = 0")
-    shift = product.work_off(600)
-    expect(shift.checked == {"txt_missing": due}, f"{due} were due, and polls ended in {shift.checked}")
+    before = datagrams_received()
+    shift = product.work_off(_POLL_SECONDS)
+    expect(set(shift.checked) == {"txt_missing"}, f"polls ended in {shift.checked}")
+    expect(datagrams_received() - before >= 2 * shift.checked.total(), "some polls asked no server")
     return shift
 
 

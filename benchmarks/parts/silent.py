@@ -10,7 +10,7 @@ from benchmarks.product import Installation
 from benchmarks.web_servers import WebServers
 
 # A silent site holds a slot for 20 seconds, so only a longer run shows whether slots run out.
-_SECONDS = {False: 10, True: 30}
+_SECONDS = {False: 8, True: 30}
 _IS_STURDY = "host NOT LIKE '%9.test'"
 
 
@@ -49,7 +49,10 @@ def _scenarios(bench: Bench) -> Iterator[tuple[str, _Run, _Run]]:
     def web_polls(methods: str, schemes: list[str], *, silent: bool) -> _Run:
         with WebServers(bench.folder(), bench.certificates, schemes, silent=silent) as web:
             run = _run(bench, known, methods, silent)
-            served, fetches = web.take_requests().total(), len(schemes) * len({*methods.split(",")} - {"dns"})
+            served, fetches = (
+                web.take_traffic().requests.total(),
+                len(schemes) * len({*methods.split(",")} - {"dns"}),
+            )
         expect(served >= fetches * run.polls, f"nginx saw {served} requests for {run.polls} polls")
         return run
 

@@ -6,43 +6,65 @@ from benchmarks.peer import Peer
 from benchmarks.processes import Cost, expect
 from benchmarks.web_servers import WebServers
 
+_CROWD = 500
+
 
 def measure(bench: Bench) -> Table:
     table = Table(
         "File polls",
-        ["Site", "Hosts", "CPU a check", "Rate", "Peer's CPU", "Peer's rate", "Lead by CPU", "Target"],
+        [
+            "Sites",
+            "Hosts",
+            "Most at a time",
+            "CPU a check",
+            "Rate",
+            "Peer's CPU",
+            "Peer's rate",
+            "Lead by CPU",
+            "Target",
+        ],
     )
     with DnsServers(bench.folder(), bench.zones):
-        table.add("HTTP only", *_compare(bench, ["http"], bench.scaled(5000), has_target=True))
-        table.add("HTTPS only", *_compare(bench, ["https"], bench.scaled(2500), has_target=True))
-        table.add("Both; the peer asks one", *_compare(bench, ["https", "http"], bench.scaled(2500)))
+        table.add("HTTP", *_compare(bench, ["http"], 5000))
+        table.add("HTTP, a second for each reply", *_compare(bench, ["http"], 5000, slow=True))
+        table.add("HTTPS", *_compare(bench, ["https"], 1500))
+        table.add("Both, of which the peer asks HTTPS", *_compare(bench, ["https", "http"], 1500))
     return table
 
 
-def _compare(bench: Bench, schemes: list[str], count: int, *, has_target: bool = False) -> list[str]:
-    ca_file = bench.certificates.ca_file
+def _compare(bench: Bench, schemes: list[str], size: int, *, slow: bool = False) -> list[str]:
+    count, ca_file = bench.scaled(size), bench.certificates.ca_file
     product = bench.installation(network__ca_file=ca_file)
     product.add(bench.hosts(count))
-    with WebServers(bench.folder(), bench.certificates, schemes) as web:
-        product.sweep("file", count, "file_missing")
-        peer = Peer(
-            bench.folder(),
-            schemes[0],
-            dict(product.sql("SELECT host, token FROM domains")),
-            "absent",
-            ca_file,
-        )
-        web.take_requests()
+    tokens = dict(product.sql("SELECT host, token FROM domains"))
+    crowds = []
+    with WebServers(bench.folder(), bench.certificates, schemes, slow=slow) as web:
 
-        def served(cost: Cost, asked: list[str]) -> Cost:
-            requests = web.take_requests()
-            expect(requests == {f"{scheme} 404": count for scheme in asked}, f"nginx saw {requests}")
+        def confirm(asked: list[str]) -> int:
+            traffic = web.take_traffic()
+            expected = {f"{scheme} 404": count for scheme in asked}
+            expect(traffic.requests == expected, f"nginx saw {traffic.requests}")
+            return traffic.most_connections
+
+        def poll() -> Cost:
+            cost = product.sweep("file", count, "file_missing")
+            crowds.append(confirm(schemes))
             return cost
 
-        ours, theirs = bench.medians(
-            lambda: served(product.sweep("file", count, "file_missing"), schemes),
-            lambda: served(peer.run(), schemes[:1]),
+        def ask_peer() -> Cost:
+            cost = peer.run()
+            confirm(schemes[:1])
+            return cost
+
+        poll()  # the first also writes each domain's history
+        peer = Peer(
+            bench.folder(), schemes[0], tokens, "absent", ca_file, concurrency=_CROWD if slow else None
         )
+        web.take_traffic()
+        ours, theirs = (poll(), ask_peer()) if slow or len(schemes) > 1 else bench.medians(poll, ask_peer)
     lead = theirs.cpu / ours.cpu
     figures = [figure(cost, count) for cost in (ours, theirs) for figure in (each, rate)]
-    return [f"{count:,}", *figures, times(lead), verdict("1x", lead >= 1) if has_target else ""]
+    target = verdict("1x", lead >= 1) if len(schemes) == 1 else ""
+    if slow:
+        target = verdict(f"1x at {_CROWD} at a time", lead >= 1 and crowds[-1] >= _CROWD)
+    return [f"{count:,}", f"{crowds[-1]:,}", *figures, times(lead), target]
