@@ -1,4 +1,6 @@
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from domainproof.console import wording
 from domainproof.console.pages.domain_list import PAGE_SIZE
@@ -26,6 +28,15 @@ def values_on(page):
 
 def test_every_failure_has_a_headline():
     assert wording.FAILURES.keys() == set(Code)
+
+
+@given(st.text('_a. "'))
+def test_setting_names_apart_changes_no_character(reason):
+    assert "".join(wording.split_literals(reason)) == reason
+
+
+def test_record_names_and_quoted_values_are_set_apart():
+    assert wording.split_literals('At _a.b, put "c".') == ["At ", "_a.b", ', put "', "c", '".']
 
 
 async def test_adding_a_host_shows_its_three_proofs_and_its_provider(ctx, org, owner, cloudflare):

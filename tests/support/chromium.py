@@ -51,7 +51,7 @@ async def open_tab(base_url, **options):
             yield tab
         finally:
             await browser.close()
-    assert not faults
+    assert not faults, faults
 
 
 def axe_source():

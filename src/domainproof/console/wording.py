@@ -1,6 +1,8 @@
 """How states and times are put to people."""
 
+import re
 from datetime import datetime, timedelta
+from itertools import pairwise
 from typing import NamedTuple
 
 from domainproof.console.flash import Flash, Tone
@@ -38,6 +40,7 @@ FAILURES: dict[str, str] = {
     Code.META_OUTSIDE_HEAD: "The meta tag is outside the head",
 }
 NOTHING_YET = (None, Code.TXT_MISSING, Code.FILE_MISSING, Code.META_MISSING, Code.TXT_PROPAGATING)
+_LITERAL = re.compile(r'"([^"]*)"|(?<!\S)(_[\w.-]*\w)')  # a value in quotes, or the name of a record
 _UNITS = {"day": 86400, "hour": 3600, "minute": 60, "second": 1}
 
 
@@ -77,6 +80,12 @@ def entry_title(entry: HistoryEntry, earlier: HistoryEntry | None) -> str:
     if entry.code is None:
         return f"{'Confirmed' if was_verified else 'Verified'} by {METHODS[entry.method]}"
     return "Verification lost" if was_verified and entry.status == "pending" else FAILURES[entry.code]
+
+
+def split_literals(reason: str) -> list[str]:
+    """Prose and what must be read exactly, by turns, beginning with prose. No character is lost."""
+    cuts = [cut for found in _LITERAL.finditer(reason) for cut in found.span(found.lastindex or 0)]
+    return [reason[start:end] for start, end in pairwise([0, *cuts, len(reason)])]
 
 
 def in_words(span: timedelta) -> str:

@@ -1,0 +1,55 @@
+"""The real program behind nginx, under a path, with the configuration that the manual gives."""
+
+import re
+import socket
+import subprocess
+from pathlib import Path
+
+from tests.support.bind import serving
+from tests.support.console import Console
+from tests.support.programs import free_port, require
+from tests.support.waiting import until
+
+MANUAL = Path(__file__).parents[2] / "docs/console.md"
+TEMPORARY = ("client_body", "proxy", "fastcgi", "uwsgi", "scgi")
+
+
+def is_listening(port):
+    with socket.socket() as probe:
+        return probe.connect_ex(("127.0.0.1", port)) == 0
+
+
+async def test_every_link_form_and_cookie_stays_under_the_public_url(cli, dns, tmp_path):
+    nginx, port, listen = require("nginx"), free_port(), cli.env["DOMAINPROOF_SERVER__LISTEN"]
+    location = re.search(r"```nginx\n(.*?)```", MANUAL.read_text(), re.DOTALL)[1]
+    (tmp_path / "nginx.conf").write_text(
+        f"daemon off; master_process off; pid {tmp_path}/pid; events {{}}\n"
+        f"http {{ access_log off; {' '.join(f'{kind}_temp_path {tmp_path};' for kind in TEMPORARY)}\n"
+        f"server {{ listen 127.0.0.1:{port}; {location.replace('127.0.0.1:8300', listen)} }} }}"
+    )
+    public_url = cli.env["DOMAINPROOF_SERVER__PUBLIC_URL"] = f"http://127.0.0.1:{port}/verify"
+    dns.add_zone("shop.test")
+    with (tmp_path / "daemon.log").open("w") as log:
+        cli.start("serve", stdout=log, stderr=subprocess.STDOUT)
+    link = cli.json("login-link")["url"]
+    await until(lambda: is_listening(int(listen.rpartition(":")[2])))
+
+    command = [nginx, "-e", "stderr", "-p", tmp_path, "-c", tmp_path / "nginx.conf"]
+    with serving(command, tmp_path / "nginx.log", lambda: is_listening(port)):
+        async with Console(None, public_url) as console:
+            assert (await console.open("/")).path == "/verify/console/login"
+            page = await console.press(await console.press(link, "Sign in"), "Add domain", hosts="shop.test")
+            page = await console.press(await console.press(page, "Check now"), "Make a link")
+            setup = await console.open(page.shown_once)
+
+            assert setup.text("h1") == "Verify shop.test"
+            assert {cookie.path for cookie in console.cookies.jar} == {"/verify"}
+            for name in ("href", "src", "data-live"):
+                for found in [*page.html.select(f"[{name}^='/']"), *setup.html.select(f"[{name}^='/']")]:
+                    assert (await console.get(page.reply.url.join(found[name]))).status_code == 200, found[
+                        name
+                    ]
+
+    logged = (tmp_path / "daemon.log").read_text()
+    assert "/setup/{secret}" in logged
+    assert link[-48:] not in logged and page.shown_once[-48:] not in logged

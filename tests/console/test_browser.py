@@ -1,0 +1,186 @@
+"""Chromium against the console on a real port."""
+
+import httpx
+import pytest
+
+from domainproof.accounts.login_links import create_login_link
+from domainproof.console.app import ROUTES
+from domainproof.domains.checking import verify_domain
+from domainproof.domains.registry import get_domain_by_host
+from tests.support.authorization_server import running_authorization_server
+from tests.support.chromium import axe_source, open_tab, serving_console
+from tests.support.console import MARKUP, furnish, misplace
+from tests.support.installation import add_domain
+from tests.support.website import Reply
+
+LONG = "W" * 45 + MARKUP
+RULES_OF_LOOKS = ["color-contrast", "link-in-text-block", "scrollable-region-focusable", "target-size"]
+AUDIT = """async (options) => (await axe.run(options)).violations
+    .filter((fault) => ["serious", "critical"].includes(fault.impact))
+    .flatMap((fault) => fault.nodes.map((node) => `${fault.id}: ${node.html}`))"""
+
+
+@pytest.fixture
+async def ctx(make_context, server):
+    return await make_context(server=server)
+
+
+@pytest.fixture
+async def tab(ctx, org):
+    """Signed in as the owner."""
+    async with serving_console(ctx), open_tab(ctx.settings.server.public_url) as tab:
+        await sign_in(tab, ctx, org)
+        yield tab
+
+
+async def sign_in(tab, ctx, org):
+    await tab.goto((await create_login_link(ctx, org.id)).url(ctx))
+    await press(tab, "Sign in")
+    await heading(tab, "Domains")
+
+
+async def press(tab, label):
+    await tab.get_by_role("button", name=label, exact=True).click()
+
+
+async def heading(tab, text):
+    await tab.get_by_role("heading", name=text, exact=True).wait_for()
+
+
+@pytest.mark.parametrize("scripts", [True, False], ids=["with scripts", "without"])
+async def test_from_the_sign_in_link_to_verified(
+    make_context, org, dns, router, cloudflare, server, tmp_path, scripts
+):
+    async def answer_as_cloudflare(request):
+        async with httpx.AsyncClient(trust_env=False, verify=False) as client:
+            bearer = request.headers["Authorization"]
+            if (await client.get(f"{oidc.url}/api/user", headers={"Authorization": bearer})).is_success:
+                cloudflare.tokens = {bearer.removeprefix("Bearer ")}
+        return cloudflare.handle(request)
+
+    router.route(host="api.cloudflare.com").mock(side_effect=answer_as_cloudflare)
+    with running_authorization_server(tmp_path, server["public_url"]) as oidc:
+        ctx = await make_context(server=server, providers={"cloudflare": oidc.settings | {"api_url": None}})
+        async with serving_console(ctx), open_tab(server["public_url"], java_script_enabled=scripts) as tab:
+            await sign_in(tab, ctx, org)
+            await tab.get_by_label("Host").fill("https://www.shop.test/")
+            await press(tab, "Add domain")
+            await heading(tab, "Waiting for the proof")
+            value = await tab.locator(".copy code").nth(2).text_content()
+
+            dns.add("_service-verify.www.shop.test.shop.test", "TXT", f'"{value}"')
+            await press(tab, "Check now")
+            await heading(tab, "The record is in the wrong place")
+
+            await press(tab, "Connect and verify")
+            await tab.locator("[name=login]").fill("owner@shop.test")
+            assert tab.url.startswith(oidc.url)
+            await tab.locator("[name=password]").fill("anything")
+            await press(tab, "Sign-in")
+            await press(tab, "Continue")
+            await heading(tab, "Verified")
+
+    assert cloudflare.values("_service-verify.www.shop.test") == [value]
+    assert (await get_domain_by_host(ctx, org.id, "www.shop.test")).is_verified
+
+
+async def test_live_status_keeps_the_readers_place_and_rests_while_hidden(ctx, org, dns, cloudflare, tab):
+    domain = await misplace(ctx, dns, org, "www.shop.test", "shop.test")
+    await tab.context.grant_permissions(["clipboard-read", "clipboard-write"])
+    await tab.clock.install()
+    await tab.goto(f"/console/domains/{domain.id}")
+    await press(tab, "Copy the value")
+    assert await tab.evaluate("navigator.clipboard.readText()") == domain.proof.txt_value
+    await tab.locator("#timeline summary").click()
+    await tab.get_by_role("button", name="Check now").focus()
+
+    async def set_hidden(hidden):
+        await tab.evaluate(
+            """(value) => {
+                Object.defineProperty(document, "hidden", { value, configurable: true });
+                document.dispatchEvent(new Event("visibilitychange"));
+            }""",
+            hidden,
+        )
+
+    await set_hidden(True)
+    await tab.evaluate(
+        "() => { const real = fetch; polls = 0; fetch = (...given) => (polls++, real(...given)); }"
+    )
+    await tab.clock.run_for(60_000)
+    assert await tab.evaluate("polls") == 0
+
+    dns.publish(domain.proof)
+    await verify_domain(ctx, domain)
+    await set_hidden(False)
+    await heading(tab, "Verified")
+    assert await tab.evaluate("polls") > 0
+    assert await tab.evaluate("document.activeElement.innerText") == "Check now"
+    assert await tab.locator("#timeline details[open]").count() == 1
+    assert await tab.locator("#offer").is_hidden()
+
+
+async def test_a_webhook_is_tested_redelivered_and_removed_once_confirmed(tab, receiver):
+    await tab.get_by_role("link", name="Webhooks").click()
+    await tab.get_by_label("URL").fill(receiver.url)
+    await press(tab, "Add endpoint")
+    await heading(tab, "Signing secret")
+    await tab.wait_for_url("**/webhooks/whk_*")
+    await tab.reload()
+    assert "whsec_" not in await tab.content()
+
+    receiver.reply = Reply(MARKUP, 500)
+    await press(tab, "Send test event")
+    await tab.get_by_text(MARKUP).wait_for()
+    assert await tab.locator("#planted").count() == 0
+
+    receiver.reply = Reply("thanks")
+    await press(tab, "Redeliver")
+    await tab.get_by_text("Delivered: the receiver answered 200.").wait_for()
+    assert await tab.locator("summary .badge").all_text_contents() == ["Succeeded", "Failed"]
+    assert receiver.requests[0].body == receiver.requests[1].body
+
+    await tab.get_by_role("button", name="Remove endpoint").press("Enter")
+    await heading(tab, "Remove this endpoint?")
+    await tab.keyboard.press("Enter")  # on Cancel
+    await press(tab, "Remove endpoint")
+    await tab.get_by_role("dialog").get_by_role("button", name="Remove endpoint").click()
+    await heading(tab, "No endpoints yet")
+
+
+async def test_every_page_is_accessible_in_both_schemes_and_fits_a_phone(
+    ctx, org, dns, receiver, cloudflare, tab
+):
+    receiver.reply = Reply(LONG * 9)
+    ids = await furnish(ctx, dns, receiver, org, LONG)
+    troubled = await add_domain(ctx, org.id, f"{'w' * 63}.apps.shop.test")
+    dns.add(troubled.proof.txt_host, "TXT", f'"{LONG}"')
+    await verify_domain(ctx, troubled)
+    secrets = {"login": (await create_login_link(ctx, org.id)).secret, "invite": ids["invite_secret"]}
+    paths = [f"/console/domains/{troubled.id}"] + [
+        route.path_format.format(
+            **ids, rest="x", secret=secrets.get(route.path.split("/")[2], ids["setup_secret"])
+        )
+        for route in ROUTES
+        if not route.page
+        and route.path.count("/") > 1
+        and not route.path.endswith(("/", "live", "logo", "return"))
+    ]
+    await tab.add_init_script(axe_source())
+
+    faults = {}
+    for path in paths:
+        await tab.set_viewport_size({"width": 1280, "height": 800})
+        await tab.emulate_media(color_scheme="light")
+        await tab.goto(path)
+        await tab.evaluate("document.querySelectorAll('details').forEach((each) => (each.open = true))")
+        found = await tab.evaluate(AUDIT, {"resultTypes": ["violations"]})
+        await tab.set_viewport_size({"width": 375, "height": 800})
+        await tab.emulate_media(color_scheme="dark")
+        found += await tab.evaluate(AUDIT, {"resultTypes": ["violations"], "runOnly": RULES_OF_LOOKS})
+        if await tab.evaluate("document.documentElement.scrollWidth > innerWidth"):
+            found.append("overflows")
+        faults |= {path: found} if found else {}
+
+    assert len(paths) > 20
+    assert not faults
