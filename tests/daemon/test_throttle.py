@@ -12,7 +12,7 @@ from domainproof.daemon.throttle import LARGEST_STEP, SMALLEST_STEP, next_step, 
 )
 @pytest.mark.parametrize("step", [0, LARGEST_STEP])
 def test_steps_settle_at_a_tenth_of_a_second_of_work(step, seconds_each, settles_at):
-    for _ in range(12):
+    for _ in range(15):
         step = next_step(step, step * seconds_each)
     assert step == settles_at
 

@@ -7,7 +7,7 @@ import asyncio
 import time
 from collections.abc import Sized
 
-SMALLEST_STEP, LARGEST_STEP = 20, 1000
+SMALLEST_STEP, LARGEST_STEP = 10, 1000
 _STEP_SECONDS = 0.1  # of the loop's time
 _GROWTH = 1.5
 _LULL_SECONDS = 0.5

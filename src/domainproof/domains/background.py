@@ -27,8 +27,9 @@ from domainproof.store.work import Chore, Lane
 
 DIAGNOSE_EVERY = 6  # polls
 # Slots are for waiting: a silent name server holds one for seconds, and a silent site for two timeouts.
-# A query in flight costs a few kilobytes, and a fetch a socket and TLS buffers too.
-DNS_POLL_SLOTS, FETCH_SLOTS, RECHECK_SLOTS = 8000, 4000, 1000
+# A query in flight costs a few kilobytes, a fetch a socket and TLS buffers too, and a page up to 2 MiB.
+_POLL_SLOTS = {Method.DNS: 8000, Method.FILE: 4000, Method.META: 1000}
+_RECHECK_SLOTS = 500
 _SCHEDULE = [
     domains.c[name] for name in ("misses", "last_checked_at", "next_check_at", "nameservers_until", "id")
 ]
@@ -74,12 +75,13 @@ class BackgroundChecks:
         self._on_step = on_step
 
     def polls(self) -> Lane[tuple[Poll, Check]]:
-        fetches = sum(method is not Method.DNS for method in self._methods)
-        slots = _sockets_to_spare() // fetches if fetches else DNS_POLL_SLOTS
+        slots = min(_POLL_SLOTS[method] for method in self._methods)
+        if fetches := sum(method is not Method.DNS for method in self._methods):
+            slots = min(slots, _sockets_to_spare() // fetches)
         return Lane("polls", _PENDING, slots, slots * 9 // 10, self._poll, self._record_polls, is_bulk=True)
 
     def rechecks(self) -> Lane[Check]:
-        slots = min(RECHECK_SLOTS, _sockets_to_spare() // 2)
+        slots = min(_RECHECK_SLOTS, _sockets_to_spare() // 2)
         return Lane(
             "rechecks", _VERIFIED, slots, slots * 9 // 10, self._recheck, self._record_rechecks, is_bulk=True
         )
@@ -155,7 +157,7 @@ def far_off_checks_chore(ctx: Context) -> Chore:
 
 def _sockets_to_spare() -> int:
     """DNS, re-checks, deliveries and the API need the rest of our open files."""
-    return min(FETCH_SLOTS, resource.getrlimit(resource.RLIMIT_NOFILE)[0] // 3)
+    return resource.getrlimit(resource.RLIMIT_NOFILE)[0] // 3
 
 
 def _wait_behind_others(failure_code: str | None) -> None:
