@@ -38,7 +38,7 @@ async def test_daemons_outlive_a_crash_of_the_server(fleet, customers, server):
 async def test_machines_whose_clocks_disagree_keep_one_time(fleet, customers, clock, tmp_path):
     ahead, behind = FakeTime(tmp_path / "ahead"), FakeTime(tmp_path / "behind")
     ahead.set(10 * 86400)
-    behind.set(-10 * 86400)
+    behind.set(-3650 * 86400)  # as on a machine whose battery is flat
     began = clock.now()
     await asyncio.gather(fleet.start(ahead.env), fleet.start(behind.env))
     await customers.add()

@@ -3,11 +3,12 @@
 import asyncio
 import contextlib
 from collections.abc import AsyncIterator
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from typing import Any
 
 import structlog
 from apscheduler.schedulers.asyncio import AsyncIOScheduler
+from apscheduler.triggers.interval import IntervalTrigger
 
 from domainproof.clock import Clock
 from domainproof.context import Context
@@ -24,6 +25,14 @@ STUCK_SECONDS = 60
 _FINISH_SECONDS, _STOP_SECONDS = 3, 6
 
 
+class _Every(IntervalTrigger):  # type: ignore[misc]
+    """Counts from now. When the clock jumps, APScheduler would block the loop to list each missed tick."""
+
+    def get_next_fire_time(self, previous_fire_time: datetime | None, now: datetime) -> datetime:
+        interval: timedelta = self.interval
+        return now + interval
+
+
 @contextlib.asynccontextmanager
 async def background_work(ctx: Context) -> AsyncIterator[None]:
     """Do all background work while the block runs. Leaving it finishes or releases what is under way."""
@@ -32,10 +41,10 @@ async def background_work(ctx: Context) -> AsyncIterator[None]:
     ]
     serving = [asyncio.create_task(worker.serve()) for worker in workers]
     scheduler = AsyncIOScheduler(timezone=UTC, job_defaults={"coalesce": True, "misfire_grace_time": None})
-    scheduler.add_job(_tick, "interval", [workers], seconds=TICK_SECONDS)
+    scheduler.add_job(_tick, _Every(seconds=TICK_SECONDS, timezone=UTC), [workers])
     for chore in duties.chores(ctx):
-        seconds = chore.every.total_seconds()
-        scheduler.add_job(_do, "interval", [chore], seconds=seconds, next_run_time=datetime.now(UTC))
+        trigger = _Every(seconds=chore.every.total_seconds(), timezone=UTC)
+        scheduler.add_job(_do, trigger, [chore], next_run_time=datetime.now(UTC))
     scheduler.start()
     steadying = asyncio.create_task(_outlast_clock_jumps(scheduler, ctx.clock))
     try:
