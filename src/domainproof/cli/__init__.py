@@ -20,17 +20,24 @@ def main() -> None:
     try:
         app(with_default_wait(sys.argv[1:]), prog_name="domainproof")
     except DomainproofError as error:
-        print(f"Error: {error.message}", file=sys.stderr)
+        _print_error(error.message)
         sys.exit(exit_status(error))
     except Exception as error:
         if os.environ.get("DOMAINPROOF_LOG_LEVEL") == "debug":
             traceback.print_exc()
-        print(
-            f"Error: domainproof failed with {type(error).__name__}: {printable(str(error), 300)}\n"
-            "Run it again with DOMAINPROOF_LOG_LEVEL=debug for details.",
-            file=sys.stderr,
+        _print_error(
+            f"domainproof failed with {type(error).__name__}: {printable(str(error), 300)}\n"
+            "Run it again with DOMAINPROOF_LOG_LEVEL=debug for details."
         )
         sys.exit(OUR_FAULT)
+
+
+def _print_error(message: str) -> None:
+    from domainproof.logs import is_journal  # late, since --help has no use for structlog
+
+    priority = "<3>" if is_journal(sys.stderr) else ""  # else `journalctl -p err` would miss it
+    for line in f"Error: {message}".split("\n"):
+        print(f"{priority}{line}", file=sys.stderr)
 
 
 def exit_status(error: DomainproofError) -> int:
