@@ -40,18 +40,21 @@ class Access:
 class Zone:
     """A zone in the account. `Zone(name, id)`, stored and rebuilt, is enough to publish and withdraw.
 
-    `mismatch` is a sentence, set when this does not look like the zone that the world is served. It is
-    only a warning, since vanity name servers and hidden primaries look the same.
+    `mismatch` is a sentence, set when this does not look like the zone that the world is served.
+    `may_be_vanity` says that it rests only on name servers that could be the vendor's under other names.
     """
 
     name: str
     id: str
     nameservers: tuple[str, ...] = ()  # empty when the vendor does not say
     mismatch: str | None = None
+    may_be_vanity: bool = False
 
 
 class Adapter(ABC):
     """One account at one provider. Failures are `ProviderError`s; waiting and retrying are the caller's."""
+
+    lists_vanity_nameservers = False  # whether a zone's `nameservers` include the owner's names for them
 
     def __init__(self, provider: Provider, access: Access) -> None:
         self.provider = provider
@@ -110,8 +113,10 @@ class Adapter(ABC):
         if not delegated or self._may_serve(zone, delegated):
             return zone
         held = f" on {_joined(zone.nameservers)}" if zone.nameservers else ""
+        could_hide = describe(self.provider.id) and not (self.lists_vanity_nameservers or zone.mismatch)
         return replace(
             zone,
+            may_be_vanity=bool(could_hide) and detect(delegated) is None,
             mismatch=f"The {self.provider.name} account holds a zone {zone.name}{held}, "
             f"but the domain is delegated to {_joined(delegated)}.",
         )

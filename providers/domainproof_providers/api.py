@@ -83,6 +83,10 @@ class Api:
         except (CredentialsRejectedError, NotPermittedError, RefusedError):
             return Json(None, self.vendor)
 
+    async def try_credentials(self, *path: str, params: Params, are_known: bool) -> None:
+        """Raise unless they may read this. Once the vendor has named their owner, a 404 is no objection."""
+        await (self.find if are_known else self.get)(*path, params=params)
+
     async def call(self, method: str, *path: str, **request: Any) -> Json:
         """`request` takes httpx's `params`, `headers`, `json` and `data`."""
         _, body = await self._exchange(method, self._url_of(path), **request)

@@ -117,6 +117,13 @@ async def test_a_late_refresh_does_not_overwrite_a_newer_connection(ctx, cloudfl
     assert await use(ctx, newer) == "shop.test"
 
 
+@pytest.mark.parametrize(("token", "revoked"), [(TOKEN, ["refresh-1", "access-1"]), ("access-1", [])])
+async def test_credentials_revoke_the_grant_that_they_replace(cloudflare, granted, connect, token, revoked):
+    cloudflare.tokens, cloudflare.credentials = {token}, {"token": token}
+    await connect()
+    assert cloudflare.revoked == revoked
+
+
 async def test_a_failed_revocation_is_reported_and_still_disconnects(ctx, actor, router, granted):
     router.post("https://dash.cloudflare.com/oauth2/revoke").mock(side_effect=httpx.ConnectError("down"))
     assert "could not be reached" in (await disconnect(ctx, actor, "cloudflare")).not_revoked
@@ -146,10 +153,10 @@ async def test_digitalocean_revokes_with_the_token_itself(consent, actor, router
     assert revoke.calls.last.request.headers["Authorization"] == f"Bearer {TOKEN}"
 
 
-async def test_linode_gets_no_pkce_and_both_names_for_its_scopes(consent):
+async def test_linode_gets_pkce_and_both_names_for_its_scopes(consent):
     _, _, query, form = await consent("linode", "https://login.linode.com/oauth/token")
     assert query["scope"] == query["scopes"] == "domains:read_write"
-    assert "code_challenge" not in query and "code_verifier" not in form
+    assert query["code_challenge_method"] == "S256" and form["code_verifier"]
     assert (form["client_id"], form["client_secret"]) == ("id", "secret")
 
 

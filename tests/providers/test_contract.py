@@ -1,6 +1,7 @@
 """The promises of `Adapter`, held against every provider."""
 
 import asyncio
+import re
 
 import httpx
 import pytest
@@ -32,6 +33,20 @@ async def test_the_account_has_a_label_without_secrets(adapter):
 
     assert label != adapter.provider.name
     assert not any(secret in label for secret in adapter.secrets.values())
+
+
+@against("digitalocean", "powerdns", "route53", "vercel")
+async def test_routes_that_publishing_can_do_without_may_be_closed(adapter, account, wire, name):
+    spare = re.compile(r".*(/domains|/servers/localhost|/hostedzone/\w+|//sts\..*)")
+
+    def close(request):
+        if spare.fullmatch(str(request.url.copy_with(query=None))):
+            return httpx.Response(404) if account.provider == "powerdns" else account.error(404, "No route")
+        return None
+
+    wire.intercept = close
+    assert await adapter.label_account() != adapter.provider.name
+    assert await adapter.publish(await adapter.find_zone(ZONE), name, OURS)
 
 
 @against(*EVERY)
@@ -165,11 +180,13 @@ async def test_a_zone_that_the_account_lacks_is_not_found(adapter, asked, parent
 
 
 @against(*EVERY)
-async def test_a_zone_delegated_elsewhere_is_returned_with_a_warning(adapter):
+async def test_a_zone_delegated_elsewhere_is_returned_with_a_warning(adapter, account):
     zone = await adapter.find_zone(ZONE, ["ns1.other-host.test"])
 
     assert zone.name == ZONE
     assert "delegated to ns1.other-host.test" in zone.mismatch
+    assert zone.may_be_vanity == (account.provider not in ("cloudflare", "powerdns", "rfc2136"))
+    assert not (await adapter.find_zone(ZONE, ["ns01.domaincontrol.com"])).may_be_vanity
 
 
 @against("azure", "cloudflare", "google", "route53")

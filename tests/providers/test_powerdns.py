@@ -3,7 +3,7 @@ import json
 import httpx
 import pytest
 
-from domainproof_providers.errors import RefusedError
+from domainproof_providers.errors import RefusedError, TemporaryError
 from tests.support.vendors.catalogue import OURS, THEIRS, ZONE, against
 
 pytestmark = against("powerdns")
@@ -65,3 +65,9 @@ async def test_the_url_may_end_in_the_apis_own_path(connect, account):
     adapter = connect(url=f"{account.credentials['url']}/api/v1/")
 
     assert (await adapter.label_account()).startswith("127.0.0.1:")
+
+
+async def test_a_failure_after_the_write_is_no_refusal(adapter, account, wire, zone, name):
+    wire.intercept = lambda _: httpx.Response(429) if account.values(name) else None
+    with pytest.raises(TemporaryError, match="429"):
+        await adapter.publish(zone, name, OURS)

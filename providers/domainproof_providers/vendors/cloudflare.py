@@ -5,10 +5,7 @@ from typing import Any
 from domainproof_providers.adapter import TTL_SECONDS, Access, Zone
 from domainproof_providers.api import Api, Params, numbered
 from domainproof_providers.descriptor import OAuth, Provider
-from domainproof_providers.errors import (
-    CredentialsRejectedError,
-    ProviderError,
-)
+from domainproof_providers.errors import CredentialsRejectedError, ProviderError
 from domainproof_providers.fields import API_TOKEN
 from domainproof_providers.names import canonical, quoted, unicode_form
 from domainproof_providers.records import Record, RecordAdapter
@@ -48,6 +45,8 @@ class CloudflareApi(Api):
 
 
 class Cloudflare(RecordAdapter):
+    lists_vanity_nameservers = True
+
     def __init__(self, provider: Provider, access: Access) -> None:
         super().__init__(provider, access)
         self.api = CloudflareApi(provider, access)

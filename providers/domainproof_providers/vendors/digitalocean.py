@@ -15,8 +15,8 @@ class DigitalOcean(RecordAdapter):
         self.api = Api(provider, access)
 
     async def _label(self) -> str:
-        await self.api.get("domains", params={"per_page": 1})
         account = (await self.api.get_if_permitted("account"))["account"]
+        await self.api.try_credentials("domains", params={"per_page": 1}, are_known=bool(account))
         return ", ".join(filter(None, [account["team"]["name"].text(""), account["email"].text("")]))
 
     async def _zones_named(self, name: str) -> list[Zone]:

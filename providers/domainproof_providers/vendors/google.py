@@ -89,7 +89,8 @@ class GoogleCloudDns(RecordSetAdapter):
         # The change is atomic, and fails unless the deletion equals the stored set, TTL included.
         new = {"name": f"{name}.", "type": "TXT", "ttl": old.ttl, "rrdatas": entries}
         change = {"deletions": [old.stored] if old.stored else [], "additions": [new] if entries else []}
-        await self.api.call("POST", *self._zones, zone.id, "changes", json=change)
+        parts = {part: sets for part, sets in change.items() if sets}
+        await self.api.call("POST", *self._zones, zone.id, "changes", json=parts)
 
     async def _listing(self, *path: str, items: str, **filters: str) -> list[Json]:
         return await self.api.listing(

@@ -90,7 +90,6 @@ PROVIDER = Provider(
         revoke_url="https://login.linode.com/oauth/revoke",
         scopes=("domains:read_write",),
         scope_params=("scope", "scopes"),  # Linode's API description says one, and its SDK sends the other
-        pkce=False,
         registration_help=(
             "At https://cloud.linode.com/profile/clients add an OAuth app. Leave Public unticked: a public "
             "app gets no refresh token."

@@ -11,7 +11,7 @@ from domainproof_providers import fields
 from domainproof_providers.adapter import Access, Zone
 from domainproof_providers.api import Api
 from domainproof_providers.descriptor import Provider, ServerField
-from domainproof_providers.errors import ProviderError, RefusedError
+from domainproof_providers.errors import ProviderError, RefusedError, TemporaryError
 from domainproof_providers.fields import Field
 from domainproof_providers.names import canonical
 from domainproof_providers.recordsets import MAX_ATTEMPTS, RecordSet, RecordSetAdapter
@@ -36,8 +36,10 @@ class PowerDns(RecordSetAdapter):
         self.zones = (*self.server, "zones")
 
     async def _label(self) -> str:
-        server = await self.api.get(*self.server)
-        if server["daemon_type"].text() != "authoritative":
+        server = await self.api.find(*self.server)
+        if server is None:  # a proxy may pass on the zones alone
+            await self.api.get(*self.zones, params={"zone": "."})
+        elif server["daemon_type"].text() != "authoritative":
             raise RefusedError("This is not a PowerDNS Authoritative Server, so it has no records to change.")
         return self.api.url.partition("://")[2]
 
@@ -58,8 +60,14 @@ class PowerDns(RecordSetAdapter):
         # Repeat until a read finds nothing left to do, in case another program wrote over our change.
         async with _turns.setdefault((self.api.url, name), asyncio.Lock()):
             for writes in range(MAX_ATTEMPTS):
-                if not await super()._change(zone, name, value, wanted=wanted):
-                    return writes > 0
+                try:
+                    if not await super()._change(zone, name, value, wanted=wanted):
+                        return writes > 0
+                except ProviderError as error:
+                    if not writes:
+                        raise
+                    # Any other kind of error would tell the caller that nothing was written.
+                    raise TemporaryError(error.message, status=error.status) from None
         raise RefusedError(
             f"PowerDNS does not keep the change to {name}. The record is disabled, or something undoes it."
         )

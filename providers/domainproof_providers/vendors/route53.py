@@ -17,6 +17,7 @@ from domainproof_providers.api import DEADLINE, MAX_PAGES, Api
 from domainproof_providers.descriptor import Extra, Provider
 from domainproof_providers.errors import (
     CredentialsRejectedError,
+    NotPermittedError,
     ProviderError,
     RateLimitedError,
     RefusedError,
@@ -149,12 +150,20 @@ class Route53(RecordSetAdapter):
 
     async def _label(self) -> str:
         await self.api.operate("route53", "list_hosted_zones_by_name", MaxItems="1")
-        return (await self.api.operate("sts", "get_caller_identity"))["Arn"].text()
+        try:
+            return (await self.api.operate("sts", "get_caller_identity"))["Arn"].text()
+        except ProviderError:  # STS is another host, which a firewall may close
+            return f"access key ending in {self.options['access_key_id'][-4:]}"
 
     async def _zones_named(self, name: str) -> list[Zone]:
-        return [
-            Zone(name, zone_id, await self._nameservers(zone_id)) for zone_id in await self._public_ids(name)
-        ]
+        ids = await self._public_ids(name)
+        try:
+            return [Zone(name, zone_id, await self._nameservers(zone_id)) for zone_id in ids]
+        except (NotPermittedError, RefusedError):
+            # Many policies lack GetHostedZone. Only a choice among namesakes cannot do without it.
+            if len(ids) > 1:
+                raise
+            return [Zone(name, ids[0])]
 
     async def _public_ids(self, name: str) -> list[str]:
         # The name only says where a sorted listing starts.

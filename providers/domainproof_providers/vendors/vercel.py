@@ -25,16 +25,19 @@ class Vercel(RecordAdapter):
         self.team = {"teamId": self.options["team_id"]} if "team_id" in self.options else {}
 
     async def _label(self) -> str:
-        await self.api.get("v5", "domains", params={"limit": 1, **self.team})
-        if team_id := self.options.get("team_id"):
-            return (await self.api.get_if_permitted("v2", "teams", team_id))["name"].text(team_id)
-        return (await self.api.get_if_permitted("v2", "user"))["user"]["email"].text("")
+        team_id = self.options.get("team_id", "")
+        path = ("teams", team_id) if team_id else ("user",)
+        owner = await self.api.get_if_permitted("v2", *path, params=self.team)
+        await self.api.try_credentials(
+            "v5", "domains", params={"limit": 1, **self.team}, are_known=bool(owner)
+        )
+        return owner["user"]["email"].text("") or owner["name"].text(team_id)
 
     async def _zones_named(self, name: str) -> list[Zone]:
         reply = await self.api.find("v5", "domains", name, params=self.team)
         if reply is None or canonical(held := reply["domain"]["name"].text()) != name:
             return []
-        if reply["domain"]["serviceType"].raw == _SERVED_BY_VERCEL:
+        if reply["domain"]["serviceType"].text(_SERVED_BY_VERCEL) == _SERVED_BY_VERCEL:
             return [Zone(name, held)]
         return [Zone(name, held, mismatch=f"Vercel knows the domain {name}, but does not serve its DNS.")]
 
@@ -64,7 +67,7 @@ class Vercel(RecordAdapter):
 
 def _older(page: Page) -> Params | None:
     until = page.body["pagination"]["next"]
-    return {"until": until.number()} if until else None
+    return {"until": until.text()} if until else None
 
 
 PROVIDER = Provider(

@@ -62,7 +62,13 @@ async def connect_with_credentials(
     except errors.ProviderError as error:
         raise RefusedError(f"Nothing was connected. {error.message}") from None
     secrets = json.dumps(dict(credentials.secrets))
-    return await _store(ctx, actor, provider, "credentials", label, credentials, secrets)
+    grant = await _stored_grant(ctx, actor.org_id, provider.id)
+    made = await _store(ctx, actor, provider, "credentials", label, credentials, secrets)
+    # Nothing could revoke it later. A pasted access token, though, may belong to that very grant.
+    if grant and grant.access not in credentials.secrets.values():
+        with suppress(errors.ProviderError):
+            await OAuthClient.of_provider(ctx, provider).revoke(grant)
+    return made
 
 
 async def start_connecting(
@@ -136,6 +142,14 @@ async def _connection_to_remove(ctx: Context, org_id: str, provider_id: str) -> 
     except NotFoundError:
         find_provider(provider_id)
         raise
+
+
+async def _stored_grant(ctx: Context, org_id: str, provider_id: str) -> Tokens | None:
+    with suppress(NotFoundError, errors.ProviderError):
+        connection = await get_connection(ctx, org_id, provider_id)
+        if _client_of(ctx, connection):
+            return Tokens.decode(await ctx.db.read(read_secrets, ctx, connection))
+    return None
 
 
 def _client_of(ctx: Context, connection: DnsConnection) -> OAuthClient | None:

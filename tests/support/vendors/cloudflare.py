@@ -47,7 +47,7 @@ class FakeCloudflare(FakeAccount):
     def _zone(self, zone):
         return {
             "id": zone.id,
-            "name": idna.decode(zone.name),
+            "name": idna.decode(zone.name) if "xn--" in zone.name else zone.name,
             "status": "active" if tuple(zone.nameservers) == self.NAMESERVERS else "pending",
             "type": "internal" if zone.private else "full",
             "name_servers": zone.nameservers,

@@ -90,7 +90,9 @@ class FakeGoogle(WholeSets):
             case "GET", ["managedZones", zone_id, "rrsets"]:
                 return ok({"rrsets": self._sets(self.zone(id=zone_id), query["name"])})
             case "POST", ["managedZones", zone_id, "changes"]:
-                return self._change(self.zone(id=zone_id), body["deletions"], body["additions"])
+                return self._change(
+                    self.zone(id=zone_id), body.get("deletions", []), body.get("additions", [])
+                )
         raise NotFoundError
 
     def _change(self, zone, deletions, additions):
