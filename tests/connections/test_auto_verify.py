@@ -19,6 +19,7 @@ from domainproof.workflows.auto_verify import auto_verify
 from domainproof.workflows.remove_domain import remove_domain
 from tests.support.bind import running_bind
 from tests.support.installation import add_domain, run_cron
+from tests.support.vendors.catalogue import FAKES
 
 NAME = "_service-verify.shop.test"
 BRIEFLY = timedelta(milliseconds=700)
@@ -143,6 +144,31 @@ async def test_a_zone_that_is_not_the_delegated_one_needs_force(ctx, org, dns, c
     assert "but the domain is delegated to ns1.dns.test" in await refusal(ctx, domain)
     assert not cloudflare.records
     assert (await auto_verify(ctx, domain, force=True)).is_verified
+
+
+async def test_unknown_name_servers_stop_the_daemon_but_not_a_person(ctx, actor, dns, router, connection):
+    dns.add_zone("vanity.test")
+    account = FAKES["digitalocean"](["vanity.test"]).mount(router)
+    await connect_with_credentials(ctx, actor, "digitalocean", account.credentials)
+    domain = await add_domain(ctx, actor.org_id, "vanity.test")
+    await run_cron(ctx)
+    assert not account.records
+
+    ctx.clock.advance("2s")
+    assert "--provider digitalocean" in await refusal(ctx, domain)  # it could mean either account
+    ctx.clock.advance("2s")
+    assert not (await auto_verify(ctx, domain, "digitalocean", wait=BRIEFLY)).is_verified
+    assert account.values(domain.proof.txt_host) == [domain.proof.txt_value]
+    assert "but the domain is delegated to ns1.dns.test" in (await get_offer(ctx, domain)).problem
+
+
+async def test_a_zone_made_for_the_name_takes_the_record(ctx, cloudflare, domain, connection):
+    cloudflare.host(NAME, "", held=False)
+    assert f"holds shop.test, but {NAME} is delegated" in await refusal(ctx, domain)
+
+    cloudflare.add_zone(NAME)
+    assert (await auto_verify(ctx, domain)).is_verified
+    assert [record.zone.name for record in cloudflare.records] == [NAME]
 
 
 async def test_a_parent_zone_is_not_written_to(ctx, org, dns, cloudflare, connection):

@@ -19,7 +19,9 @@ async def print_offer(ctx: Context, domain: Domain) -> None:
         print_prose(f"Auto-verify: {offer.problem}{outlook}")
     if offer.published_at:
         print(f"The record was published {relative_time(offer.published_at, now)}. To do so again: {command}")
-    elif offer.is_connected and offer.next_attempt_at and not offer.problem:
+    elif offer.is_connected and offer.problem:
+        print(f"To try again now: {command}")
+    elif offer.is_connected and offer.next_attempt_at:
         print(f"Or leave it to the daemon, which will publish it through {offer.provider}. Now: {command}")
     elif offer.is_connected:
         print(f"Or have it published through your {offer.provider} connection: {command}")

@@ -44,6 +44,7 @@ FIRST_WATCH = timedelta(seconds=8)
 MOST_LOOKS = 12  # about two hours; after that the ordinary polls suffice
 SLOTS, SLOTS_PER_ORGANIZATION, WITHDRAWALS_PER_ORGANIZATION = 200, 20, 4
 _BREATH_SECONDS = 0.02
+_NOT_SERVED = "The record was published, but not every name server of the zone serves it yet."
 
 Changes = dict[str, Any]
 _FINISHED: Changes = {"due_at": None, "problem": None}
@@ -150,8 +151,7 @@ class _PublicationTasks:
         )
         if not await looking:
             due = ctx.clock.now() + after_fault(task.faults) if task.faults < MOST_LOOKS else None
-            problem = "The record was published, but not every name server of the zone serves it yet."
-            return {"due_at": due, "faults": task.faults + 1, "problem": problem}
+            return {"due_at": due, "faults": task.faults + 1, "problem": task.problem or _NOT_SERVED}
         if Method.DNS in ctx.settings.polling.methods:
             await ctx.db.write(_check_soon, ctx.clock.now(), domain)
         else:

@@ -4,6 +4,7 @@ import asyncio
 from contextlib import suppress
 from datetime import timedelta
 
+from domainproof.net import dns_wire as wire
 from domainproof.net.delegation import Delegation
 from domainproof.net.errors import NetworkError
 from domainproof.net.resolver import Resolver
@@ -40,6 +41,21 @@ async def look_at_name(resolver: Resolver, proof: Proof, delegation: Delegation)
         except NetworkError as error:
             raise _cannot_tell(proof, error) from None
     return search.findings
+
+
+async def zone_at_name(resolver: Resolver, proof: Proof, findings: Findings) -> Delegation | None:
+    """The zone of the record's name alone, if it has one. Raises ProviderError.
+
+    Servers that also hold the parent give no referral, and would hide a record written there.
+    """
+    for answer in (findings.steps or findings.ends)[:1]:
+        reply = await resolver.authority.ask(answer.target.address, proof.txt_host, wire.NS)
+        if isinstance(reply, str):
+            raise TemporaryError(f"The name server {answer.target.server} {reply}.")
+        records = (*reply.answer, *reply.authority)
+        if servers := [each for each in records if (each.name, each.type) == (proof.txt_host, wire.NS)]:
+            return await resolver.name_servers(proof.txt_host, servers, reply.additional)
+    return None
 
 
 def check_name_is_free(proof: Proof, findings: Findings) -> None:
@@ -86,6 +102,4 @@ async def wait_until_served(resolver: Resolver, proof: Proof, longest: timedelta
 
 
 def _cannot_tell(proof: Proof, error: NetworkError) -> TemporaryError:
-    return TemporaryError(
-        f"We cannot tell whether the record would hide a wildcard that covers {proof.host}. {error}"
-    )
+    return TemporaryError(f"We cannot tell whether {proof.txt_host} is safe to add. {error}")

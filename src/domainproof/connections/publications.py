@@ -90,9 +90,13 @@ def request_publication(
     return Publication._make(tx.execute(statement.returning(*PUBLICATION_COLUMNS)).one())
 
 
-def mark_published(tx: Connection, now: datetime, domain_id: str, provider_id: str | None) -> None:
+def mark_published(
+    tx: Connection, now: datetime, domain_id: str, provider_id: str | None, doubt: str | None = None
+) -> None:
+    """`doubt` says why the record may never be served."""
     done = {"stage": "published", "since": now, "due_at": now, "published_at": now, "provider": provider_id}
-    tx.execute(update(publications).where(publications.c.id == domain_id).values(done | _AFRESH))
+    values = done | _AFRESH | {"problem": doubt}
+    tx.execute(update(publications).where(publications.c.id == domain_id).values(values))
 
 
 def store_progress(tx: Connection, publication: Publication, changes: dict[str, Any]) -> None:

@@ -41,6 +41,18 @@ class _MissingZone(NamedTuple):
     times: int
 
 
+class _Attempt(NamedTuple):
+    domain: Domain
+    task: Publication
+    delegation: Delegation  # of the zone that the record belongs in
+    is_there: bool  # a name server has the value already
+    is_meant: bool  # a person asked, and can mean only one account
+
+
+class _WrongZoneError(ZoneNotFoundError):
+    """The account holds a zone of this name, but not the one that is served."""
+
+
 class _NotHereError(Exception):
     """This account did not give us the zone. Another may."""
 
@@ -66,22 +78,28 @@ class Publisher:
         candidates = self._candidates(task, connections, delegation)
 
         findings = await inspection.look_at_name(resolver, proof, delegation)
+        own_zone = await inspection.zone_at_name(resolver, proof, findings)
+        if own_zone:
+            delegation, candidates = own_zone, self._candidates(task, connections, own_zone)
+            findings = await inspection.look_at_name(resolver, proof, delegation)
         is_there = any(answer.has_proof for answer in findings.ends)
         # A person may be putting back a record that the name servers have not dropped yet.
         if is_there and (task.stage == "automatic" or findings.steps):
             await self._ctx.db.write(mark_published, self._ctx.clock.now(), domain.id, None)
             return
         inspection.check_name_is_free(proof, findings)
-        await inspection.check_no_wildcard_is_hidden(resolver, proof, delegation)
+        if not own_zone:  # a name that exists already hides nothing more
+            await inspection.check_no_wildcard_is_hidden(resolver, proof, delegation)
 
-        failures = []
+        is_meant = task.stage == "requested" and len(candidates) == 1
+        attempt, failures = _Attempt(domain, task, delegation, is_there, is_meant), []
         for connection in candidates:
             try:
-                await self._publish_through(connection, domain, task, delegation, is_there)
+                await self._publish_through(connection, attempt)
                 return
             except _NotHereError as failure:
                 failures.append(failure.cause)
-        raise max(failures, key=is_passing)
+        raise _most_telling(failures)
 
     def _candidates(
         self, task: Publication, connections: Sequence[DnsConnection], delegation: Delegation
@@ -103,23 +121,16 @@ class Publisher:
             raise missing[0]
         return chosen
 
-    async def _publish_through(
-        self,
-        connection: DnsConnection,
-        domain: Domain,
-        task: Publication,
-        delegation: Delegation,
-        is_there: bool,
-    ) -> None:
-        zone = None
+    async def _publish_through(self, connection: DnsConnection, attempt: _Attempt) -> None:
+        task, delegation, zone = attempt.task, attempt.delegation, None
         try:
             connection.require_working()
             async with self._queues.setdefault(connection.id, asyncio.Lock()):
                 if task.stage == "automatic" and (missing := self._known_missing(connection, delegation)):
                     raise _NotHereError(missing)
                 async with open_account(self._ctx, connection) as account:
-                    zone = await _find_zone(account, delegation, task)
-                    removed = await self._write(account, connection, domain, zone, is_there)
+                    zone = await _find_zone(account, connection.provider, attempt)
+                    removed = await self._write(account, connection, attempt, zone)
         except ProviderError as error:
             if zone:
                 raise
@@ -130,11 +141,11 @@ class Publisher:
             await withdraw_now(self._ctx, [removed])
 
     async def _write(
-        self, account: Account, connection: DnsConnection, domain: Domain, zone: Zone, is_there: bool
+        self, account: Account, connection: DnsConnection, attempt: _Attempt, zone: Zone
     ) -> OurRecord | None:
         """Return the record if its domain was removed while we wrote."""
         db, clock = self._ctx.db, self._ctx.clock
-        announced = await db.write(_announce, clock.now(), domain, connection.provider, zone)
+        announced = await db.write(_announce, clock.now(), attempt.domain, connection.provider, zone)
         if announced is None:
             return None
         record, is_first = announced
@@ -148,13 +159,13 @@ class Publisher:
                 raise TemporaryError(f"The {connection.provider} account did not answer in time.") from None
         except BaseException as error:
             was_refused = isinstance(error, ProviderError) and not isinstance(error, TemporaryError)
-            if is_first and (was_refused or is_there):
+            if is_first and (was_refused or attempt.is_there):
                 await db.write(forget_record, record)
             else:
                 await db.write(end_write, record, None if was_refused else clock.now() + _LANDING_TIME)
             raise
         log.info("record published", name=record.name, provider=record.provider, was_there=not added)
-        return await db.write(_conclude, clock.now(), record, is_ours=added or not is_first)
+        return await db.write(_conclude, clock.now(), record, zone.mismatch, is_ours=added or not is_first)
 
     def _known_missing(self, connection: DnsConnection, delegation: Delegation) -> ZoneNotFoundError | None:
         missing = self._missing.get(_key(connection, delegation))
@@ -174,17 +185,25 @@ class Publisher:
             del self._missing[next(iter(self._missing))]
 
 
+def _most_telling(failures: Sequence[ProviderError]) -> ProviderError:
+    """The likeliest account's, unless trying again may help, or it lacks a zone that another one holds."""
+    lacks_zone = isinstance(failures[0], ZoneNotFoundError)
+    return max(
+        failures, key=lambda each: (is_passing(each), lacks_zone and isinstance(each, _WrongZoneError))
+    )
+
+
 def _key(connection: DnsConnection, delegation: Delegation) -> tuple[str, datetime, str]:
     return connection.id, connection.connected_at, delegation.zone
 
 
-async def _find_zone(account: Account, delegation: Delegation, task: Publication) -> Zone:
-    nameservers = [server.name for server in delegation.servers]
-    zone = await account.call(lambda adapter: adapter.find_zone(delegation.zone, nameservers))
-    if zone.mismatch and not task.is_forced:
-        raise ZoneNotFoundError(
-            f"{zone.mismatch} A record in that zone would not be served. If it is the right one after all, "
-            "as with vanity name servers, auto-verify with the force option."
+async def _find_zone(account: Account, provider_id: str, attempt: _Attempt) -> Zone:
+    nameservers = [server.name for server in attempt.delegation.servers]
+    zone = await account.call(lambda adapter: adapter.find_zone(attempt.delegation.zone, nameservers))
+    if zone.mismatch and not (attempt.task.is_forced or (attempt.is_meant and zone.may_be_vanity)):
+        raise _WrongZoneError(
+            f"{zone.mismatch} A record in that zone would not be served. Connect the account that serves "
+            f"the domain or, if this is the one after all, use auto-verify --provider {provider_id} --force."
         )
     return zone
 
@@ -199,8 +218,10 @@ def _announce(
     return announce_write(tx, now, domain, provider_id, zone)
 
 
-def _conclude(tx: Connection, now: datetime, record: OurRecord, *, is_ours: bool) -> OurRecord | None:
-    mark_published(tx, now, record.domain_id, record.provider)
+def _conclude(
+    tx: Connection, now: datetime, record: OurRecord, doubt: str | None, *, is_ours: bool
+) -> OurRecord | None:
+    mark_published(tx, now, record.domain_id, record.provider, doubt)
     if is_ours:
         return end_write(tx, record, None)
     forget_record(tx, record)

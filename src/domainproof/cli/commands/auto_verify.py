@@ -10,6 +10,7 @@ from domainproof.cli.domain_text import print_domains_json, print_status
 from domainproof.cli.options import HostsArgument, JsonOption, OrgOption, command_group, read_duration
 from domainproof.cli.output import print_note, progress
 from domainproof.cli.session import run_in_org
+from domainproof.connections.offers import get_offer
 from domainproof.context import Context
 from domainproof.domains.registry import get_domains_by_host
 from domainproof.workflows.auto_verify import auto_verify_all
@@ -59,6 +60,8 @@ def auto_verify(
                 print_note(
                     f"The record of {domain.host} is published. The daemon or cron keeps looking for it."
                 )
+                if problem := (await get_offer(ctx, domain)).problem:
+                    print_note(problem)
         if json:
             print_domains_json(ctx, [domain for domain, _ in results])
         if any(refusal or not domain.is_verified for domain, refusal in results):
