@@ -46,6 +46,15 @@ async def test_secrets_reach_a_run_and_nothing_else(api, ctx, path, domain_id):
     assert "with spaces" not in everything_else and "jbsw" not in everything_else
 
 
+async def test_optional_fields_left_out_or_blank_are_shown_as_unset(api, path):
+    blanks = [{}, {"totp_secret": None}, {"totp_secret": "", "login_url": " ", "label": " "}]
+
+    made = [await api.ok("POST", path, {"username": "tester", "password": "x"} | blank) for blank in blanks]
+
+    assert {(user["has_totp"], user["login_url"], user["label"]) for user in made} == {(False, None, None)}
+    assert await api.ok("GET", path) == {"test_users": made}
+
+
 async def test_a_single_use_login_is_never_listed_and_serves_one_run(api, ctx, path, domain_id):
     once = await api.ok("POST", path, {"username": "once", "password": "x", "is_reusable": False})
     always = await api.ok("POST", path, LOGIN)

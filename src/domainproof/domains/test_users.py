@@ -121,7 +121,9 @@ def _insert(tx: Connection, ctx: Context, domain: Domain, login: Login, is_reusa
         "password": ctx.vault.seal(test_users.c.password, row_id, login.password),
         "totp_secret": ctx.vault.seal(test_users.c.totp_secret, row_id, totp) if totp else None,
     }
-    return TestUser._make(tx.execute(insert(test_users).values(row).returning(*_SHOWN)).one())
+    tx.execute(insert(test_users).values(row))
+    # Not by RETURNING, where SQLite 3.40 takes IS NOT NULL for always true.
+    return TestUser._make(tx.execute(select(*_SHOWN).where(test_users.c.id == row_id)).one())
 
 
 def _cleaned(login: Login) -> Login:
@@ -136,7 +138,7 @@ def _cleaned(login: Login) -> Login:
         login.username.strip(),
         login.password,
         _totp_secret(login.totp_secret) if login.totp_secret else None,
-        _login_url(login.login_url.strip()) if login.login_url else None,
+        _login_url(url) if (url := (login.login_url or "").strip()) else None,
         (login.label or "").strip() or None,
     )
 
