@@ -1,9 +1,13 @@
+import contextlib
 import os
 import socket
-import subprocess
+
+import pytest
 
 from domainproof.accounts.login_links import inspect_login_link
 from domainproof.accounts.tokens import authenticate
+from domainproof.cli.commands import login_link, token, webhook
+from domainproof.errors import InvalidInputError
 from domainproof.logs import is_journal
 from tests.support.accounts import add_member
 
@@ -26,14 +30,22 @@ async def test_a_link_signs_in_the_member_named(cli, ctx, org):
     assert (await inspect_login_link(ctx, secret)).member.id == admin.id
 
 
-def test_a_link_is_never_printed_into_the_journal(cli, tmp_path):
-    with (tmp_path / "journal").open("w") as journal:
+def test_no_secret_is_made_to_be_printed_into_the_journal(tmp_path, monkeypatch):
+    for module in (login_link, token, webhook):
+        monkeypatch.setattr(module, "run_in_org", lambda *_: pytest.fail("the secret was made"))
+    commands = [
+        login_link.login_link,
+        token.create,
+        lambda: webhook.add("https://receiver.test/"),
+        lambda: webhook.rotate("whk_1"),
+    ]
+    with (tmp_path / "journal").open("w") as journal, contextlib.redirect_stdout(journal):
         status = os.fstat(journal.fileno())
-        cli.env["JOURNAL_STREAM"] = f"{status.st_dev}:{status.st_ino}"
-        process = cli.start("login-link", stdout=journal, stderr=subprocess.STDOUT)
-        assert process.wait(60) == 2
-    printed = (tmp_path / "journal").read_text()
-    assert "systemd journal" in printed and "/console/" not in printed
+        monkeypatch.setenv("JOURNAL_STREAM", f"{status.st_dev}:{status.st_ino}")
+        for command in commands:
+            with pytest.raises(InvalidInputError, match="systemd journal"):
+                command()
+    assert not (tmp_path / "journal").read_text()
 
 
 def test_the_journal_is_known_by_its_socket_too(tmp_path, monkeypatch):

@@ -17,7 +17,7 @@ from domainproof.store.tables.webhooks import deliveries, endpoints
 from domainproof.text import listed, printable, quoted
 from domainproof.webhooks.events import EventType
 from domainproof.webhooks.model import DeliveryLane, Endpoint, EndpointWithSecret
-from domainproof.webhooks.ownership import is_operator, lock_owner, require_manager, visible_to
+from domainproof.webhooks.ownership import lock_owner, require_manager, visible_to
 from domainproof.webhooks.schedule import Streak
 from domainproof.webhooks.urls import ReceiverUrl, read_url
 
@@ -29,7 +29,7 @@ async def add_endpoint(
 ) -> EndpointWithSecret:
     """With no `event_types` it gets every event. The secret cannot be read again."""
     require_manager(actor)
-    if all_orgs and not is_operator(actor):
+    if all_orgs and not actor.is_operator:
         raise ForbiddenError("Only the operator can add an endpoint for all organizations.")
     receiver, wanted = read_url(url, ctx.network.service_guard), _read_event_types(event_types)
     org_id, endpoint_id, secret = None if all_orgs else actor.org_id, new_id("whk"), _new_secret()

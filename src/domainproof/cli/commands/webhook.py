@@ -9,6 +9,7 @@ import typer
 from domainproof.accounts.actors import Actor
 from domainproof.accounts.organizations import DEFAULT_ORGANIZATION
 from domainproof.cli import REFUSED
+from domainproof.cli.journal import refuse_journal
 from domainproof.cli.options import JsonOption, OrgOption, command_group
 from domainproof.cli.output import print_json, print_note, print_prose, print_table
 from domainproof.cli.session import run_in_org
@@ -49,6 +50,7 @@ def add(
     json: JsonOption = False,
 ) -> None:
     """Add an endpoint, and show its signing secret this once."""
+    refuse_journal("The signing secret")
     url = _given_url(url)
     added = _run(
         org, lambda ctx, actor: endpoints.add_endpoint(ctx, actor, url, event or (), all_orgs=all_orgs)
@@ -130,6 +132,7 @@ def redeliver(
 @webhook.command()
 def rotate(endpoint_id: IdArgument, org: OrgOption = DEFAULT_ORGANIZATION, json: JsonOption = False) -> None:
     """Replace the signing secret. The old one stops at once."""
+    refuse_journal("The signing secret")
     _print_secret(_run(org, lambda ctx, actor: endpoints.rotate_secret(ctx, actor, endpoint_id)), json=json)
 
 
