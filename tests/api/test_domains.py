@@ -166,13 +166,17 @@ async def test_filters(api, ctx, org, dns, clock):
     for query, expected in {
         "value=HTTPS://Bücher.test./page": ["xn--bcher-kva.test"],
         "value=other.test": [],
+        "value=%20": [],
+        "value=%25": [],
+        "updated_since=0001-01-01T00:00:00%2B23:00": ["xn--bcher-kva.test", "proved.test"],
+        "updated_since=9999-12-31T23:59:59-23:00": [],
         "status=verified": ["proved.test"],
         "status=pending&value=proved.test": [],
         f"updated_since={since}": ["proved.test"],  # with its "+" unescaped
         "updated_since=2001-01-01": ["xn--bcher-kva.test", "proved.test"],
     }.items():
         assert hosts(await api.ok("GET", f"/domains?{query}")) == expected, query
-    assert refusal(await api.get("/domains?value=")) == (422, "invalid_scope_target")
+    assert refusal(await api.get("/domains?value=")) == (422, "validation_error")
 
 
 async def test_pages_skip_and_repeat_nothing_while_domains_go(api, ctx, org):
@@ -184,6 +188,16 @@ async def test_pages_skip_and_repeat_nothing_while_domains_go(api, ctx, org):
 
     assert hosts(first) + hosts(last) == ["a.test", "b.test", "c.test", "d.test"]
     assert last["next_cursor"] is None
+
+
+async def test_a_limit_beyond_the_largest_page_is_cut_to_it(api, ctx, org, monkeypatch):
+    monkeypatch.setattr(listing, "LARGEST_PAGE", 2)
+    await add_domains(ctx, org.id, ["a.test", "b.test", "c.test"])
+
+    first = await api.ok("GET", f"/domains?limit={10**30}&cursor=")
+    last = await api.ok("GET", f"/domains?limit=5000&cursor={first['next_cursor']}")
+
+    assert (hosts(first), hosts(last)) == (["a.test", "b.test"], ["c.test"])
 
 
 @pytest.mark.parametrize("count", [2, 3, 6, 7])

@@ -13,22 +13,35 @@ def upload(api, content):
 
 
 async def test_the_profile_changes_field_by_field(api):
-    await api.ok("PATCH", "/org", {"display_name": " Acme ", "website": "https://example.com"})
+    await api.ok("PATCH", "/org", {"name": " Acme ", "website": "https://example.com"})
     changed = await api.ok("PATCH", "/org", {"contact_email": "IT@example.com", "website": None})
-    expected = {"name": "default", "display_name": "Acme", "website": None, "contact_email": "it@example.com"}
+    expected = {"name": "Acme", "handle": "default", "website": None, "contact_email": "it@example.com"}
     assert changed == changed | expected == await api.ok("PATCH", "/org", {})
     assert all(value is None or isinstance(value, str) for value in changed.values())
 
     for bad in [
-        {"plan": "free"},
-        {"name": "other"},
+        {"name": 5},
         {"website": "javascript:alert(1)"},
         {"website": "https://["},
         {"contact_email": "nobody"},
-        {"display_name": "Two\nlines"},
+        {"name": "Two\nlines"},
     ]:
         assert refusal(await api.patch("/org", json=bad)) == (422, "validation_error")
     assert await api.ok("GET", "/org") == changed
+
+
+async def test_a_profile_can_be_sent_back_whole_but_its_plan_and_handle_stay(api):
+    shown = await api.ok("GET", "/org")
+    edited = shown | {"name": "Acme Ltd", "handle": "acme", "website": "example.com", "colour": "red"}
+
+    assert shown["name"] == "default"
+    assert refusal(await api.patch("/org", json=edited | {"plan": "free"})) == (403, "forbidden")
+    assert await api.ok("GET", "/org") == shown
+    assert await api.ok("PATCH", "/org", edited, headers={"Domainproof-Org": "default"}) == shown | {
+        "name": "Acme Ltd",
+        "website": "https://example.com",
+    }
+    assert refusal(await api.get("/org", headers={"Domainproof-Org": "Acme Ltd"})) == (404, "not_found")
 
 
 async def test_a_member_finishes_onboarding_and_changes_nothing_else(api, org):
@@ -47,9 +60,9 @@ async def test_a_member_finishes_onboarding_and_changes_nothing_else(api, org):
 
 async def test_review_defaults_change_field_by_field(api):
     await api.ok("PATCH", "/org/pr-review-defaults", {"enabled": True})
-    changed = await api.ok("PATCH", "/org/pr-review-defaults", {"fail_on": "low"})
+    changed = await api.ok("PATCH", "/org/pr-review-defaults", {"fail_on": "low", "colour": "red"})
     assert changed == {"enabled": True, "review_drafts": False, "post_comments": True, "fail_on": "low"}
-    for bad in ({"fail_on": "severe"}, {"enabled": None}, {"colour": "red"}):
+    for bad in ({"fail_on": "severe"}, {"enabled": None}):
         assert refusal(await api.patch("/org/pr-review-defaults", json=bad)) == (422, "validation_error")
     assert await api.ok("GET", "/org/pr-review-defaults") == changed
 

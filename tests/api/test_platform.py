@@ -29,7 +29,17 @@ async def test_a_platform_keeps_each_customer_apart(platform):
 
 async def test_a_name_must_be_new_and_fit_a_header(platform):
     assert refusal(await platform.post("/orgs", json={"name": "default"})) == (409, "organization_exists")
-    assert refusal(await platform.post("/orgs", json={"name": "a\nb"})) == (422, "validation_error")
+    for name in ("", " ", "a;b", "-a", "org_1", "é", "a" * 101):
+        assert refusal(await platform.post("/orgs", json={"name": name})) == (422, "validation_error"), name
+
+
+async def test_a_name_with_spaces_is_stored_as_one_word_and_found_either_way(platform):
+    made = await platform.ok("POST", "/orgs", {"name": " Acme\r\n Corp"})
+
+    assert made["name"] == "Acme-Corp"
+    for name in ("Acme Corp", "Acme-Corp"):
+        assert (await platform.ok("GET", "/org", headers={"Domainproof-Org": name}))["id"] == made["id"]
+        assert refusal(await platform.post("/orgs", json={"name": name})) == (409, "organization_exists")
 
 
 async def test_a_doubtful_header_never_falls_back_to_the_platforms_own_organization(platform):

@@ -136,8 +136,8 @@ async def test_unusable_paths_queries_and_headers_are_refused(api):
         "/domains?cursor=%00",
         "/domains?limit=0",
         f"/domains?limit={'9' * 5000}",
-        "/domains?updated_since=0001-01-01T00:00:00%2B23:00",
-        "/domains?updated_since=9999-12-31T23:59:59-23:00",
+        "/domains?cursor=null",
+        f"/domains?cursor={SECRET}",
         f"/domains?updated_since={SECRET}",
         f"/domains?status={SECRET}",
     ]:

@@ -81,7 +81,7 @@ BODIES = {
     "POST /repositories/connect/start": {},
     "POST /repositories/connect": {"code": "code", "state": "state", "repository": "acme/shop"},
     "POST /domains/{domain_id}/setup-links": {"expires_in": 3600},
-    "PATCH /org": {"display_name": "Acme"},
+    "PATCH /org": {"name": "Acme"},
     "PATCH /org/pr-review-defaults": {"enabled": True},
     "POST /invites": {"email": "another@{host}"},
     "PATCH /team/members/{user_id}": {"role": "admin"},

@@ -38,14 +38,14 @@ _SELECT = select(*(organizations.c[name] for name in Organization._fields))
 
 
 async def create_organization(ctx: Context, name: str, plan: Plan = "paid") -> Organization:
-    if not _NAME.fullmatch(name):
+    if not _NAME.fullmatch(hyphenated := _hyphenated(name)):
         raise InvalidInputError(
-            f"{quoted(name)} cannot name an organization. Use up to 100 letters, digits and . _ @ -, "
+            f"{quoted(name)} cannot name an organization. Use up to 100 letters, digits, spaces and . _ @ -, "
             'starting with a letter or digit and not with "org_".'
         )
-    if created := await ctx.db.write(_insert, ctx.clock.now(), name, plan):
+    if created := await ctx.db.write(_insert, ctx.clock.now(), hyphenated, plan):
         return created
-    raise ConflictError(f"The organization {name} exists already.", code="organization_exists")
+    raise ConflictError(f"The organization {hyphenated} exists already.", code="organization_exists")
 
 
 async def get_organization(ctx: Context, name_or_id: str) -> Organization:
@@ -76,7 +76,7 @@ async def set_plan(ctx: Context, organization: Organization, plan: Plan) -> Orga
 def find_organization(tx: Connection, name_or_id: str) -> Organization | None:
     if not name_or_id.isprintable():
         return None
-    matches = or_(organizations.c.name == name_or_id, organizations.c.id == name_or_id)
+    matches = or_(organizations.c.name == _hyphenated(name_or_id), organizations.c.id == name_or_id)
     row = tx.execute(_SELECT.where(matches)).first()
     return Organization._make(row) if row else None
 
@@ -88,6 +88,11 @@ def require_paid(tx: Connection, org_id: str, what: str) -> None:
             f"{what[:1].upper()}{what[1:]} needs the paid plan, which the operator can set.",
             code="plan_required",
         )
+
+
+def _hyphenated(name: str) -> str:
+    """Keeps a name one word in a shell."""
+    return "-".join(name.split())
 
 
 def _insert(tx: Connection, now: datetime, name: str, plan: Plan) -> Organization | None:

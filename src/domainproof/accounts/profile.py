@@ -38,7 +38,11 @@ class Profile(NamedTuple):
         return self.display_name or self.name
 
     def to_json(self) -> dict[str, str | None]:
-        return self._asdict() | {
+        fields = self._asdict()
+        del fields["display_name"]
+        return fields | {
+            "name": self.title,
+            "handle": self.name,
             "created_at": format_time(self.created_at),
             "onboarding_completed_at": format_optional_time(self.onboarding_completed_at),
         }
@@ -47,7 +51,7 @@ class Profile(NamedTuple):
 class ReviewDefaults(BaseModel):
     """Kept for the operator's own pull-request reviewer to read."""
 
-    model_config = ConfigDict(extra="forbid", frozen=True, strict=True)
+    model_config = ConfigDict(frozen=True, strict=True)
 
     enabled: bool = Field(default=False, description="Review the pull requests of connected repositories.")
     review_drafts: bool = Field(default=False, description="Review drafts too.")
@@ -59,6 +63,7 @@ class ReviewDefaults(BaseModel):
 
 def _read_website(text: str) -> str:
     url = read_line(text, "The website", LONGEST_TEXT)
+    url = url if ":" in url else f"https://{url}"
     try:
         parts = urlsplit(url)
         is_valid = parts.scheme in ("http", "https") and parts.hostname and "@" not in parts.netloc
@@ -70,7 +75,7 @@ def _read_website(text: str) -> str:
 
 
 _READERS: dict[str, Callable[[str], str]] = {
-    "display_name": lambda text: read_line(text, "The display name"),
+    "display_name": lambda text: read_line(text, "The name"),
     "description": lambda text: read_line(text, "The description", LONGEST_TEXT),
     "website": _read_website,
     "contact_email": read_email,

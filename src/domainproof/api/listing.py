@@ -1,6 +1,7 @@
 """Lists: one page when `limit` is given, otherwise all of it, streamed in constant memory."""
 
 import json
+import re
 from collections.abc import AsyncIterator, Callable, Coroutine
 from dataclasses import dataclass
 from typing import Annotated, Any, TypeVar
@@ -10,12 +11,14 @@ from fastapi.responses import JSONResponse, StreamingResponse
 from pydantic import BaseModel, Field
 
 from domainproof.api.models import Json
+from domainproof.errors import InvalidInputError
 from domainproof.store.paging import Page
 
 T = TypeVar("T")
 
 LARGEST_PAGE = 1000
 _STREAMED_BATCH = 250  # rendering one keeps the loop for a few milliseconds
+_CURSOR = re.compile(r"[a-z]+_[0-9a-f]{24}")  # an id
 
 
 class Paged(BaseModel):
@@ -56,13 +59,15 @@ def _joined(page: Page[T], render: Callable[[T], Json]) -> str:
 
 async def _page_request(
     limit: Annotated[
-        int | None, Query(ge=1, le=LARGEST_PAGE, description="Page size. Without it, the whole list.")
+        int | None,
+        Query(ge=1, description=f"Page size, cut to {LARGEST_PAGE:,}. Without it, the whole list."),
     ] = None,
-    cursor: Annotated[
-        str | None, Query(max_length=200, description="The `next_cursor` of the page before.")
-    ] = None,
+    cursor: Annotated[str | None, Query(description="The `next_cursor` of the page before.")] = None,
 ) -> PageRequest:
-    return PageRequest(limit, cursor)
+    # Any text sorts somewhere, so a client that sent "null" would get a list that only looks right.
+    if cursor and not _CURSOR.fullmatch(cursor):
+        raise InvalidInputError("cursor must be the next_cursor of an earlier page, or be left out.")
+    return PageRequest(limit and min(limit, LARGEST_PAGE), cursor)
 
 
 Paging = Annotated[PageRequest, Depends(_page_request)]

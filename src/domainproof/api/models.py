@@ -9,7 +9,7 @@ from pydantic import BaseModel, ConfigDict, PlainValidator, WithJsonSchema
 Json = dict[str, Any]
 
 _DATE_TIME = WithJsonSchema({"type": "string", "format": "date-time"})
-_YEARS = range(1970, 9000)
+_EARLIEST, _LATEST = datetime(1970, 1, 1, tzinfo=UTC), datetime(9000, 1, 1, tzinfo=UTC)
 
 
 class RequestModel(BaseModel):
@@ -30,9 +30,8 @@ def _moment(value: object) -> datetime:
         )
     except ValueError:  # its message quotes the input
         raise ValueError("Expected a time such as 2026-01-02T03:04:05Z") from None
-    if moment.year not in _YEARS:
-        raise ValueError(f"Expected a year from {_YEARS[0]} to {_YEARS[-1]}")
-    return moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)
+    # Clients send year 1 or 9999 for "always" and "never", and converting those to UTC can overflow.
+    return min(max(moment.replace(tzinfo=moment.tzinfo or UTC), _EARLIEST), _LATEST).astimezone(UTC)
 
 
 # In a request: ISO 8601, taken as UTC if it has no offset.

@@ -80,12 +80,15 @@ async def list_domains(
     ctx: Ctx,
     actor: DomainsReader,
     paging: Paging,
-    value: Annotated[str | None, Query(description="One host, in any spelling.")] = None,
+    value: Annotated[str | None, Query(min_length=1, description="One host, in any spelling.")] = None,
     status: Annotated[Status | None, Query(description="Only domains in this state.")] = None,
     updated_since: Annotated[Moment | None, Query(description="The earliest `updated_at`.")] = None,
 ) -> Response:
-    """Oldest first."""
-    host = None if value is None else normalize_host(value, ctx.settings.brand)
+    """Oldest first. A `value` that is no host matches nothing."""
+    try:
+        host = None if value is None else normalize_host(value, ctx.settings.brand)
+    except InvalidInputError:
+        host = value
     matching = registry.DomainFilter(host=host, status=status, updated_since=updated_since)
     fetch = partial(registry.list_domains, ctx, actor.org_id, matching)
     return await paging.reply("domains", fetch, partial(domain_json, settings=ctx.settings))

@@ -3,7 +3,7 @@
 from typing import Annotated
 
 from fastapi import Depends, Response, UploadFile
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, Field
 
 from domainproof.accounts import logos, profile
 from domainproof.accounts.actors import Actor
@@ -15,6 +15,7 @@ from domainproof.api.access import Ctx, Needs
 from domainproof.api.errors import refusals
 from domainproof.api.models import Json, RequestModel, Timestamp
 from domainproof.api.routing import api_router, body_limit
+from domainproof.errors import ForbiddenError
 
 router = api_router("Organization")
 
@@ -26,9 +27,9 @@ _MULTIPART_FRAMING = 16 * 1024
 
 class OrganizationProfile(BaseModel):
     id: str
-    name: str = Field(description="For `--org` and `Domainproof-Org`. It never changes.")
+    name: str = Field(description="What people see. The handle, until another is set.")
+    handle: str = Field(description="The name it was created with, for `--org` and `Domainproof-Org`.")
     plan: Plan = Field(description="Set by the operator.")
-    display_name: str | None
     description: str | None
     website: str | None
     contact_email: str | None
@@ -38,12 +39,11 @@ class OrganizationProfile(BaseModel):
 
 
 class ProfileChanges(RequestModel):
-    model_config = ConfigDict(extra="forbid")  # or an attempt to set the plan would seem to succeed
-
-    display_name: str | None = Field(default=None, max_length=LONGEST_NAME, examples=["Acme Ltd"])
+    name: str | None = Field(default=None, max_length=LONGEST_NAME, examples=["Acme Ltd"])
     description: str | None = Field(default=None, max_length=LONGEST_TEXT)
     website: str | None = Field(default=None, max_length=LONGEST_TEXT, examples=["https://example.com"])
     contact_email: str | None = Field(default=None, max_length=LONGEST_EMAIL, examples=["it@example.com"])
+    plan: Plan | None = Field(default=None, description="Refused if it differs: the operator sets it.")
 
 
 @router.get("/org", summary="Get the organization", response_model=OrganizationProfile)
@@ -53,8 +53,13 @@ async def get_organization(ctx: Ctx, actor: OrgReader) -> Json:
 
 @router.patch("/org", summary="Change the profile", response_model=OrganizationProfile)
 async def update_organization(ctx: Ctx, actor: OrgWriter, body: ProfileChanges) -> Json:
-    """Send only the fields to change. Null clears one."""
-    return (await profile.update_profile(ctx, actor, body.model_dump(exclude_unset=True))).to_json()
+    """Send only the fields to change. Null clears one. A new `name` leaves the `handle` as it is."""
+    if body.plan and body.plan != (await profile.get_profile(ctx, actor.org_id)).plan:
+        raise ForbiddenError("Only the operator can change the plan.")
+    changes = body.model_dump(exclude_unset=True, exclude={"plan"})
+    if "name" in changes:
+        changes["display_name"] = changes.pop("name")
+    return (await profile.update_profile(ctx, actor, changes)).to_json()
 
 
 @router.post("/org/onboarding-complete", summary="Finish onboarding", response_model=OrganizationProfile)

@@ -22,13 +22,16 @@ PlatformWriter = Annotated[Actor, Depends(Needs("org:write", all_orgs=True))]
 
 
 class NewOrganization(RequestModel):
-    name: str = Field(description="Up to 100 letters, digits and `. _ @ -`.", examples=["customer-1042"])
+    name: str = Field(
+        description="Up to 100 letters, digits and `. _ @ -`. Spaces become hyphens.",
+        examples=["customer-1042"],
+    )
     plan: Plan = "paid"
 
 
 class OrganizationSummary(BaseModel):
     id: str
-    name: str = Field(description="This or the id goes into `Domainproof-Org`.")
+    name: str = Field(description="This or the id goes into `Domainproof-Org`. It never changes.")
     plan: Plan
     created_at: Timestamp
     domain_count: int
