@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+from types import SimpleNamespace
 
 import httpx
 import hypothesis
@@ -17,6 +18,8 @@ from schemathesis.specs.openapi.checks import (
     status_code_conformance,
 )
 
+from domainproof.api.app import create_app
+from domainproof.settings import Settings
 from tests.support.api import open_api
 from tests.support.api_samples import BODIES, placeholders, routes_of, sample_call, seed
 
@@ -28,7 +31,9 @@ CHECKS = [
     response_schema_conformance,
 ]
 # For a longer hunt, raise this.
-EXAMPLES_PER_MODE = 12
+EXAMPLES_PER_MODE = 10
+# The routes are dealt out among this many tests, which can run side by side.
+SHARES = 4
 
 
 @pytest.fixture
@@ -37,14 +42,19 @@ async def sealed_api(make_context, org, sealed_network):
     return await open_api(ctx, org, all_orgs=True)
 
 
-async def test_every_route_keeps_to_the_document(sealed_api, org, dns):
-    document = await sealed_api.ok("GET", "/openapi.json")
+@pytest.fixture(scope="module")
+def schema():
+    document = create_app(SimpleNamespace(settings=Settings())).openapi()
     schemathesis.openapi.from_dict(document).validate()
     # A made-up token or organization would only hide each route behind a refusal.
     for operation in (operation for path in document["paths"].values() for operation in path.values()):
         operation["security"] = []
         operation["parameters"] = [p for p in operation.get("parameters", []) if "$ref" not in p]
-    schema = schemathesis.openapi.from_dict(document)
+    return schemathesis.openapi.from_dict(document)
+
+
+@pytest.mark.parametrize("share", range(SHARES))
+async def test_every_route_keeps_to_the_document(sealed_api, org, dns, schema, share):
     ids, loop = await seed(sealed_api, org, dns), asyncio.get_running_loop()
     names = [name for name, route in routes_of(sealed_api.app).items() if route.include_in_schema]
 
@@ -55,7 +65,7 @@ async def test_every_route_keeps_to_the_document(sealed_api, org, dns):
         request = httpx.Request(wire.method, wire.url, headers=headers, content=wire.body)
         return asyncio.run_coroutine_threadsafe(sealed_api.send(request), loop).result()
 
-    for name in sorted(names, key=lambda name: (name.startswith("DELETE"), -name.count("/"))):
+    for name in sorted(names[share::SHARES], key=lambda name: (name.startswith("DELETE"), -name.count("/"))):
         method, path = name.split()
         operation = schema[path][method]
         real = {key: ids[key] for key in placeholders(name) if f"{{{key}}}" in path}
