@@ -71,7 +71,7 @@ class Adapter(ABC):
     async def find_zone(self, name: str, nameservers: Collection[str] = ()) -> Zone:
         """Find the public zone of exactly this name, preferring one on the delegated `nameservers`.
 
-        Raises ZoneNotFoundError, whose `parent` is set when the account holds only an enclosing zone:
+        Raises ZoneNotFoundError, which says so when the account holds only an enclosing zone:
         a record written there would never be served.
         """
         name = _checked_name(name)
@@ -136,8 +136,7 @@ class Adapter(ABC):
                 if await self._zones_named(parent):
                     return ZoneNotFoundError(
                         f"{account} holds {parent}, but {name} is delegated to a zone of its own. "
-                        "Connect the account that holds that zone.",
-                        parent=parent,
+                        "Connect the account that holds that zone."
                     )
             except (NotPermittedError, RefusedError):
                 break  # the parent only improves the message

@@ -35,9 +35,8 @@ class KnownProvider:
 class Detection:
     provider: str  # the one with most name servers; the first by id in a tie
     display_name: str
-    others: tuple[str, ...]  # further candidates, likeliest first
+    others: tuple[str, ...]  # further candidates, likeliest first; also those who share these servers
     mixed: bool  # some name servers are another provider's or unknown, and need the record as well
-    ambiguous: bool  # these name servers also serve another provider's customers
 
     @property
     def adapters(self) -> tuple[str, ...]:
@@ -70,7 +69,7 @@ def _detect(nameservers: frozenset[str]) -> Detection | None:
     known = _table().known
     sharers = [sharer for owner in ranked for sharer in known[owner].shared_with]
     provider, *others = dict.fromkeys(ranked + sharers)
-    return Detection(provider, known[provider].display_name, tuple(others), len(owners) > 1, bool(sharers))
+    return Detection(provider, known[provider].display_name, tuple(others), len(owners) > 1)
 
 
 def _owner(nameserver: str) -> str | None:

@@ -40,11 +40,7 @@ class TemporaryError(ProviderError):
 
 
 class ZoneNotFoundError(ProviderError):
-    """The account has no such zone. `parent` names an enclosing zone that it does hold."""
-
-    def __init__(self, message: str, *, parent: str | None = None) -> None:
-        super().__init__(message)
-        self.parent = parent
+    """The account has no such zone."""
 
 
 class RefusedError(ProviderError):

@@ -146,20 +146,34 @@ async def test_a_zone_that_is_not_the_delegated_one_needs_force(ctx, org, dns, c
     assert (await auto_verify(ctx, domain, force=True)).is_verified
 
 
-async def test_unknown_name_servers_stop_the_daemon_but_not_a_person(ctx, actor, dns, router, connection):
+async def test_possible_vanity_name_servers_do_not_stop_a_person_who_names_the_account(
+    ctx, actor, dns, router, connection
+):
     dns.add_zone("vanity.test")
-    account = FAKES["digitalocean"](["vanity.test"]).mount(router)
-    await connect_with_credentials(ctx, actor, "digitalocean", account.credentials)
+    account = FAKES["netlify"](["vanity.test"]).mount(router)
+    await connect_with_credentials(ctx, actor, "netlify", account.credentials)
     domain = await add_domain(ctx, actor.org_id, "vanity.test")
     await run_cron(ctx)
     assert not account.records
 
     ctx.clock.advance("2s")
-    assert "--provider digitalocean" in await refusal(ctx, domain)  # it could mean either account
+    assert "--provider netlify" in await refusal(ctx, domain)  # it could mean either account
     ctx.clock.advance("2s")
-    assert not (await auto_verify(ctx, domain, "digitalocean", wait=BRIEFLY)).is_verified
+    assert not (await auto_verify(ctx, domain, "netlify", wait=BRIEFLY)).is_verified
     assert account.values(domain.proof.txt_host) == [domain.proof.txt_value]
     assert "but the domain is delegated to ns1.dns.test" in (await get_offer(ctx, domain)).problem
+
+
+@pytest.mark.parametrize(("provider", "writes"), [("digitalocean", 1), ("netlify", 0)])
+async def test_unasked_they_are_tried_only_where_the_vendor_names_no_others(
+    ctx, actor, dns, router, provider, writes
+):
+    dns.add_zone("vanity.test")
+    account = FAKES[provider](["vanity.test"], lambda *_: dns.publish(domain.proof)).mount(router)
+    await connect_with_credentials(ctx, actor, provider, account.credentials)
+    domain = await add_domain(ctx, actor.org_id, "vanity.test")
+    await run_cron(ctx)
+    assert len(account.records) == writes
 
 
 async def test_a_zone_made_for_the_name_takes_the_record(ctx, cloudflare, domain, connection):

@@ -176,7 +176,7 @@ async def test_a_zone_that_the_account_lacks_is_not_found(adapter, asked, parent
     with pytest.raises(errors.ZoneNotFoundError, match=asked) as caught:
         await adapter.find_zone(asked)
 
-    assert caught.value.parent == parent
+    assert (f"holds {parent}, but" if parent else "holds no public zone") in caught.value.message
 
 
 @against(*EVERY)

@@ -62,7 +62,7 @@ def test_only_the_whole_name_counts():
 def test_shared_name_servers_offer_each_candidates_adapter():
     ns1, google = detect(["dns1.p05.nsone.net"]), detect(["ns-cloud-c1.googledomains.com"])
 
-    assert (ns1.provider, ns1.ambiguous, ns1.mixed, ns1.adapters) == ("ns1", True, False, ("netlify",))
+    assert (ns1.provider, ns1.mixed, ns1.adapters) == ("ns1", False, ("netlify",))
     assert (google.others, google.adapters) == (("squarespace",), ("google",))
 
 
@@ -70,7 +70,7 @@ def test_a_mixed_set_goes_to_the_majority():
     found = detect(["ada.ns.cloudflare.com", "ns1.linode.com", "ns2.linode.com", "ns1.he.net"])
 
     assert (found.provider, found.others) == ("linode", ("cloudflare", "hurricane"))
-    assert (found.mixed, found.ambiguous, found.adapters) == (True, False, ("linode", "cloudflare"))
+    assert (found.mixed, found.adapters) == (True, ("linode", "cloudflare"))
 
 
 def test_an_unknown_server_among_known_ones_makes_the_set_mixed():

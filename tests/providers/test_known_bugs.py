@@ -117,10 +117,10 @@ async def test_win_acme_1143_an_account_with_only_the_child_zone_is_enough(adapt
 @against("digitalocean")
 async def test_godaddy_webhook_35_a_zone_seen_only_internally_costs_the_name_no_label(adapter, account):
     record = f"_service-verify.app.internal.{ZONE}"
-    with pytest.raises(ZoneNotFoundError) as caught:
+    with pytest.raises(ZoneNotFoundError, match=f"holds {ZONE}, but"):
         await adapter.find_zone(f"internal.{ZONE}")
 
-    await adapter.publish(await adapter.find_zone(caught.value.parent), record, OURS)
+    await adapter.publish(await adapter.find_zone(ZONE), record, OURS)
 
     assert [held.name for held in account.records] == [record]
 

@@ -46,7 +46,7 @@ class _Attempt(NamedTuple):
     task: Publication
     delegation: Delegation  # of the zone that the record belongs in
     is_there: bool  # a name server has the value already
-    is_meant: bool  # a person asked, and can mean only one account
+    has_choice: bool  # more than one account may hold the zone
 
 
 class _WrongZoneError(ZoneNotFoundError):
@@ -91,8 +91,7 @@ class Publisher:
         if not own_zone:  # a name that exists already hides nothing more
             await inspection.check_no_wildcard_is_hidden(resolver, proof, delegation)
 
-        is_meant = task.stage == "requested" and len(candidates) == 1
-        attempt, failures = _Attempt(domain, task, delegation, is_there, is_meant), []
+        attempt, failures = _Attempt(domain, task, delegation, is_there, len(candidates) > 1), []
         for connection in candidates:
             try:
                 await self._publish_through(connection, attempt)
@@ -200,7 +199,10 @@ def _key(connection: DnsConnection, delegation: Delegation) -> tuple[str, dateti
 async def _find_zone(account: Account, provider_id: str, attempt: _Attempt) -> Zone:
     nameservers = [server.name for server in attempt.delegation.servers]
     zone = await account.call(lambda adapter: adapter.find_zone(attempt.delegation.zone, nameservers))
-    if zone.mismatch and not (attempt.task.is_forced or (attempt.is_meant and zone.may_be_vanity)):
+    # Detection alone is only a hint. Where the vendor itself names other servers, a person must ask.
+    is_trusted = attempt.task.stage == "requested" or not zone.nameservers
+    is_worth_trying = zone.may_be_vanity and is_trusted and not attempt.has_choice
+    if zone.mismatch and not (attempt.task.is_forced or is_worth_trying):
         raise _WrongZoneError(
             f"{zone.mismatch} A record in that zone would not be served. Connect the account that serves "
             f"the domain or, if this is the one after all, use auto-verify --provider {provider_id} --force."
