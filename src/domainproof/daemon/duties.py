@@ -28,7 +28,9 @@ def chores(ctx: Context) -> list[Chore]:
 def all_lanes(ctx: Context) -> list[Lane[Any]]:
     checks = BackgroundChecks(ctx)
     rechecks = [checks.rechecks()] if ctx.settings.recheck.enabled else []
-    return [*lanes_before_checks(ctx), checks.polls(), *rechecks, *lanes_after_checks(ctx)]
+    shared = [*lanes_before_checks(ctx), checks.polls(), *rechecks, *lanes_after_checks(ctx)]
+    # Cron starts no scheduled run: it would wait hours for it, and under a timer no other pass would start.
+    return [*shared, schedule_lane(ctx)]
 
 
 def lanes_before_checks(ctx: Context) -> list[Lane[Any]]:
@@ -44,5 +46,4 @@ def lanes_after_checks(ctx: Context) -> list[Lane[Any]]:
         mail_lane(ctx),
         *delivery_lanes(ctx),
         discovery_lane(ctx),
-        schedule_lane(ctx),  # last, because a run may take hours
     ]

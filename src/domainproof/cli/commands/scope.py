@@ -10,7 +10,7 @@ from domainproof.accounts.actors import Actor
 from domainproof.accounts.organizations import DEFAULT_ORGANIZATION
 from domainproof.cli.domain_text import print_proofs, print_status
 from domainproof.cli.options import HostArgument, JsonOption, OrgOption, command_group
-from domainproof.cli.output import print_json, print_table, relative_time
+from domainproof.cli.output import print_json, print_note, print_table, relative_time
 from domainproof.cli.scope_text import ScopeArgument, print_scope
 from domainproof.cli.session import run_in_org
 from domainproof.context import Context
@@ -158,7 +158,7 @@ def schedule(
     json: JsonOption = False,
     org: OrgOption = DEFAULT_ORGANIZATION,
 ) -> None:
-    """Start runs.command on a schedule, such as "0 3 * * 1"."""
+    """Have the daemon start runs.command on a schedule, such as "0 3 * * 1"."""
 
     async def work(ctx: Context, actor: Actor) -> None:
         times = None if cron in ("on", "off") else cron
@@ -166,6 +166,8 @@ def schedule(
             ctx, actor, scope_id, enabled=cron != "off", cron=times, timezone=timezone
         )
         await _show(ctx, actor, scope_id, json=json)
+        if cron != "off":
+            print_note("Only the daemon (`domainproof serve`) starts scheduled runs. Cron does not.")
 
     _as_operator(org, work)
 
