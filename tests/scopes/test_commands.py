@@ -3,6 +3,7 @@
 import signal
 import subprocess
 import sys
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -32,17 +33,26 @@ async def test_the_example_runs_only_when_every_target_is_verified(cli, shop, ct
     assert len((await list_runs(ctx, org.id)).items) == 1
 
 
-def test_constraints_are_set_and_shown(cli):
+def test_constraints_and_a_schedule_are_set_and_shown(cli):
     scope_id = cli.run("scope", "create", "Shop").stdout.strip()
     options = ["--rate", "2.5", "--exclude", "/a", "--window", "22:00-6:00", "--timezone", "Asia/Tokyo"]
     shown = cli.run("scope", "constraints", scope_id, *options).stdout
     for text in ("Shop: not ready", "22:00 to 06:00 Asia/Tokyo", "2.5 requests a second", "/a"):
         assert text in shown
 
+    cli.env["DOMAINPROOF_RUNS__COMMAND"] = '["true"]'
+    assert "Only the daemon" in cli.run("scope", "schedule", scope_id, "@daily").stderr
 
-@pytest.mark.parametrize(("number", "status"), [(signal.SIGTERM, 4), (signal.SIGKILL, -9)])
+
+@pytest.mark.parametrize(
+    ("number", "status"), [(signal.SIGTERM, 4), (signal.SIGHUP, 4), (signal.SIGKILL, -9)]
+)
 async def test_nothing_of_the_command_outlives_us(cli, shop, tmp_path, number, status):
-    ours = cli.start("run", shop.id, "--", *waiting_command(tmp_path / "pids"), stdout=subprocess.DEVNULL)
+    quiet = {
+        "stdout": subprocess.DEVNULL,
+        "preexec_fn": partial(signal.signal, signal.SIGHUP, signal.SIG_DFL),
+    }
+    ours = cli.start("run", shop.id, "--", *waiting_command(tmp_path / "pids"), **quiet)
     pids = await started_processes(tmp_path / "pids")
     ours.send_signal(number)
     assert ours.wait(60) == status

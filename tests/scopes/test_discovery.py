@@ -67,7 +67,7 @@ async def test_a_target_is_looked_at_only_once_it_is_verified(shop, ctx, dns, we
     assert await surface_of(shop) == {}
 
     dns.publish(target.domain.proof)
-    clock.advance("12m")
+    clock.advance("30s")
     await run_cron(ctx)
     assert await surface_of(shop) == {"edge.host.test": ("third_party", "accessible")}
 

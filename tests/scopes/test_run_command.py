@@ -81,14 +81,14 @@ async def test_a_command_that_cannot_start_uses_up_no_test_user(shop, ctx, org, 
 
 async def test_a_failing_command_that_never_reads_keeps_its_findings(shop):
     await shop.apply(add_document, "big.bin", b"x" * 300_000)
-    ended = (await run(shop, python(f"print({FINDING!r}); sys.exit(3)"))).ended.run
+    ended = (await run(shop, python(f"print({FINDING!r}, {FINDING[:9]!r}, end=''); sys.exit(3)"))).ended.run
     assert (ended.status, ended.finding_count) == ("failed", 1)
     assert ended.stop_reason == "The command exited with status 3."
 
 
 async def test_unreadable_output_is_kept_without_secrets(shop, ctx):
     await add_test_user(ctx, shop.domain, Login("ann", 'her "password"'))
-    ended, problem, kept_at = await run(shop, python(f"print({FINDING!r}, 'and', sys.stdin.read())"))
+    ended, problem, kept_at = await run(shop, python(f"print({FINDING!r}, '{{}}', sys.stdin.read()[:-2])"))
     assert (ended.run.status, ended.run.stop_code, ended.run.finding_count) == (
         "failed",
         "findings_unreadable",
@@ -98,6 +98,14 @@ async def test_unreadable_output_is_kept_without_secrets(shop, ctx):
     assert kept_at.read_text().startswith(FINDING)
     assert '"password": "[secret]"' in kept_at.read_text()
     assert kept_at.stat().st_mode & 0o077 == 0
+
+
+async def test_a_command_that_prints_other_text_finishes_and_the_text_is_kept(shop, ctx):
+    await add_test_user(ctx, shop.domain, Login("ann", "pw"))
+    ended, problem, kept_at = await run(shop, ["sh", "-c", "env; cat"])
+    assert (ended.run.status, problem) == ("finished", None)
+    assert "PATH=" in kept_at.read_text()
+    assert '"password": "[secret]"' in kept_at.read_text()
 
 
 async def test_endless_output_ends_the_command(shop):

@@ -39,7 +39,7 @@ async def standing(api, path):
 
 async def test_completion_feeds_the_domain_and_an_event_with_counts_only(api, ctx, shop):
     domain = f"/domains/{shop.domain.id}"
-    run = await run_with(api, shop, finding(), finding("Other", "low", "HTTPS://Shop.test/x"))
+    run = await run_with(api, shop, finding(), finding("Other", "LOW", "HTTPS://Shop.test:8443/x"))
 
     assert await event_data(ctx, "run.completed") == [
         {
@@ -68,7 +68,9 @@ async def test_only_a_finished_run_counts_as_a_test(api, shop):
 
 async def test_a_repeated_finding_is_one_issue_and_reopens_only_if_it_was_fixed(api, ctx, shop):
     issues = f"/domains/{shop.domain.id}/issues"
-    await run_with(api, shop, finding("One"), finding("one"), finding("Two"))
+    alike = [finding("One") | {"description": "In a"}, finding("one") | {"description": "In b"}]
+    await run_with(api, shop, *alike, finding("Two"))
+    assert (await api.ok("GET", issues))["issues"][0]["description"] == "In a\n\nIn b"
     one, two = [issue["id"] for issue in (await api.ok("GET", issues))["issues"]]
     for finding_id, status in ((one, "fixed"), (two, "accepted"), (two, "accepted")):
         await api.ok("PATCH", f"/findings/{finding_id}", {"status": status})

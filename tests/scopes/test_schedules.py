@@ -67,7 +67,19 @@ async def test_only_enabling_needs_a_runner_and_the_paid_plan(scheduled, api, ct
     assert (off["enabled"], off["cron"], off["next_run_at"]) == (False, "0 0 * * *", None)
 
 
-async def test_a_schedule_that_names_no_time_is_refused(shop):
+async def test_a_schedule_and_completion_mail_take_other_natural_names(api, shop):
+    path, times = f"{shop.path}/schedule", {"cron_expression": "0 3 * * 1", "time_zone": "Asia/Tokyo"}
+    assert refusal(await api.patch(path, json={"enabled": True})) == (409, "runner_not_configured")
+    saved = await api.ok("PATCH", path, times)
+    assert (saved["cron"], saved["timezone"]) == tuple(times.values())
+    mail = await api.ok(
+        "PATCH", f"{shop.path}/notify-on-completion", {"enabled": True, "cc": "a@x.test, b@x.test"}
+    )
+    assert (mail["notify_email_on_completion"], mail["notify_email_cc"]) == (True, ["a@x.test", "b@x.test"])
+
+
+async def test_a_schedule_that_names_no_time_is_refused(make_context, dns, org):
+    shop = await ReadyScope.make(await make_context(runs={"command": ["true"]}), dns, org, "shop.test")
     for cron in (None, "", "* * * * * *", "0 0 31 2 *", "*/0 * * * *", "0 0 * * \u00b2", "1-/ * * * *"):
         with pytest.raises(DomainproofError) as refused:
             await shop.apply(set_schedule, enabled=True, cron=cron)
@@ -77,7 +89,10 @@ async def test_a_schedule_that_names_no_time_is_refused(shop):
 async def test_a_due_schedule_starts_once_however_many_workers_there_are(scheduled, make_context):
     scope = await scheduled()
     due, contexts = await next_due(scope), [await make_context(runs={"command": ["true"]}) for _ in range(3)]
-    await asyncio.gather(*map(run_cron, contexts))
+    await run_cron(scope.ctx)
+    assert (await runs_of(scope), await next_due(scope)) == ([], due)  # cron leaves it to a daemon
+
+    await asyncio.gather(*(drain(each, schedule_lane(each)) for each in contexts))
     assert [(run.status, run.started_by) for run in await runs_of(scope)] == [("finished", "schedule")]
     assert await next_due(scope) == due + timedelta(days=1)
     assert await notes_of(scope) == []
@@ -98,7 +113,7 @@ async def test_a_start_is_not_repeated_when_its_lease_passes(scheduled, clock, t
 async def test_downtime_causes_no_catching_up(scheduled, clock):
     scope = await scheduled()
     clock.advance("30d")
-    await run_cron(scope.ctx)
+    await drain(scope.ctx, schedule_lane(scope.ctx))
     assert await runs_of(scope) == []
     assert ["within an hour" in note for note in await notes_of(scope)] == [True]
     assert clock.now() < await next_due(scope) <= clock.now() + timedelta(days=1)
@@ -110,6 +125,7 @@ async def test_downtime_causes_no_catching_up(scheduled, clock):
         (["true"], [], "Not every target is verified"),
         (["/no/such/runner"], [], "The runner could not be started"),
         (python("sys.exit(2)"), ["failed"], "exited with status 2"),
+        (["echo", "3 open ports"], ["finished"], "printed text, and no finding"),
     ],
 )
 async def test_a_skipped_or_failed_start_leaves_a_notification(

@@ -21,6 +21,7 @@ from domainproof.store.work import Lane
 
 EVERY = timedelta(days=1)
 UNTIL_PERMITTED = timedelta(minutes=10)
+_SOONEST = timedelta(seconds=2)
 _SLOTS = 8  # each may hold a page of 2 MiB
 _QUEUE = Queue(targets.c.discover_at, targets.c.org_id)
 
@@ -28,7 +29,8 @@ _QUEUE = Queue(targets.c.discover_at, targets.c.org_id)
 def discovery_lane(ctx: Context) -> Lane[timedelta]:
     async def discover(target: AnyRow) -> timedelta:
         if not (host := await ctx.db.read(_permitted_host, target)):
-            return UNTIL_PERMITTED
+            # A new target is usually verified soon, and its owner is waiting.
+            return min(max((ctx.clock.now() - target.created_at) / 10, _SOONEST), UNTIL_PERMITTED)
         found = await _hosts_around(ctx, host)
         with contextlib.suppress(NotFoundError):  # the scope was deleted meanwhile
             await ctx.db.write(_store, ctx.clock.now(), target, host, found)

@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from datetime import datetime
 from typing import Any, Literal, NamedTuple
 
@@ -22,6 +22,8 @@ from domainproof.store.tables.runs import findings, run_findings
 from domainproof.webhooks.events import EventType, NewEvent, record_events
 
 FindingStatus = Literal["open", "fixed", "accepted", "false_positive"]
+
+MAX_DESCRIPTION = 20_000
 
 
 class ReportedFinding(NamedTuple):
@@ -111,12 +113,24 @@ def record_findings(
     # A domain's row lock guards its findings. One that was deleted meanwhile takes none.
     query = select(domains.c.host, domains.c.id).where(covered).order_by(domains.c.id)
     domain_ids = {row.host: row.id for row in tx.execute(query.with_for_update(key_share=True))}
-    distinct = {finding.fingerprint: finding for finding in reported if finding.host in domain_ids}
+    distinct = _distinct(finding for finding in reported if finding.host in domain_ids)
     if distinct:
         _merge(tx, now, allowed, distinct, domain_ids)
     _recount(tx, domain_ids.values() if finished else {domain_ids[found.host] for found in distinct.values()})
     if finished:
         tx.execute(update(domains).where(covered).values(last_tested_at=now))
+
+
+def _distinct(reported: Iterable[ReportedFinding]) -> dict[str, ReportedFinding]:
+    """Entries that are one finding may each tell of another line or parameter, so it keeps every text."""
+    alike: dict[str, list[ReportedFinding]] = {}
+    for finding in reported:
+        alike.setdefault(finding.fingerprint, []).append(finding)
+    distinct = {}
+    for fingerprint, entries in alike.items():
+        texts = dict.fromkeys(entry.description for entry in entries if entry.description)
+        distinct[fingerprint] = entries[0]._replace(description="\n\n".join(texts)[:MAX_DESCRIPTION] or None)
+    return distinct
 
 
 def _merge(

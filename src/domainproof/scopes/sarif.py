@@ -1,51 +1,63 @@
 """Turns a SARIF 2.1.0 log into findings. Section numbers are those of the OASIS standard."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 from urllib.parse import urljoin, urlsplit
 
 from domainproof.errors import InvalidInputError
 from domainproof.scopes.runs import SEVERITIES
-from domainproof.text import quoted
 
 _LEVELS = {"error": "high", "warning": "medium", "note": "low", "none": "info"}
 _SCORES = ((9.0, "critical"), (7.0, "high"), (4.0, "medium"), (0.1, "low"), (0.0, "info"))  # the CVSS bands
 _NO_FAULT = ("pass", "notApplicable")
+_WEB_ADDRESS = re.compile(r"(https?):/+(\S+)", re.IGNORECASE)  # joined as a path, it loses a slash
 _PLACEHOLDER = re.compile(r"\{([0-9]{1,3})\}")
 
 
-def sarif_findings(log: dict[str, Any], only_host: str | None) -> Iterator[dict[str, Any]]:
-    """A result that names no host is for `only_host`, if the run has just one. Raises InvalidInputError."""
+def sarif_findings(log: dict[str, Any], attackable: Sequence[str]) -> Iterator[dict[str, Any]]:
+    """A result that names no host is for the attackable one, if it is alone. Raises InvalidInputError."""
     if not isinstance(log["runs"], list):
         raise InvalidInputError("The SARIF log's runs are not a list.")
     for run in log["runs"]:
-        # Section 3.14.23: no list at all means that the tool did not get as far as looking.
-        if not isinstance(results := _at(run, "results"), list):
+        # Section 3.14.23: no list means that the tool did not get as far as looking, unless it says it did.
+        has_looked = _at(run, "invocations", 0, "executionSuccessful") is True
+        if not isinstance(_at(run, "results"), list) and not has_looked:
             raise InvalidInputError("A run in the SARIF log has no list of results.")
         rules = _rules_by_id(run)
-        for result in results:
-            if _at(result, "kind") not in _NO_FAULT and _at(result, "baselineState") != "absent":
-                yield _finding(run, result, _rule(run, rules, result), only_host)
+        for number, result in enumerate(_list(run, "results"), 1):
+            if not _is_fault(result):
+                continue
+            finding = _finding(run, result, _rule(run, rules, result), attackable)
+            if not finding["host"]:
+                raise InvalidInputError(
+                    f"SARIF result {number} names no host, and the run has several. "
+                    "Give it a URL as its location, or set its properties.host."
+                )
+            yield finding
 
 
-def _finding(run: object, result: object, rule: object, only_host: str | None) -> dict[str, Any]:
+def _is_fault(result: object) -> bool:
+    # Section 3.27.23. One whose suppression is still under review counts.
+    is_suppressed = any(_at(each, "status") in (None, "accepted") for each in _list(result, "suppressions"))
+    return not (is_suppressed or _at(result, "kind") in _NO_FAULT or _at(result, "baselineState") == "absent")
+
+
+def _finding(run: object, result: object, rule: object, attackable: Sequence[str]) -> dict[str, Any]:
     message = _message(result, rule)
     name = _text(rule, "shortDescription", "text") or _text(rule, "name") or _text(result, "ruleId")
-    places = [place for place in _places(run, result) if place]
-    hosts = [host for host in map(_host_of, places) if host]
-    host = _text(result, "properties", "host") or next(iter(hosts), only_host)
-    if not host:
-        raise InvalidInputError(
-            f"The SARIF result {quoted(name or message or '')} names no host, and the run has several. "
-            "Give it a URL as its location, or set its properties.host."
-        )
+    places = [place for place in _places(run, result, attackable) if place]
+    place = next(filter(_host_of, places), places[0] if places else None)
+    host = _text(result, "properties", "host") or _host_of(place or "")
+    # Not part of the location, or a finding would become a new one whenever the code above it changes.
+    line = _at(result, "locations", 0, "physicalLocation", "region", "startLine")
+    is_in_file = isinstance(line, int) and place and not _host_of(place)
     return {
-        "host": host,
+        "host": host or (attackable[0] if len(attackable) == 1 else None),
         "title": name or (message or "").strip().partition("\n")[0],
         "severity": _severity(result, rule),
-        "location": next(iter(places), None),
-        "description": message,
+        "location": place,
+        "description": f"Line {line}: {message or ''}" if is_in_file else message,
     }
 
 
@@ -56,9 +68,12 @@ def _rules_by_id(run: object) -> dict[str | None, object]:
 
 def _rule(run: object, rules: dict[str | None, object], result: object) -> object:
     if rule_id := _text(result, "ruleId") or _text(result, "rule", "id"):
-        return rules.get(rule_id)
+        # Section 3.27.5: a result may add one part to its rule's id.
+        return rules.get(rule_id) or rules.get(rule_id.rpartition("/")[0])
+    extension = _at(run, "tool", "extensions", _at(result, "rule", "toolComponent", "index"))
     index = _at(result, "ruleIndex")
-    return _at(run, "tool", "driver", "rules", _at(result, "rule", "index") if index is None else index)
+    component = extension or _at(run, "tool", "driver")
+    return _at(component, "rules", _at(result, "rule", "index") if index is None else index)
 
 
 def _message(result: object, rule: object) -> str | None:
@@ -85,14 +100,21 @@ def _severity(result: object, rule: object) -> str:
     is_failure = _at(result, "kind") in (None, "fail")
     default = (_text(rule, "defaultConfiguration", "level") or "warning") if is_failure else "none"
     level = _text(result, "level") or default
-    return _LEVELS.get(level.lower(), level)
+    return _LEVELS.get(level.strip().lower(), level)
 
 
-def _places(run: object, result: object) -> Iterator[str | None]:
+def _places(run: object, result: object, attackable: Sequence[str]) -> Iterator[str | None]:
     for location in _list(result, "locations"):
         yield _uri(run, _at(location, "physicalLocation", "artifactLocation"))
     yield _text(result, "webRequest", "target")
+    yield _text(run, "webRequests", _at(result, "webRequest", "index"), "target")
     yield _uri(run, _at(result, "analysisTarget"))
+    # GitHub takes only files as locations, so Nuclei names its template there, and the target in a message.
+    target = _text(result, "locations", 0, "message", "text") or ""
+    if address := _WEB_ADDRESS.fullmatch(target):
+        yield f"{address[1]}://{address[2]}"
+    elif re.split("[:/]", target, maxsplit=1)[0] in attackable:
+        yield f"//{target}"
 
 
 def _uri(run: object, artifact: object) -> str | None:
@@ -106,7 +128,7 @@ def _host_of(uri: str) -> str | None:
     try:
         parts = urlsplit(uri.strip())
     except ValueError:
-        raise InvalidInputError(f"The SARIF location {quoted(uri)} is not a URI.") from None
+        raise InvalidInputError("A location in the SARIF log is not a URI.") from None
     return None if parts.scheme == "file" else parts.hostname
 
 

@@ -40,7 +40,8 @@ async def set_schedule(
             before.timezone if timezone is None else zone_name(timezone, code=_CODE),
         )
         is_on = before.next_run_at is not None if enabled is None else enabled
-        if is_on or cron is not None:
+        lacks_runner = enabled and not ctx.settings.runs.command
+        if (is_on and not lacks_runner) or cron is not None:
             due = next_start(schedule, ctx.clock.now())
             if due is None:
                 raise InvalidInputError(
@@ -50,7 +51,7 @@ async def set_schedule(
             is_same = (schedule.cron, schedule.timezone) == (before.cron, before.timezone)
             due = before.next_run_at or due if is_same else due
             schedule = schedule._replace(next_run_at=due if is_on else None)
-        if enabled and not ctx.settings.runs.command:
+        if lacks_runner:
             raise ConflictError(
                 "No runner is configured, so a schedule would start nothing. "
                 "The operator must set runs.command in the settings first.",

@@ -17,8 +17,8 @@ from domainproof.domains.test_users import take_test_users
 from domainproof.errors import ConflictError, DomainproofError, InvalidInputError, UnavailableError
 from domainproof.scopes.attachments import read_contents
 from domainproof.scopes.endings import end_run
-from domainproof.scopes.findings import ReportedFinding
-from domainproof.scopes.printed_reports import Redactor, read_report
+from domainproof.scopes.printed_reports import Report, read_report
+from domainproof.scopes.redaction import Redactor
 from domainproof.scopes.reports import MAX_REPORT_BYTES
 from domainproof.scopes.review import get_run
 from domainproof.scopes.runs import RunDetails, RunStatus, Stop
@@ -41,7 +41,7 @@ _TOO_LARGE = f"The output is larger than {MAX_REPORT_BYTES >> 20} MiB."
 class Outcome(NamedTuple):
     ended: RunDetails
     problem: str | None = None  # why what the command printed was not stored
-    kept_at: Path | None = None  # where that output is
+    kept_at: Path | None = None  # where the output is, if that or any of it was not read as findings
 
 
 async def run_command(
@@ -68,7 +68,7 @@ class _Supervision:
         self._ctx = ctx
         self._allowed = allowed
         self._run = allowed.run
-        self._redact = Redactor(())
+        self._redact = Redactor()
         self._reviewed_at = time.monotonic()
 
     async def run(self, command: Sequence[str], *, shows_log: bool) -> Outcome:
@@ -88,8 +88,7 @@ class _Supervision:
         manifest = self._allowed.manifest
         hosts = {proof["domain_id"]: proof["host"] for proof in self._allowed.proofs}
         taken = take_test_users(tx, self._ctx, list(hosts))
-        secrets = (secret for user in taken for secret in (user.login.password, user.login.totp_secret))
-        self._redact = Redactor(filter(None, secrets))
+        self._redact = Redactor(user.login for user in taken)
         contents = read_contents(tx, [file["id"] for file in manifest["api_specs"] + manifest["documents"]])
         briefing = {
             "manifest": manifest,
@@ -141,11 +140,12 @@ class _Supervision:
 
     async def _conclude(self, process: RunnerProcess, stop: Stop | None) -> Outcome:
         ctx, run, printed = self._ctx, self._run, bytes(process.output)
-        reported, problem = await asyncio.to_thread(self._read, printed)
+        is_cut_short = bool(stop or process.exit_status)
+        (reported, has_other_text), problem = await asyncio.to_thread(self._read, printed, is_cut_short)
         status: RunStatus = "stopped" if stop else "finished"
         if not stop and (failure := _failure(process, problem)):
             status, stop = "failed", failure
-            tail = self._redact(process.log_tail.decode(errors="replace"))[-2000:]
+            tail = (await asyncio.to_thread(self._redact, process.log_tail.decode(errors="replace")))[-2000:]
             log.warning("runner failed", run_id=run.id, cause=stop.reason, stderr=printable(tail, 2000))
         try:
             ended = await end_run(ctx, run.org_id, run.id, status, stop, reported)
@@ -156,17 +156,18 @@ class _Supervision:
             kept_at = await asyncio.to_thread(self._keep, printed)
             raise UnavailableError(f"{error.message} The command's output is in {kept_at}.") from None
         log.info("run.completed", run_id=run.id, status=ended.run.status, findings=ended.run.finding_count)
-        if not problem:
+        if not problem and not has_other_text:
             return Outcome(ended)
         return Outcome(ended, problem, await asyncio.to_thread(self._keep, printed))
 
-    def _read(self, printed: bytes) -> tuple[list[ReportedFinding], str | None]:
+    def _read(self, printed: bytes, is_cut_short: bool) -> tuple[Report, str | None]:
         if len(printed) > MAX_REPORT_BYTES:
-            return [], _TOO_LARGE
+            return Report([], False), _TOO_LARGE
         try:
-            return read_report(printed, self._allowed.manifest["attackable"], self._redact), None
+            attackable = self._allowed.manifest["attackable"]
+            return read_report(printed, attackable, self._redact, is_cut_short=is_cut_short), None
         except InvalidInputError as error:
-            return [], self._redact(error.message)
+            return Report([], False), error.message
 
     def _keep(self, printed: bytes) -> Path:
         """A scan may have taken hours, so output that could not be stored is not thrown away."""
@@ -183,7 +184,7 @@ class _Supervision:
             raise DomainproofError(
                 f"Cannot keep the command's output in {folder}: {error.strerror}."
             ) from None
-        log.warning("output not stored", run_id=self._run.id, kept_at=str(path))
+        log.info("output kept", run_id=self._run.id, kept_at=str(path))
         return path
 
 

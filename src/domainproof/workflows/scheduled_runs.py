@@ -24,7 +24,7 @@ log = structlog.get_logger()
 LATEST_START = timedelta(hours=1)  # after its time; later than that, nobody expects the traffic
 _SLOTS = 8
 _QUEUE = Queue(scopes.c.next_run_at, scopes.c.org_id)
-_RUNNER_FAULT = "The runner could not be started. The operator should look at runs.command and the log."
+_RUNNER_FAULT = "The runner could not be started, or its result not stored. The operator should read the log."
 
 
 def schedule_lane(ctx: Context) -> Lane[bool]:
@@ -49,7 +49,7 @@ def _claim(tx: Connection, ctx: Context, scope: Scope) -> bool:
 
 
 async def _start(ctx: Context, scope: Scope) -> bool:
-    # Late: an idle cron run has no use for these.
+    # Late: cron imports this module too, and has no use for these.
     from domainproof.workflows.run_command import run_command
     from domainproof.workflows.runner_process import check_command
 
@@ -59,7 +59,7 @@ async def _start(ctx: Context, scope: Scope) -> bool:
             raise ConflictError("No runner is configured (runs.command).", code="runner_not_configured")
         check_command(command)
         allowed = await start_run(ctx, Actor(scope.org_id, "schedule", "admin"), scope.id)
-        run = (await run_command(ctx, allowed, command)).ended.run
+        ended, _, kept_at = await run_command(ctx, allowed, command)
     except NotFoundError:  # deleted this moment
         return False
     except DomainproofError as error:
@@ -68,9 +68,15 @@ async def _start(ctx: Context, scope: Scope) -> bool:
         cause = error.message if isinstance(error, ConflictError) else _RUNNER_FAULT
         await ctx.db.write(_skip, ctx.clock.now(), scope, cause)
         return False
+    run = ended.run
     if run.status == "failed":
-        message = f"The scheduled run {run.id} of {scope.label} failed. {run.stop_reason}"
-        await ctx.db.write(notify, ctx.clock.now(), scope.org_id, "scheduled_run_failed", message)
+        trouble = f"failed. {run.stop_reason}"
+    elif kept_at and not run.finding_count:  # must not pass for an all-clear
+        trouble = "printed text, and no finding was stored from it. The operator has its output."
+    else:
+        return True
+    message = f"The scheduled run {run.id} of {scope.label} {trouble}"
+    await ctx.db.write(notify, ctx.clock.now(), scope.org_id, "scheduled_run_failed", message)
     return True
 
 

@@ -4,7 +4,7 @@ from functools import partial
 from typing import Annotated, Literal
 
 from fastapi import Query, Response
-from pydantic import Field
+from pydantic import AliasChoices, BeforeValidator, Field
 
 from domainproof.api.access import Ctx, DomainsReader, ScopesReader, ScopesWriter
 from domainproof.api.errors import refusals
@@ -14,7 +14,7 @@ from domainproof.api.routes.run_models import DomainIssues, DomainTests, Finding
 from domainproof.api.routing import api_router, body_limit
 from domainproof.scopes import endings, findings, review, runs
 from domainproof.scopes.findings import FindingStatus
-from domainproof.scopes.reports import MAX_FINDINGS
+from domainproof.scopes.reports import MAX_FINDINGS, severity_named
 from domainproof.workflows.start_run import start_run
 
 router = api_router("Runs and findings")
@@ -29,8 +29,12 @@ class NewRun(RequestModel):
 class NewFinding(RequestModel):
     host: str = Field(description="One of the manifest's `attackable`.", examples=["shop.example.com"])
     title: str = Field(min_length=1, examples=["The session cookie lacks Secure"])
-    severity: runs.Severity
-    location: str | None = Field(default=None, description="A URL, a path or a source file.")
+    severity: Annotated[runs.Severity, BeforeValidator(severity_named)]
+    location: str | None = Field(
+        default=None,
+        description="A URL, a path or a source file.",
+        validation_alias=AliasChoices("location", "url"),
+    )
     description: str | None = None
 
 

@@ -1,9 +1,10 @@
 """Scopes, and their own fields."""
 
+import re
 from functools import partial
 
 from fastapi import Response
-from pydantic import BaseModel, Field, StrictBool, StrictFloat
+from pydantic import AliasChoices, BaseModel, Field, StrictBool, StrictFloat, field_validator
 
 from domainproof.api.access import Ctx, ScopesReader, ScopesWriter
 from domainproof.api.errors import refusals
@@ -42,15 +43,37 @@ class ScheduleChanges(RequestModel, extra="forbid"):
     """Only the fields that change."""
 
     enabled: StrictBool | None = None
-    cron: str | None = Field(default=None, description="Five fields, as in crontab.", examples=["0 3 * * 1"])
-    timezone: str | None = Field(default=None, description="An IANA name. At first, UTC.")
+    cron: str | None = Field(
+        default=None,
+        description="Five fields, as in crontab.",
+        examples=["0 3 * * 1"],
+        validation_alias=AliasChoices("cron", "cron_expression"),
+    )
+    timezone: str | None = Field(
+        default=None,
+        description="An IANA name. At first, UTC.",
+        validation_alias=AliasChoices("timezone", "time_zone"),
+    )
 
 
 class CompletionMailChanges(RequestModel, extra="forbid"):
     """Only the fields that change."""
 
-    notify_email_on_completion: StrictBool | None = Field(default=None, description="To owners and admins.")
-    notify_email_cc: list[str] | None = Field(default=None, examples=[["security@example.com"]])
+    notify_email_on_completion: StrictBool | None = Field(
+        default=None,
+        description="To owners and admins.",
+        validation_alias=AliasChoices("notify_email_on_completion", "enabled"),
+    )
+    notify_email_cc: list[str] | None = Field(
+        default=None,
+        examples=[["security@example.com"]],
+        validation_alias=AliasChoices("notify_email_cc", "cc"),
+    )
+
+    @field_validator("notify_email_cc", mode="before")
+    @classmethod
+    def _as_in_a_cc_line(cls, value: object) -> object:
+        return re.findall(r"[^,;\s]+", value) if isinstance(value, str) else value
 
 
 class ContextText(RequestModel):
@@ -196,6 +219,6 @@ async def set_completion_mail(
     ),
 )
 async def set_scope_schedule(ctx: Ctx, actor: ScopesWriter, scope_id: str, body: ScheduleChanges) -> Json:
-    """At each due time, the operator's runner is started through the same gate as any run."""
+    """At each due time, the daemon starts the operator's runner through the same gate as any run."""
     scope = await schedules.set_schedule(ctx, actor, scope_id, **body.model_dump())
     return {"id": scope.id} | scope.schedule.to_json()

@@ -1,6 +1,7 @@
 """`run`: the operator's own scanner, behind the gate."""
 
 import asyncio
+import signal
 from typing import Annotated
 
 import typer
@@ -51,11 +52,15 @@ def run_(
                 print_json({"error": {"code": refusal.code, "message": refusal.message}})
             raise RefusedError(f"The gate refused ({refusal.code}). {refusal.message}") from None
         interrupt = asyncio.Event()
+        if signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:  # a closed terminal, unless under nohup
+            asyncio.get_running_loop().add_signal_handler(signal.SIGHUP, interrupt.set)
         with on_stop_signal(interrupt.set):
             print_note(f"Run {allowed.run.id} may test {some_of(allowed.manifest['attackable'])}.")
             ended, problem, kept_at = await run_command(ctx, allowed, command, interrupt)
         if problem:
             print_note(f"No finding was stored. {problem}\nThe command's output is in {kept_at}")
+        elif kept_at:
+            print_note(f"The command printed text that is not findings. Its output is in {kept_at}")
         if json:
             print_json(ended.to_json())
         else:
