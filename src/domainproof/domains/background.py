@@ -28,7 +28,7 @@ from domainproof.store.work import Chore, Lane
 DIAGNOSE_EVERY = 6  # polls
 # Slots are for waiting: a silent name server holds one for seconds, and a silent site for two timeouts.
 # A query in flight costs a few kilobytes, a fetch a socket and TLS buffers too, and a page up to 2 MiB.
-_POLL_SLOTS = {Method.DNS: 8000, Method.FILE: 4000, Method.META: 1000}
+_POLL_SLOTS = {Method.DNS: 5000, Method.FILE: 4000, Method.META: 1000}
 _RECHECK_SLOTS = 500
 _SCHEDULE = [
     domains.c[name] for name in ("misses", "last_checked_at", "next_check_at", "nameservers_until", "id")
