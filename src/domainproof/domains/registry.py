@@ -17,7 +17,7 @@ from domainproof.ids import new_id
 from domainproof.proofs.hosts import normalize_host
 from domainproof.proofs.proof import new_token
 from domainproof.settings import Settings
-from domainproof.store.batches import insert_each
+from domainproof.store.batches import insert_each, is_among, keys
 from domainproof.store.paging import Page, fetch_page
 from domainproof.store.tables.domains import domains
 from domainproof.store.tables.organizations import organizations
@@ -111,7 +111,7 @@ def lock_domain(tx: Connection, domain_id: str) -> Domain:
 
 
 def read_domains(tx: Connection, ids: Collection[str]) -> list[Domain]:
-    rows = tx.execute(SELECT_DOMAINS.where(domains.c.id.in_(ids))) if ids else ()
+    rows = tx.execute(SELECT_DOMAINS.where(is_among(domains.c.id, "ids")), {"ids": keys(ids)}) if ids else ()
     return [Domain._make(row) for row in rows]
 
 
@@ -181,7 +181,8 @@ def _new_domain(settings: Settings, now: datetime, org_id: str, host: str) -> Do
 
 
 def _known_among(tx: Connection, org_id: str, hosts: Sequence[str]) -> dict[str, Domain]:
-    rows = tx.execute(SELECT_DOMAINS.where(domains.c.org_id == org_id, domains.c.host.in_(hosts)))
+    query = SELECT_DOMAINS.where(domains.c.org_id == org_id, is_among(domains.c.host, "hosts"))
+    rows = tx.execute(query, {"hosts": keys(hosts)})
     return {row.host: Domain._make(row) for row in rows}
 
 
