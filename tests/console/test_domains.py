@@ -4,7 +4,9 @@ from hypothesis import strategies as st
 
 from domainproof.console import wording
 from domainproof.console.pages.domain_list import PAGE_SIZE
+from domainproof.domains.instructions import Instructions
 from domainproof.domains.registry import count_domains, get_domain_by_host
+from domainproof.domains.wildcard_warning import wildcard_warning
 from domainproof.proofs.results import Code
 from domainproof.workflows.add_domains import add_domains
 from domainproof.workflows.add_pasted import MOST_HOSTS
@@ -67,6 +69,18 @@ async def test_a_record_that_would_hide_a_wildcard_is_warned_of_before_any_check
 
     assert "would take eu.apps.shop.test offline" in page.text()
     assert "*.apps.shop.test" in page.text()
+    assert "Connect" not in page.text()
+
+
+async def test_a_host_that_was_proved_without_dns_keeps_a_wildcard_warning(ctx, org, dns):
+    domain = await add_verified_domain(ctx, dns, org.id, "site.test")
+    below = domain._replace(host="eu.site.test")
+
+    def warning(domain, method):
+        return wildcard_warning(Instructions(domain._replace(method=method)))
+
+    assert warning(below, "file").headline.startswith("If eu.site.test exists only through a wildcard")
+    assert warning(below, "dns") is warning(domain, "file") is None
 
 
 async def test_the_wildcard_warning_stays_general_when_dns_cannot_tell(ctx, org, dns, owner):

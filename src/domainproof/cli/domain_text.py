@@ -6,11 +6,11 @@ from typing import Any
 from domainproof.cli.evidence_text import print_reason
 from domainproof.cli.output import JsonListWriter, print_prose, print_table, styled
 from domainproof.context import Context
+from domainproof.domains.instructions import Instructions
 from domainproof.domains.model import Domain
 from domainproof.domains.views import domain_json
-from domainproof.domains.zones import detection_of, zone_of
+from domainproof.domains.wildcard_warning import wildcard_warning
 from domainproof.proofs.hosts import display_host
-from domainproof_providers.detection import describe
 
 
 def print_domains_json(ctx: Context, domains: Sequence[Domain], **more: Any) -> None:
@@ -30,10 +30,13 @@ def print_status(domain: Domain) -> None:
     print_reason(domain.failure_code, domain.failure_reason)
 
 
-def print_proofs(domain: Domain) -> None:
-    proof, zone = domain.proof, zone_of(domain)
+def print_proofs(instructions: Instructions) -> None:
+    domain, zone = instructions.domain, instructions.zone
+    proof = domain.proof
     print("\nPublish one of these, and leave it in place: it is checked again from time to time.")
-    print(f"\n  {styled('1. A DNS record', bold=True)}{_where_dns_is_edited(domain)}")
+    print(f"\n  {styled('1. A DNS record', bold=True)}{_where_dns_is_edited(instructions)}")
+    if warning := wildcard_warning(instructions):
+        print_prose(f"{styled('Warning:', 'yellow')} {warning.headline} {warning.advice}", "     ")
     print_table(
         [
             ("Type", "TXT"),
@@ -44,11 +47,8 @@ def print_proofs(domain: Domain) -> None:
         indent="     ",
     )
     advice = f"Most DNS consoles add .{zone} to the name by themselves; use the full name if yours does not."
-    if zone != domain.host:
-        advice += (
-            f" If {domain.host} exists only through a wildcard (*) record, first give it a record of its"
-            " own, or the TXT record will stop the wildcard from covering it and take the site offline."
-        )
+    if instructions.wants_full_name:
+        advice = f"{instructions.providers[0].display_name} wants the full name."
     print_prose(advice, "     ")
     print(f"\n  {styled('2. A file on the site', bold=True)}")
     print_table(
@@ -58,14 +58,11 @@ def print_proofs(domain: Domain) -> None:
     print(f"     {proof.meta_tag}\n")
 
 
-def _where_dns_is_edited(domain: Domain) -> str:
-    detection = detection_of(domain)
-    if not detection:
-        return ""
-    candidates = [describe(provider) for provider in (detection.provider, *detection.others)]
+def _where_dns_is_edited(instructions: Instructions) -> str:
     places = [
-        f"{p.display_name} ({p.console_url})" if p.console_url else p.display_name for p in candidates if p
+        f"{p.display_name} ({p.console_url})" if p.console_url else p.display_name
+        for p in instructions.providers
     ]
-    if detection.mixed:
+    if instructions.needs_every_provider:
         return f" at {' and '.join(places)}, and wherever else this zone is served"
-    return f" at {' or '.join(places)}"
+    return f" at {' or '.join(places)}" if places else ""

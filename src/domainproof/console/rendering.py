@@ -6,6 +6,7 @@ from domainproof.console import wording
 from domainproof.console.assets import asset_path
 from domainproof.console.site import with_query
 from domainproof.domains.views import next_check
+from domainproof.domains.wildcard_warning import wildcard_warning
 from domainproof.proofs.hosts import display_host
 from domainproof.text import counted
 
@@ -30,6 +31,7 @@ templates.globals.update(
     counted=counted,
     display_host=display_host,
     next_check=next_check,
+    wildcard_warning=wildcard_warning,
     with_query=with_query,
     wording=wording,
     zip=zip,

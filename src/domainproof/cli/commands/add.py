@@ -20,6 +20,7 @@ from domainproof.cli.output import JsonListWriter, print_note, progress
 from domainproof.cli.session import open_input, run_in_org
 from domainproof.context import Context
 from domainproof.domains.host_list import read_host_list
+from domainproof.domains.instructions import look_up_instructions
 from domainproof.domains.model import Domain
 from domainproof.domains.registry import BATCH, Registration, check_room
 from domainproof.domains.views import domain_json
@@ -163,10 +164,11 @@ async def _report(ctx: Context, domains: list[Domain], total: int, new: int, *, 
         )
         print("For the proofs to publish: domainproof list --csv, or domainproof show HOST")
         return
-    for domain in domains:
+    for instructions in await asyncio.gather(*(look_up_instructions(ctx, domain) for domain in domains)):
+        domain = instructions.domain
         print_status(domain)
         if not domain.is_verified:
-            print_proofs(domain)
+            print_proofs(instructions)
             await print_offer(ctx, domain)
     if not waiting and (pending := [domain.host for domain in domains if not domain.is_verified]):
         print(f"The daemon finds a proof by itself. To check now: domainproof verify {' '.join(pending)}")

@@ -24,6 +24,7 @@ from domainproof.cli.session import run_in_org
 from domainproof.context import Context
 from domainproof.domains.csv_export import csv_line
 from domainproof.domains.history import read_history
+from domainproof.domains.instructions import look_up_instructions
 from domainproof.domains.model import Domain, Status
 from domainproof.domains.registry import DomainFilter, get_domain_by_host, get_domains_by_host, stream_domains
 from domainproof.domains.views import domain_json, next_check
@@ -108,7 +109,7 @@ def show(host: HostArgument, json: JsonOption = False, org: OrgOption = DEFAULT_
             print(f"\nAs seen {relative_time(entry.evidence_at, ctx.clock.now())}:", end="")
             print_evidence(entry.evidence)
         if domain.failure_code or not domain.is_verified:
-            print_proofs(domain)
+            print_proofs(await look_up_instructions(ctx, domain))
             await print_offer(ctx, domain)
 
     run_in_org(org, work)

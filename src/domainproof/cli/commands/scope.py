@@ -14,6 +14,7 @@ from domainproof.cli.output import print_json, print_note, print_table, relative
 from domainproof.cli.scope_text import ScopeArgument, print_scope
 from domainproof.cli.session import run_in_org
 from domainproof.context import Context
+from domainproof.domains.instructions import look_up_instructions
 from domainproof.errors import InvalidInputError, NotFoundError
 from domainproof.proofs.hosts import normalize_host
 from domainproof.scopes import editing, endings, registry, review, schedules, targets
@@ -87,7 +88,7 @@ def add_target_(
             return
         print_status(target.domain)
         if not target.domain.is_verified:
-            print_proofs(target.domain)
+            print_proofs(await look_up_instructions(ctx, target.domain))
 
     _as_operator(org, work)
 

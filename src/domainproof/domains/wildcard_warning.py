@@ -1,0 +1,30 @@
+"""Tells someone who is about to add the TXT record by hand that it may take their site offline."""
+
+from typing import NamedTuple
+
+from domainproof.domains.instructions import Instructions
+
+
+class WildcardWarning(NamedTuple):
+    headline: str
+    advice: str
+
+
+def wildcard_warning(instructions: Instructions) -> WildcardWarning | None:
+    """Plain if the host exists only through a wildcard, None if it surely does not, and else conditional."""
+    domain = instructions.domain
+    if instructions.wildcard:
+        return WildcardWarning(
+            f"This record would take {domain.host} offline.",
+            f"The host exists only through the wildcard {instructions.wildcard}, which stops covering a name "
+            f"that has records below it. First copy the wildcard's records to {domain.host}, or use the file "
+            "or the meta tag.",
+        )
+    # DNS is not asked about a proof that is in place, and a wildcard may be why that is a file or a tag.
+    was_not_asked = domain.is_verified and not domain.failure_code and domain.method != "dns"
+    if instructions.may_hide_wildcard or (was_not_asked and instructions.zone != domain.host):
+        return WildcardWarning(
+            f"If {domain.host} exists only through a wildcard (*) record, first give it a record of its own.",
+            "Otherwise this record stops the wildcard from covering it, and takes the site offline.",
+        )
+    return None
