@@ -2,7 +2,7 @@ import httpx
 import pytest
 
 from domainproof.connections.registry import list_connections
-from tests.support.console import Console
+from tests.support.console import Console, Page
 from tests.support.installation import add_domain
 from tests.support.vendors.account import TOKEN
 
@@ -60,7 +60,9 @@ async def test_a_denied_consent_returns_to_the_domain_and_cannot_be_replayed(own
 
     assert page.text("h1") == domain.host
     assert "Consent was denied" in page.text("#flash")
-    assert (await owner.open(f"{callback}&code=c")).text("h1") == "This attempt to connect is over"
+    replayed = await owner.open(f"{callback}&code=c")
+    assert replayed.text("h1") == "This attempt to connect is over"
+    assert "state" not in replayed.text() and replayed.link("Go to") == "/console/connections"
 
 
 async def test_a_flow_begun_in_the_api_gets_its_code_back_unused(api, owner, exchanges):
@@ -92,8 +94,10 @@ async def test_a_connected_account_publishes_unless_that_would_hide_a_wildcard(c
     assert "Connected" in page.text(".items")
     covered = await add_domain(ctx, org.id, "eu.apps.shop.test")
 
-    refused = await owner.press(f"/console/domains/{covered.id}", "Publish and verify")
-    assert "not published" in refused.text("#flash") and "wildcard" in refused.text("#offer")
+    path = f"/console/domains/{covered.id}"
+    refused = Page(await owner.post(f"{path}/publish", data={"csrf": await owner.csrf()}))
+    assert "not published" in refused.text("#flash") and "wildcard" in refused.text("#flash")
+    assert "wildcard" in (await owner.open(f"{path}/live")).text("#offer")
     assert (await owner.press(f"/console/domains/{domain.id}", "Publish")).text("#status h2") == "Verified"
 
     await owner.press(page, "Disconnect")
@@ -118,7 +122,10 @@ async def test_every_provider_has_a_form(owner):
 
     assert len(tiles) > 10
     for tile in tiles:
-        assert (await owner.open(tile["href"])).html.select("main [type=password], main textarea"), tile[
-            "href"
-        ]
+        page = await owner.open(tile["href"])
+        assert page.html.select("main [type=password], main textarea"), tile["href"]
+        for link in page.html.select("main form a"):
+            assert link["href"].startswith("https://") and link["href"] == link.get_text()
+    page = await owner.open("/console/connections/digitalocean")
+    assert page.link("https://") == "https://cloud.digitalocean.com/account/api/tokens"
     assert (await owner.open("/console/connections/nobody")).status == 404

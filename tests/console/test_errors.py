@@ -18,9 +18,9 @@ async def test_an_unknown_address_gets_a_page(owner, path):
 
 async def test_what_no_form_could_have_sent_is_refused_with_a_page(owner):
     csrf = await owner.csrf()
-    for name, status in [("x" * FORM_LIMIT, 413), ("a\0b", 422)]:
+    for name, status, cause in [("x" * FORM_LIMIT, 413, "up to 256 KiB"), ("a\0b", 422, "NUL")]:
         page = Page(await owner.post("/console/account/name", data={"csrf": csrf, "name": name}))
-        assert (page.status, page.link("the")) == (status, "#main")
+        assert (page.status, page.link("the")) == (status, "#main") and cause in page.text()
     assert (await owner.open("/console/domains?q=%00")).status == 422
 
 
@@ -40,6 +40,7 @@ async def test_a_fault_of_ours_gets_a_page_that_keeps_its_cause_private(
 
     assert page.status == status and advice in page.text()
     assert "db.internal" not in page.reply.text
+    assert (page.link("Open the page again"), page.link("Go to")) == ("/console/domains", "/console")
 
 
 async def test_the_log_names_a_secret_links_route_and_not_its_address(stranger):

@@ -1,6 +1,7 @@
 """Tokens, webhooks, the team and the organization."""
 
 from domainproof import verify_signature
+from domainproof.accounts.actors import TOKEN_SCOPES
 from domainproof.webhooks.deliveries import MAX_MANUAL_SENDS
 from tests.support.accounts import add_member, picture
 from tests.support.api import Api
@@ -18,6 +19,27 @@ async def test_a_token_is_shown_once_has_its_scopes_and_can_be_revoked(app, owne
 
     await owner.press("/console/tokens", "Revoke")
     assert (await api.get("/domains")).status_code == 401
+
+
+async def test_a_member_is_offered_a_token_that_works_and_gains_nothing_by_another(app, ctx, org):
+    await add_member(ctx, org, "member")
+    member = await Console(app).sign_in(ctx, org, "member@example.com")
+
+    usual = await member.press("/console/tokens", "Make token", name="Usual")
+    assert [box["value"] for box in usual.html.select("[name=scopes]")] == ["org:read", "org:write"]
+    assert (await Api(app, usual.shown_once).get("/team")).status_code == 200
+
+    widest = await member.press(usual, "Make token", name="Widest", scopes=list(TOKEN_SCOPES))
+    api = Api(app, widest.shown_once)
+    for method, path in [("GET", "/domains"), ("POST", "/scopes"), ("POST", "/invites")]:
+        assert (await api.request(method, path)).status_code == 403
+
+
+async def test_boxes_that_were_all_cleared_stay_clear_on_a_refused_form(owner):
+    page = await owner.press("/console/tokens", "Make token", name="CI", scopes=[])
+
+    assert "at least one scope" in page.refusal
+    assert not page.html.select("[checked]")
 
 
 async def test_a_refused_endpoint_keeps_what_was_typed(owner):
@@ -106,6 +128,7 @@ async def test_the_profile_and_logo_are_saved(owner):
         return Page(await owner.post("/console/organization/logo", data=form, files=files))
 
     assert "must be a PNG" in (await upload(b"<svg/>")).refusal
+    assert "This form takes up to 2 MiB." in (await upload(bytes(3 * 1024**2))).text()
     page = await upload(picture("png"))
     assert (await owner.get(page.html.img["src"])).content == picture("png")
     assert not (await owner.press(page, "Remove")).html.img

@@ -3,6 +3,7 @@ from sqlalchemy import select
 
 from domainproof.accounts.actors import Actor
 from domainproof.accounts.profile import update_profile
+from domainproof.console.pages.setup import VIEWS_PER_SECOND
 from domainproof.domains.setup_links import CHECKS, MOST_PER_DOMAIN
 from domainproof.store.tables.setup_links import setup_links
 from tests.support.api import refusal
@@ -80,6 +81,20 @@ async def test_checks_are_limited_and_the_instructions_stay_in_view(dns, strange
 
     clock.advance(CHECKS.window)
     assert (await stranger.press(page, "Check now")).text("#status h2") == "Verified"
+
+
+async def test_views_are_limited_with_a_page_that_leads_only_back(
+    app, stranger, clock, monkeypatch, domain, url
+):
+    now = clock.now()
+    monkeypatch.setattr(clock, "now", lambda: now)
+    for _ in range(VIEWS_PER_SECOND):
+        app.state.setup_views.spend(domain.id, now)
+
+    page = await stranger.open(url)
+
+    assert page.status == 429 and "Try again in a second" in page.text()
+    assert [link["href"] for link in page.html.select("a")] == [page.path]
 
 
 async def test_the_api_makes_lists_and_revokes_them(api, stranger, clock, domain):

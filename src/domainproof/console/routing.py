@@ -11,11 +11,11 @@ from starlette.routing import Route
 
 from domainproof.accounts.actors import Role
 from domainproof.api.errors import refusal_reply, status_of
-from domainproof.api.screening import screen, screen_form
+from domainproof.api.screening import ScreenedRequest, screen, screen_form
 from domainproof.console.rendering import PAGE_HEADERS
 from domainproof.console.site import HOME, SIGN_IN, with_query
 from domainproof.console.visit import Visit
-from domainproof.errors import DomainproofError, UnauthenticatedError, UnavailableError
+from domainproof.errors import DomainproofError, TooLargeError, UnauthenticatedError, UnavailableError
 
 log = structlog.get_logger()
 
@@ -66,7 +66,7 @@ class PageRoute(Route):
         if self.role:
             await visit.identify()
             visit.actor.require_role(self.role)
-        request = await screen(visit.request, self._limit)
+        request = await self._screen(visit.request)
         if self.page is None:
             return await self._call(visit)
         try:
@@ -76,6 +76,14 @@ class PageRoute(Route):
             return await self._submit(visit, self.page)
         finally:
             await request.close()
+
+    async def _screen(self, request: Request) -> ScreenedRequest:
+        try:
+            return await screen(request, self._limit)
+        except TooLargeError:
+            mebibytes, kibibytes = self._limit // 1024**2, self._limit // 1024
+            most = f"{mebibytes} MiB" if mebibytes else f"{kibibytes} KiB"
+            raise TooLargeError(f"Nothing was changed. This form takes up to {most}.") from None
 
     async def _submit(self, visit: Visit, page: "PageRoute") -> Response:
         """A refused form comes back on its page, with the cause and what was typed."""

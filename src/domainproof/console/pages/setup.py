@@ -25,7 +25,7 @@ async def setup_page(visit: Visit, secret: str) -> Response:
         visit.request.app.state.setup_views.spend(domain.id, visit.ctx.clock.now())
     except RateLimitedError as error:
         raise RateLimitedError(
-            "This page is being opened too often.", retry_after=error.retry_after
+            "This page is being opened too often. Try again in a second.", retry_after=error.retry_after
         ) from None
     instructions = await look_up_instructions(visit.ctx, domain)
     live = await _live_values(visit, secret, instructions.domain)

@@ -2,7 +2,7 @@
 
 from starlette.responses import Response
 
-from domainproof.accounts.actors import TOKEN_SCOPES
+from domainproof.accounts.actors import TOKEN_SCOPES, TokenScope
 from domainproof.accounts.tokens import NewToken, create_token, list_tokens, revoke_token
 from domainproof.console.flash import Flash
 from domainproof.console.routing import Pages
@@ -10,11 +10,14 @@ from domainproof.console.visit import Visit
 
 pages = Pages()
 
+_OF_USE_TO_MEMBERS: tuple[TokenScope, ...] = ("org:read", "org:write")  # all other calls need an admin
+
 
 @pages.get("/console/tokens", role="member")
 async def tokens_page(visit: Visit, made: NewToken | None = None) -> Response:
     tokens = await list_tokens(visit.ctx, visit.actor)
-    return await visit.page("tokens.html", tokens=tokens, scopes=TOKEN_SCOPES, made=made)
+    offered = TOKEN_SCOPES if visit.actor.is_at_least("admin") else _OF_USE_TO_MEMBERS
+    return await visit.page("tokens.html", tokens=tokens, scopes=TOKEN_SCOPES, offered=offered, made=made)
 
 
 @pages.post("/console/tokens", role="member", on=tokens_page)
