@@ -1,0 +1,73 @@
+"""What each released schema stored still opens, whole.
+
+`released/NNNN/` holds a small installation of schema NNNN: its database as SQL, its key, and a backup. They
+were made by that release, so never edit them. `released/README.md` says how to add one.
+"""
+
+import shutil
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+from sqlalchemy import select
+
+from domainproof.accounts.organizations import get_organization
+from domainproof.api.app import create_app
+from domainproof.context import open_context
+from domainproof.maintenance.restore import restore
+from domainproof.settings import Settings
+from domainproof.store.migrate import known_revisions
+from domainproof.store.tables.columns import metadata
+from tests.support.api import Api
+
+RELEASED = Path(__file__).with_name("released")
+
+
+def rows_of(database, columns=None):
+    """Each table's rows, by the columns that it has or that are given for it."""
+    with closing(sqlite3.connect(database)) as db:
+        tables = [name for (name,) in db.execute("SELECT name FROM sqlite_master WHERE type = 'table'")]
+        columns = columns or {
+            table: ", ".join(f'"{row[1]}"' for row in db.execute(f"PRAGMA table_info({table})"))
+            for table in tables
+            if table != "alembic_version"
+        }
+        rows = {table: set(db.execute(f"SELECT {names} FROM {table}")) for table, names in columns.items()}
+    return columns, rows
+
+
+def every_secret(tx, vault):
+    sealed = [column for table in metadata.tables.values() for column in table.c if column.info.get("sealed")]
+    return [
+        vault.unseal(column, row_id, value)
+        for column in sealed
+        for row_id, value in tx.execute(select(column.table.c.id, column).where(column.is_not(None)))
+    ]
+
+
+@pytest.mark.parametrize("form", ["database", "backup"])
+@pytest.mark.parametrize("revision", known_revisions())
+async def test_it_opens_with_every_row_and_secret(revision, form, tmp_path, dns):
+    released, settings = RELEASED / revision, Settings(data_dir=tmp_path, network=dns.settings())
+    with closing(sqlite3.connect(tmp_path / "released.db")) as db:
+        db.executescript((released / "database.sql").read_text())
+    columns, before = rows_of(tmp_path / "released.db")
+    shutil.copy(released / "secret.key", settings.key_path)
+    if form == "database":
+        shutil.copy(tmp_path / "released.db", tmp_path / "domainproof.db")
+    else:
+        with (released / "domainproof.backup").open("rb") as backup:
+            restore(settings, backup, {})
+
+    async with open_context(settings) as ctx:
+        assert rows_of(tmp_path / "domainproof.db", columns)[1] == before
+        assert "JBSWY3DPEHPK3PXP" in "".join(await ctx.db.read(every_secret, ctx.vault))
+        assert (await get_organization(ctx, "default")).domain_count == 2
+
+        api = Api(create_app(ctx), (released / "api-token").read_text().strip())
+        verified, pending = (await api.ok("GET", "/domains"))["domains"]
+        assert (verified["verification_status"], verified["issue_count"]) == ("verified", 1)
+        assert pending["verification_failure_code"] == "txt_missing"
+        assert len((await api.ok("GET", f"/domains/{verified['id']}/tests"))["tests"]) == 2
+        assert (await api.ok("GET", "/scopes"))["scopes"][0]["all_targets_verified"]
