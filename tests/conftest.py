@@ -7,6 +7,7 @@ import shutil
 import hypothesis
 import pytest
 import structlog
+from hypothesis.internal.conjecture.providers import Constants, HypothesisProvider
 
 from domainproof.accounts.organizations import get_organization
 from domainproof.context import open_context
@@ -26,6 +27,9 @@ hypothesis.settings.register_profile(
     suppress_health_check=[hypothesis.HealthCheck.too_slow],
 )
 hypothesis.settings.load_profile("seeded")
+# Hypothesis also draws constants from whichever of our modules are loaded, so its seeded examples
+# would change with the tests that ran before.
+HypothesisProvider._local_constants = Constants()
 
 
 def pytest_addoption(parser):

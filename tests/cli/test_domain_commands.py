@@ -179,6 +179,7 @@ def test_root_acts_as_the_owner_of_the_data_folder(cli):
     with tempfile.TemporaryDirectory() as folder:
         shutil.chown(folder, "nobody")
         cli.env |= {"DOMAINPROOF_DATA_DIR": folder, "DOMAINPROOF_DATABASE_URL": ""}
+        del cli.env["DOMAINPROOF_NETWORK__CA_FILE"]  # in a folder of root's
 
         done = cli.run("add", "bücher.test")
 

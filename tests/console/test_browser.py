@@ -15,9 +15,17 @@ from tests.support.website import Reply
 
 LONG = "W" * 45 + MARKUP
 RULES_OF_LOOKS = ["color-contrast", "link-in-text-block", "scrollable-region-focusable", "target-size"]
-AUDIT = """async (options) => (await axe.run(options)).violations
-    .filter((fault) => ["serious", "critical"].includes(fault.impact))
-    .flatMap((fault) => fault.nodes.map((node) => `${fault.id}: ${node.html}`))"""
+# Rules that can find nothing serious are not run, which saves much of the time.
+AUDIT = """async (only) => {
+    const isSerious = ({ impact }) => !["minor", "moderate"].includes(impact);
+    const runOnly = only ?? axe._audit.rules
+        .filter((rule) => rule.enabled && !rule.tags.includes("experimental") && isSerious(rule))
+        .map((rule) => rule.id);
+    const options = { runOnly, resultTypes: ["violations"], preload: false, selectors: false };
+    return (await axe.run(options)).violations
+        .filter(isSerious)
+        .flatMap((fault) => fault.nodes.map((node) => `${fault.id}: ${node.html}`));
+}"""
 
 
 @pytest.fixture
@@ -174,10 +182,10 @@ async def test_every_page_is_accessible_in_both_schemes_and_fits_a_phone(
         await tab.emulate_media(color_scheme="light")
         await tab.goto(path)
         await tab.evaluate("document.querySelectorAll('details').forEach((each) => (each.open = true))")
-        found = await tab.evaluate(AUDIT, {"resultTypes": ["violations"]})
+        found = await tab.evaluate(AUDIT)
         await tab.set_viewport_size({"width": 375, "height": 800})
         await tab.emulate_media(color_scheme="dark")
-        found += await tab.evaluate(AUDIT, {"resultTypes": ["violations"], "runOnly": RULES_OF_LOOKS})
+        found += await tab.evaluate(AUDIT, RULES_OF_LOOKS)
         if await tab.evaluate("document.documentElement.scrollWidth > innerWidth"):
             found.append("overflows")
         faults |= {path: found} if found else {}

@@ -171,6 +171,8 @@ class FakeVercel(RelativeNames):
                 served = tuple(self.zone(name=name).nameservers) == self.NAMESERVERS
                 return ok({"domain": {"name": name, "serviceType": "zeit.world" if served else "external"}})
             case "GET", ["v5", "domains", name, "records"]:
+                if not query.get("until", "0").isdecimal():
+                    return self.error(400, "until must be a number")
                 until = int(query.get("until", 10**9))
                 older = [r for r in reversed(self.held(self.zone(name=name))) if int(r.id) < until]
                 listed = [
