@@ -146,6 +146,6 @@ def check_overdue_work(tx: Connection, ctx: Context) -> Finding:
         return warning(
             f"Work is overdue ({', '.join(late)}): no daemon or cron job runs, or it is falling behind.",
             "Start the daemon (sudo systemctl enable --now domainproof), or run `domainproof verify` every "
-            "minute. If one does run, read its log.",
+            "minute, which does all but schedules. If one does run, read its log.",
         )
     return ok(f"Nothing has been due for more than {format_duration(OVERDUE)}.")
