@@ -15,6 +15,7 @@ from domainproof.store.tables.connections import connections
 from domainproof.store.tables.organizations import organizations
 from domainproof.webhooks.events import EventType, NewEvent, record_events
 from domainproof.webhooks.notifications import notify
+from domainproof_providers.detection import describe
 from domainproof_providers.errors import CredentialsRejectedError, TemporaryError
 
 NOT_CONNECTED = "dns_provider_connection_not_found"
@@ -146,4 +147,5 @@ def mark_broken(
 
 
 def _describe_breakage(provider_id: str, reason: str | None) -> str:
-    return f"The {provider_id} connection no longer works; connect it again. {reason}"
+    known = describe(provider_id)
+    return f"The {known.display_name if known else provider_id} connection no longer works; connect it again. {reason}"
