@@ -169,7 +169,11 @@ async def test_a_password_that_fits_twice_offers_both_organizations(ctx, org, ha
         await join(ctx, joined, ADA, password=password)
     choices = await sign_in(ctx, ADA, PASSWORD, CLIENT)
     assert [choice.organization.name for choice in choices] == ["default", "third"]
-    assert (await redeem_login_link(ctx, choices[1].secret, CLIENT)).member.org_id == third.id
+    chosen = await redeem_login_link(ctx, choices[1].secret, CLIENT)
+    assert chosen.member.org_id == third.id
+    assert (await resolve_session(ctx, chosen.secret)).needs_current_password
+    with pytest.raises(NotFoundError):
+        await redeem_login_link(ctx, choices[0].secret, CLIENT)
 
 
 async def test_a_failure_says_and_costs_the_same_for_any_number_of_accounts(ctx, org, hashes):

@@ -51,7 +51,7 @@ async def test_a_token_keeps_its_scopes_and_role_until_it_expires(ctx, operator,
         await authenticate(ctx, made.secret)
 
 
-async def test_bad_options_and_one_token_too_many_are_refused(ctx, operator, monkeypatch):
+async def test_bad_options_and_one_token_too_many_are_refused(ctx, org, operator, monkeypatch):
     for options in ({"scopes": []}, {"scopes": ["domains"]}, {"role": "root"}, {"name": "a\0"}):
         with pytest.raises(InvalidInputError):
             await create_token(ctx, operator, **options)
@@ -59,6 +59,8 @@ async def test_bad_options_and_one_token_too_many_are_refused(ctx, operator, mon
     await create_token(ctx, operator)
     with pytest.raises(ConflictError):
         await create_token(ctx, operator)
+    member = await add_member(ctx, org, "member")
+    assert (await create_token(ctx, member)).token.user_id == member.user_id
 
 
 async def test_only_a_token_for_all_organizations_picks_or_even_detects_another(ctx, org, operator):

@@ -74,19 +74,24 @@ async def redeem_login_link(ctx: Context, secret: str, client: str) -> NewSessio
 
     def redeem(tx: Connection) -> NewSession:
         lock_team(tx, member.org_id)
-        if not tx.execute(
-            delete(login_links).where(login_links.c.secret_hash == hash_secret(secret))
-        ).rowcount:
+        use_up = delete(login_links).where(login_links.c.secret_hash == hash_secret(secret))
+        used = tx.execute(use_up.returning(login_links.c.choice_id)).first()
+        if used is None:
             raise _dead_link()
-        return start_session(tx, ctx.clock.now(), member, client, recovering=True)
+        if used.choice_id:
+            tx.execute(delete(login_links).where(login_links.c.choice_id == used.choice_id))
+        return start_session(tx, ctx.clock.now(), member, client, recovering=used.choice_id is None)
 
     return await ctx.db.write(redeem)
 
 
-def insert_login_link(tx: Connection, now: datetime, member: Member) -> LoginLink:
+def insert_login_link(
+    tx: Connection, now: datetime, member: Member, choice_id: str | None = None
+) -> LoginLink:
+    """Links that share a `choice_id` give one session between them, and it cannot reset a password."""
     link = LoginLink(member, read_profile(tx, member.org_id), now + LINK_LIFETIME, new_secret())
     row = {"user_id": member.id, "secret_hash": hash_secret(link.secret), "expires_at": link.expires_at}
-    tx.execute(insert(login_links).values(id=new_id("link"), **row))
+    tx.execute(insert(login_links).values(id=new_id("link"), choice_id=choice_id, **row))
     return link
 
 

@@ -14,6 +14,7 @@ from domainproof.accounts.sessions import NewSession, start_session
 from domainproof.accounts.users import lock_team, read_members
 from domainproof.context import Context
 from domainproof.errors import RateLimitedError, UnauthenticatedError
+from domainproof.ids import new_id
 from domainproof.store.tables.accounts import users
 
 # Successes count too. Otherwise whoever gives an account of their own the same address could guess for free.
@@ -51,7 +52,8 @@ async def sign_in(ctx: Context, email: str, password: str, client: str) -> NewSe
             raise _wrong_credentials()
         if len(members) == 1:
             return start_session(tx, now, members[0], client)
-        return [insert_login_link(tx, now, member) for member in members]
+        choice_id = new_id("choice")
+        return [insert_login_link(tx, now, member, choice_id) for member in members]
 
     return await ctx.db.write(finish)
 

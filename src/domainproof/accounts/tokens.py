@@ -25,7 +25,7 @@ from domainproof.store.tables.accounts import tokens
 from domainproof.text import listed, quoted
 
 TOKEN_PREFIX = "dpt_"
-MOST_TOKENS = 1000  # per organization
+MOST_TOKENS = 200  # of each member, and of the operator, so that nobody can use up another's
 
 
 class Token(NamedTuple):
@@ -99,12 +99,10 @@ async def create_token(
 
     def store(tx: Connection) -> None:
         lock_team_as(tx, actor).require_may_grant(token.role)
-        if (
-            tx.execute(select(func.count()).where(tokens.c.org_id == actor.org_id)).scalar_one()
-            >= MOST_TOKENS
-        ):
+        own = (tokens.c.org_id == actor.org_id, tokens.c.user_id == actor.user_id)
+        if tx.execute(select(func.count()).where(*own)).scalar_one() >= MOST_TOKENS:
             raise ConflictError(
-                f"An organization can have {MOST_TOKENS:,} tokens. Revoke one first.",
+                f"You can have {MOST_TOKENS:,} tokens in an organization. Revoke one first.",
                 code="token_limit_reached",
             )
         tx.execute(insert(tokens).values(**token._asdict(), secret_hash=hash_secret(secret)))

@@ -75,6 +75,7 @@ login_links = Table(
     owner_column("user_id", "users"),
     _secret_hash_column(),
     Column("expires_at", Timestamp, nullable=False, index=True),
+    Column("choice_id", Text),  # shared by the links among which one password sign-in chooses
 )
 
 sessions = Table(

@@ -16,15 +16,15 @@ CREATE TABLE attachments (
 	CONSTRAINT pk_attachments PRIMARY KEY (id), 
 	CONSTRAINT fk_attachments_scope_id FOREIGN KEY(scope_id) REFERENCES scopes (id) ON DELETE CASCADE
 );
-INSERT INTO "attachments" VALUES('tgt_06636fe7f657de085b259c03','scp_06636fe7f252bce767ddaa98','api_spec','api.yaml',14,'4c0a434d94e66e232872b544cbd23f7e78f1c0a8b70444f86a814a022c8e1ab9',1798182144464938,X'737761676765723A2027322E3027');
-INSERT INTO "attachments" VALUES('doc_06636fe7f66b2d87815ebb72','scp_06636fe7f252bce767ddaa98','document','notes.md',7,'360aa5ebfa18efd19f60eb2432c11d53e21586ff3a392ca246980970de15f0c4',1798182144469822,X'23204E6F746573');
+INSERT INTO "attachments" VALUES('tgt_06636ffa1c28bc4c8de598dd','scp_06636ffa1a8c32cdbdd19cc5','api_spec','api.yaml',14,'4c0a434d94e66e232872b544cbd23f7e78f1c0a8b70444f86a814a022c8e1ab9',1798182448933132,X'737761676765723A2027322E3027');
+INSERT INTO "attachments" VALUES('doc_06636ffa1c3c2c28a1058dff','scp_06636ffa1a8c32cdbdd19cc5','document','notes.md',7,'360aa5ebfa18efd19f60eb2432c11d53e21586ff3a392ca246980970de15f0c4',1798182448938049,X'23204E6F746573');
 CREATE TABLE attempts (
 	id TEXT NOT NULL, 
 	used INTEGER NOT NULL, 
 	expires_at BIGINT NOT NULL, 
 	CONSTRAINT pk_attempts PRIMARY KEY (id)
 );
-INSERT INTO "attempts" VALUES('c1bc07f84ae2e37f65e5d25eddf285006af7ee47d0a8f00a1a2551a74c98b52d',1,1798185744188145);
+INSERT INTO "attempts" VALUES('cab0f62bc2c2e82ac3f9aa03ff6f3c1cbc6b99eebbe2cf0098923f2ee5dee7a6',1,1798186048816704);
 CREATE TABLE connections (
 	id TEXT NOT NULL, 
 	org_id TEXT NOT NULL, 
@@ -48,7 +48,7 @@ CREATE TABLE connections (
 	CONSTRAINT fk_connections_org_id FOREIGN KEY(org_id) REFERENCES organizations (id) ON DELETE CASCADE, 
 	CONSTRAINT uq_connections_org_id_provider UNIQUE (org_id, provider)
 );
-INSERT INTO "connections" VALUES('con_06636fe7f768c18cdaabf6ec','org_06636fe7f0ac0bdbe331f304','cloudflare','credentials','default','operator',1798182144534716,'{}',X'D5981B23F5DFE3777E5ED02C8E747472DB1549FEAE8AA1D34B411F51873F77996AE8C761532328C28907240109B18B895B329EA0B45865FD2C',NULL,NULL,NULL,NULL,NULL,1798182144534716,'',NULL,NULL);
+INSERT INTO "connections" VALUES('con_06636ffa1d04ce42dee7bc31','org_06636ffa1905dec2e25891a9','cloudflare','credentials','default','operator',1798182448989386,'{}',X'B1A3C42A226B935B80CCECFC452C648C4B65015156AEB796FB769D9C265E3F9B7E6A8B4EAE2B51D7E466925F2C9C527331B165BF8DDFABAC03',NULL,NULL,NULL,NULL,NULL,1798182448989386,'',NULL,NULL);
 CREATE TABLE domains (
 	id TEXT NOT NULL, 
 	org_id TEXT NOT NULL, 
@@ -85,8 +85,8 @@ CREATE TABLE domains (
 	CONSTRAINT fk_domains_org_id FOREIGN KEY(org_id) REFERENCES organizations (id) ON DELETE CASCADE, 
 	CONSTRAINT uq_domains_org_id_host UNIQUE (org_id, host)
 );
-INSERT INTO "domains" VALUES('dom_06636fe7f13cee3f9892e9c8','org_06636fe7f0ac0bdbe331f304','default-shop.test','1b414bd36b917d317cd74728f97433a4','service',1798182144125102,1798182144142461,1798182144125102,1798268251043391,0,1798182144135907,'verified','dns',NULL,1798182144142461,1798182144135907,NULL,NULL,NULL,NULL,NULL,NULL,'default-shop.test',NULL,'[["ns1.dns.test",["127.0.0.11"]],["ns2.dns.test",["127.0.0.12"]]]',1798182444135907,1,1,1798182144512229,NULL,NULL);
-INSERT INTO "domains" VALUES('dom_06636fe7f782d5092b7aae83','org_06636fe7f0ac0bdbe331f304','pending.test','d91a7f2b47bb3b30325df3dfb75b9df8','service',1798182144540593,1798182144563542,1798182144563542,1798182155407015,0,1798182144546637,'pending',NULL,NULL,NULL,NULL,'txt_missing','There is no TXT record at _service-verify.pending.test yet. In the DNS settings of pending.test, add a TXT record with the name "_service-verify" and the value "service-verify=d91a7f2b47bb3b30325df3dfb75b9df8".','dns',NULL,NULL,NULL,'pending.test',NULL,'[["ns1.dns.test",["127.0.0.11"]],["ns2.dns.test",["127.0.0.12"]]]',1798182444546637,1,NULL,NULL,NULL,NULL);
+INSERT INTO "domains" VALUES('dom_06636ffa196d0f063eb2b266','org_06636ffa1905dec2e25891a9','default-shop.test','d2686782c182a15d3d0bdf2f76315b34','service',1798182448750043,1798182448766289,1798182448750043,1798268651338000,0,1798182448759739,'verified','dns',NULL,1798182448766289,1798182448759739,NULL,NULL,NULL,NULL,NULL,NULL,'default-shop.test',NULL,'[["ns1.dns.test",["127.0.0.11"]],["ns2.dns.test",["127.0.0.12"]]]',1798182748759739,1,1,1798182448972496,NULL,NULL);
+INSERT INTO "domains" VALUES('dom_06636ffa1d1acb9e3e697213','org_06636ffa1905dec2e25891a9','pending.test','51279aa6d422f5c765a0f88796cd58a1','service',1798182448994260,1798182449022533,1798182449022533,1798182458424805,0,1798182448998632,'pending',NULL,NULL,NULL,NULL,'txt_missing','There is no TXT record at _service-verify.pending.test yet. In the DNS settings of pending.test, add a TXT record with the name "_service-verify" and the value "service-verify=51279aa6d422f5c765a0f88796cd58a1".','dns',NULL,NULL,NULL,'pending.test',NULL,'[["ns1.dns.test",["127.0.0.11"]],["ns2.dns.test",["127.0.0.12"]]]',1798182748998632,1,NULL,NULL,NULL,NULL);
 CREATE TABLE events (
 	id TEXT NOT NULL, 
 	org_id TEXT NOT NULL, 
@@ -96,11 +96,11 @@ CREATE TABLE events (
 	CONSTRAINT pk_events PRIMARY KEY (id), 
 	CONSTRAINT fk_events_org_id FOREIGN KEY(org_id) REFERENCES organizations (id) ON DELETE CASCADE
 );
-INSERT INTO "events" VALUES('evt_06636fe7f18b421eaa82465c','org_06636fe7f0ac0bdbe331f304','domain.verified','{"domain_id": "dom_06636fe7f13cee3f9892e9c8", "value": "default-shop.test", "status": "verified", "method": "dns", "failure_code": null}',1798182144142461);
-INSERT INTO "events" VALUES('evt_06636fe7f6bd01a99bc3bde9','org_06636fe7f0ac0bdbe331f304','run.started','{"run_id": "run_06636fe7f6af00f4e4508785", "scope_id": "scp_06636fe7f252bce767ddaa98", "status": "running"}',1798182144486897);
-INSERT INTO "events" VALUES('evt_06636fe7f6e81de17a93dbca','org_06636fe7f0ac0bdbe331f304','run.started','{"run_id": "run_06636fe7f6e4846a84d9a28c", "scope_id": "scp_06636fe7f252bce767ddaa98", "status": "running"}',1798182144500626);
-INSERT INTO "events" VALUES('evt_06636fe7f733749f017603e8','org_06636fe7f0ac0bdbe331f304','finding.changed','{"domain_id": "dom_06636fe7f13cee3f9892e9c8", "run_id": "run_06636fe7f6af00f4e4508785", "severity": "low", "status": "open", "finding_id": "fnd_06636fe7f71d21efaeaefa72", "previous_status": null}',1798182144512229);
-INSERT INTO "events" VALUES('evt_06636fe7f73ac63fab942c5c','org_06636fe7f0ac0bdbe331f304','run.completed','{"run_id": "run_06636fe7f6af00f4e4508785", "scope_id": "scp_06636fe7f252bce767ddaa98", "status": "finished", "finding_count": 1, "severity_breakdown": {"critical": 0, "high": 0, "medium": 0, "low": 1, "info": 0}}',1798182144512229);
+INSERT INTO "events" VALUES('evt_06636ffa19b5841979f1431f','org_06636ffa1905dec2e25891a9','domain.verified','{"domain_id": "dom_06636ffa196d0f063eb2b266", "value": "default-shop.test", "status": "verified", "method": "dns", "failure_code": null}',1798182448766289);
+INSERT INTO "events" VALUES('evt_06636ffa1c8220c7f68ed562','org_06636ffa1905dec2e25891a9','run.started','{"run_id": "run_06636ffa1c75aa3e47aec7e2", "scope_id": "scp_06636ffa1a8c32cdbdd19cc5", "status": "running"}',1798182448952490);
+INSERT INTO "events" VALUES('evt_06636ffa1caa074e20eb74b5','org_06636ffa1905dec2e25891a9','run.started','{"run_id": "run_06636ffa1ca670adbfda65a4", "scope_id": "scp_06636ffa1a8c32cdbdd19cc5", "status": "running"}',1798182448964987);
+INSERT INTO "events" VALUES('evt_06636ffa1cd47cbb8d698acb','org_06636ffa1905dec2e25891a9','finding.changed','{"domain_id": "dom_06636ffa196d0f063eb2b266", "run_id": "run_06636ffa1c75aa3e47aec7e2", "severity": "low", "status": "open", "finding_id": "fnd_06636ffa1cce2136ae8d5358", "previous_status": null}',1798182448972496);
+INSERT INTO "events" VALUES('evt_06636ffa1cdb52308888e36f','org_06636ffa1905dec2e25891a9','run.completed','{"run_id": "run_06636ffa1c75aa3e47aec7e2", "scope_id": "scp_06636ffa1a8c32cdbdd19cc5", "status": "finished", "finding_count": 1, "severity_breakdown": {"critical": 0, "high": 0, "medium": 0, "low": 1, "info": 0}}',1798182448972496);
 CREATE TABLE findings (
 	id TEXT NOT NULL, 
 	org_id TEXT NOT NULL, 
@@ -121,7 +121,7 @@ CREATE TABLE findings (
 	CONSTRAINT fk_findings_org_id FOREIGN KEY(org_id) REFERENCES organizations (id) ON DELETE CASCADE, 
 	CONSTRAINT uq_findings_domain_id_fingerprint UNIQUE (domain_id, fingerprint)
 );
-INSERT INTO "findings" VALUES('fnd_06636fe7f71d21efaeaefa72','org_06636fe7f0ac0bdbe331f304','dom_06636fe7f13cee3f9892e9c8','9e4566da47411a8bb77c26a138f8cb98c64e46ed2d6a28213dd2098c75d515cd','default-shop.test','A title','low',NULL,NULL,'open','run_06636fe7f6af00f4e4508785',1,1798182144512229,1798182144512229);
+INSERT INTO "findings" VALUES('fnd_06636ffa1cce2136ae8d5358','org_06636ffa1905dec2e25891a9','dom_06636ffa196d0f063eb2b266','9e4566da47411a8bb77c26a138f8cb98c64e46ed2d6a28213dd2098c75d515cd','default-shop.test','A title','low',NULL,NULL,'open','run_06636ffa1c75aa3e47aec7e2',1,1798182448972496,1798182448972496);
 CREATE TABLE history (
 	domain_id TEXT NOT NULL, 
 	position INTEGER NOT NULL, 
@@ -137,14 +137,14 @@ CREATE TABLE history (
 	CONSTRAINT pk_history PRIMARY KEY (domain_id, position), 
 	CONSTRAINT fk_history_domain_id FOREIGN KEY(domain_id) REFERENCES domains (id) ON DELETE CASCADE
 );
-INSERT INTO "history" VALUES('dom_06636fe7f13cee3f9892e9c8',1,1798182144135907,1798182144135907,'verified','found','dns',NULL,NULL,NULL,'{"answers": [{"server": "ns1.dns.test", "address": "127.0.0.11", "name": "_service-verify.default-shop.test", "status": "answered", "values": ["service-verify=1b414bd36b917d317cd74728f97433a4"], "has_proof": true}, {"server": "ns2.dns.test", "address": "127.0.0.12", "name": "_service-verify.default-shop.test", "status": "answered", "values": ["service-verify=1b414bd36b917d317cd74728f97433a4"], "has_proof": true}], "exchanges": [], "dnssec_validated": false}');
-INSERT INTO "history" VALUES('dom_06636fe7f782d5092b7aae83',1,1798182144546637,1798182144546637,'pending','absent','dns',NULL,'txt_missing','There is no TXT record at _service-verify.pending.test yet. In the DNS settings of pending.test, add a TXT record with the name "_service-verify" and the value "service-verify=d91a7f2b47bb3b30325df3dfb75b9df8".','{"answers": [{"server": "ns1.dns.test", "address": "127.0.0.11", "name": "_service-verify.pending.test", "status": "no such name", "values": [], "has_proof": false}, {"server": "ns2.dns.test", "address": "127.0.0.12", "name": "_service-verify.pending.test", "status": "no such name", "values": [], "has_proof": false}], "exchanges": [{"url": "https://pending.test/.well-known/service-verify-d91a7f2b47bb3b30325df3dfb75b9df8.txt", "address": null, "status": null, "detail": "pending.test has no address in DNS. Add an A or AAAA record that points to the web server."}, {"url": "http://pending.test/.well-known/service-verify-d91a7f2b47bb3b30325df3dfb75b9df8.txt", "address": null, "status": null, "detail": "pending.test has no address in DNS. Add an A or AAAA record that points to the web server."}, {"url": "https://pending.test/", "address": null, "status": null, "detail": "pending.test has no address in DNS. Add an A or AAAA record that points to the web server."}, {"url": "http://pending.test/", "address": null, "status": null, "detail": "pending.test has no address in DNS. Add an A or AAAA record that points to the web server."}], "dnssec_validated": false}');
+INSERT INTO "history" VALUES('dom_06636ffa196d0f063eb2b266',1,1798182448759739,1798182448759739,'verified','found','dns',NULL,NULL,NULL,'{"answers": [{"server": "ns1.dns.test", "address": "127.0.0.11", "name": "_service-verify.default-shop.test", "status": "answered", "values": ["service-verify=d2686782c182a15d3d0bdf2f76315b34"], "has_proof": true}, {"server": "ns2.dns.test", "address": "127.0.0.12", "name": "_service-verify.default-shop.test", "status": "answered", "values": ["service-verify=d2686782c182a15d3d0bdf2f76315b34"], "has_proof": true}], "exchanges": [], "dnssec_validated": false}');
+INSERT INTO "history" VALUES('dom_06636ffa1d1acb9e3e697213',1,1798182448998632,1798182448998632,'pending','absent','dns',NULL,'txt_missing','There is no TXT record at _service-verify.pending.test yet. In the DNS settings of pending.test, add a TXT record with the name "_service-verify" and the value "service-verify=51279aa6d422f5c765a0f88796cd58a1".','{"answers": [{"server": "ns1.dns.test", "address": "127.0.0.11", "name": "_service-verify.pending.test", "status": "no such name", "values": [], "has_proof": false}, {"server": "ns2.dns.test", "address": "127.0.0.12", "name": "_service-verify.pending.test", "status": "no such name", "values": [], "has_proof": false}], "exchanges": [{"url": "https://pending.test/.well-known/service-verify-51279aa6d422f5c765a0f88796cd58a1.txt", "address": null, "status": null, "detail": "pending.test has no address in DNS. Add an A or AAAA record that points to the web server."}, {"url": "http://pending.test/.well-known/service-verify-51279aa6d422f5c765a0f88796cd58a1.txt", "address": null, "status": null, "detail": "pending.test has no address in DNS. Add an A or AAAA record that points to the web server."}, {"url": "https://pending.test/", "address": null, "status": null, "detail": "pending.test has no address in DNS. Add an A or AAAA record that points to the web server."}, {"url": "http://pending.test/", "address": null, "status": null, "detail": "pending.test has no address in DNS. Add an A or AAAA record that points to the web server."}], "dnssec_validated": false}');
 CREATE TABLE installation (
 	name TEXT NOT NULL, 
 	value TEXT NOT NULL, 
 	CONSTRAINT pk_installation PRIMARY KEY (name)
 );
-INSERT INTO "installation" VALUES('key_id','d5981b23f5dfe377');
+INSERT INTO "installation" VALUES('key_id','b1a3c42a226b935b');
 CREATE TABLE invites (
 	id TEXT NOT NULL, 
 	org_id TEXT NOT NULL, 
@@ -163,12 +163,13 @@ CREATE TABLE invites (
 	CONSTRAINT uq_invites_org_id_email UNIQUE (org_id, email), 
 	CONSTRAINT uq_invites_secret_hash UNIQUE (secret_hash)
 );
-INSERT INTO "invites" VALUES('inv_06636fe7f21f0bdd7d78ffad','org_06636fe7f0ac0bdbe331f304',NULL,'tok_06636fe7f0e4eca99b231a09','b1ce5213f50462ad66bce4bb15aa76b6a863acde10d93e0963df81436a35f635','invited@default.test','member','tok_06636fe7f0e4eca99b231a09',1798182144188145,1798786944188145);
+INSERT INTO "invites" VALUES('inv_06636ffa1a625f913ab2089b','org_06636ffa1905dec2e25891a9',NULL,'tok_06636ffa192e4271f2377333','e23cea4c79569ba7164021eaa6307c1c1a11232cc9cc7e1efe244724a186e108','invited@default.test','member','tok_06636ffa192e4271f2377333',1798182448816704,1798787248816704);
 CREATE TABLE login_links (
 	id TEXT NOT NULL, 
 	user_id TEXT NOT NULL, 
 	secret_hash TEXT NOT NULL, 
 	expires_at BIGINT NOT NULL, 
+	choice_id TEXT, 
 	CONSTRAINT pk_login_links PRIMARY KEY (id), 
 	CONSTRAINT fk_login_links_user_id FOREIGN KEY(user_id) REFERENCES users (id) ON DELETE CASCADE, 
 	CONSTRAINT uq_login_links_secret_hash UNIQUE (secret_hash)
@@ -181,7 +182,7 @@ CREATE TABLE logos (
 	CONSTRAINT pk_logos PRIMARY KEY (id), 
 	CONSTRAINT fk_logos_org_id FOREIGN KEY(org_id) REFERENCES organizations (id) ON DELETE CASCADE
 );
-INSERT INTO "logos" VALUES('logo_06636fe7f200fa18b583a1fc','org_06636fe7f0ac0bdbe331f304','image/png',X'89504E470D0A1A0A0000000D49484452000001000000010008000000007919F7BA000001CB49444154789CEDD0410D00200CC0C02DC1BF6590710F5A05CDCD7CDEAE3EC09D00F4012E8000F4012E8000F4012E8000F4012E8000F4012E8000F4012E8000F4012E8000F4012E8000F4012E8000F4012E8000F4012E8000F4012E8000F4012E8000F4012E8000F4012E8000F4012E8000F4012E8000F4012E8000F4012E8000F4012E8000F4012E8000F4012E8000F4012E8000F4012E8000F4012E8000F4012E8000F4012E8000F4012E8000F4012E8000F4012E8000F4012E8000F4012E8000F4012E8000F4012E8000F4012E8000F4012E8000F4012E8000F4012E8000F4012E8000F4012E8000F4012E8000F4012E8000F4012E8000F4012E8000F4012E8000F4012E8000F4012E8000F4012E8000F4012E8000F4012E8000F4012E8000F4012E8000F4012E8000F4012E8000F4012E8000F4012E8000F4012E8000F4012E8000F4012E8000F4012E8000F4012E8000F4012E8000F4012E8000F4012E8000F4012E8000F4012E8000F4012E8000F4012E8000F4012E8000F4012E8000F4012E8000F4012E8000F4012E8000F4012E8000F4012E8000F4012E8000F4012E8000F4012E8000F4012E8000F4012E8000F4012E8000F4012E8000F4012E8000F4012E80DF01F6EA03DC031DF205F4B4B9A2D10000000049454E44AE426082');
+INSERT INTO "logos" VALUES('logo_06636ffa1a376446f243cbd9','org_06636ffa1905dec2e25891a9','image/png',X'89504E470D0A1A0A0000000D49484452000001000000010008000000007919F7BA000001CB49444154789CEDD0410D00200CC0C02DC1BF6590710F5A05CDCD7CDEAE3EC09D00F4012E8000F4012E8000F4012E8000F4012E8000F4012E8000F4012E8000F4012E8000F4012E8000F4012E8000F4012E8000F4012E8000F4012E8000F4012E8000F4012E8000F4012E8000F4012E8000F4012E8000F4012E8000F4012E8000F4012E8000F4012E8000F4012E8000F4012E8000F4012E8000F4012E8000F4012E8000F4012E8000F4012E8000F4012E8000F4012E8000F4012E8000F4012E8000F4012E8000F4012E8000F4012E8000F4012E8000F4012E8000F4012E8000F4012E8000F4012E8000F4012E8000F4012E8000F4012E8000F4012E8000F4012E8000F4012E8000F4012E8000F4012E8000F4012E8000F4012E8000F4012E8000F4012E8000F4012E8000F4012E8000F4012E8000F4012E8000F4012E8000F4012E8000F4012E8000F4012E8000F4012E8000F4012E8000F4012E8000F4012E8000F4012E8000F4012E8000F4012E8000F4012E8000F4012E8000F4012E8000F4012E8000F4012E8000F4012E8000F4012E8000F4012E8000F4012E8000F4012E8000F4012E8000F4012E8000F4012E8000F4012E8000F4012E8000F4012E8000F4012E80DF01F6EA03DC031DF205F4B4B9A2D10000000049454E44AE426082');
 CREATE TABLE notifications (
 	id TEXT NOT NULL, 
 	org_id TEXT, 
@@ -222,7 +223,7 @@ CREATE TABLE organizations (
 	CONSTRAINT pk_organizations PRIMARY KEY (id), 
 	CONSTRAINT uq_organizations_name UNIQUE (name)
 );
-INSERT INTO "organizations" VALUES('org_06636fe7f0ac0bdbe331f304','default','paid',1798182144092907,2,NULL,NULL,NULL,NULL,NULL,NULL);
+INSERT INTO "organizations" VALUES('org_06636ffa1905dec2e25891a9','default','paid',1798182448725211,2,NULL,NULL,NULL,NULL,NULL,NULL);
 CREATE TABLE our_records (
 	id TEXT NOT NULL, 
 	org_id TEXT NOT NULL, 
@@ -256,7 +257,7 @@ CREATE TABLE outbox (
 	CONSTRAINT pk_outbox PRIMARY KEY (id), 
 	CONSTRAINT fk_outbox_org_id FOREIGN KEY(org_id) REFERENCES organizations (id) ON DELETE CASCADE
 );
-INSERT INTO "outbox" VALUES('mail_06636fe7f23aacb146249e3f','org_06636fe7f0ac0bdbe331f304','invited@default.test','Join default on domainproof',X'D5981B23F5DFE377E56B3A0C97862FBF4C7918F183264C63804D4A9B5F9038FEF48198703A4A72FC0F339F826B721BCED1E5AF1DFEB96D444F8787C774D4FC05C8A9FB796F6C893B04CC4361CAA7722080F1EAE55CF4E7C2A973609309337DB676C3836001786BDE014614BB44100BC943218FB60223B973471A06D6D00DA91E1490B4B1644204928BAA29A4B673B6AFF9EAA5E6E6F0DB908C22B2DAB80C35D31A866BBA1404D021BB17E250CE888A62A9AB75F61F6991F3B664AD6BE9F88CD8D6D31FD97CB5DCA317CC68A960B004C8C4A30AA0237800DAAB3E7D9B07A7C6E794F92FE32A6CAA5C92D17CC2E57C2A95F9E14901170A680F3B4B24015503CFC7461F0242B300E355AA0D9A04471F8E001566FF7D4F7ED93FCE774F7148704084F567A0E225F2440CAB1222A14170F9883F7A58579C97A2D05A2D89F38EFD1EA045DA03230D6D49947DC1B33D',1798182144195221,0,1798182144195221,NULL,NULL);
+INSERT INTO "outbox" VALUES('mail_06636ffa1a7b1ba29da83c79','org_06636ffa1905dec2e25891a9','invited@default.test','Join default on domainproof',X'B1A3C42A226B935BF596120F0753C01CA968A4D609A91584C79749840189F13411D147F84C8FCA31A27A4E3AECBDF771E854D3580ACE5514C6386B9B3E182DD24533B721766F25604724C7CEA40CD00A90C5F7A229E3DBCE177B7ECB080B388BDE874319E71A5310CCB6D52323D4FAD681F52E328178D682E5296D40B4B62BB0C168AD505098EFDEB7202486090A4F13F2BA17BB0E088D1221AE60256C55309D2196621A9073B6859AD4833D53AE6AA72CD9203543A733DA2CD384F9CF69B4181C6FD5FD3B3DAD346047058846BB735CDF0E8DEDBAB034CE6C3F87D1545D2AFBD8B3BE38A760CCE7BFE26F028EDB21EB5B50945B04354E97ADC7CFF9E4794C4DCCAC53744E82F8E1D67F84B4F6264EF595F4F9BC5560985A95A2A52A1BD1D372E9BAF2465B8ABCB76D00D199DCAAE6605E4B74DEEC4334F64DA9A85CA778CED9147B0BBA475A9580C9944FE2',1798182448823057,0,1798182448823057,NULL,NULL);
 CREATE TABLE publications (
 	id TEXT NOT NULL, 
 	org_id TEXT NOT NULL, 
@@ -275,7 +276,7 @@ CREATE TABLE publications (
 	CONSTRAINT fk_publications_id FOREIGN KEY(id) REFERENCES domains (id) ON DELETE CASCADE, 
 	CONSTRAINT fk_publications_org_id FOREIGN KEY(org_id) REFERENCES organizations (id) ON DELETE CASCADE
 );
-INSERT INTO "publications" VALUES('dom_06636fe7f782d5092b7aae83','org_06636fe7f0ac0bdbe331f304','automatic',1798182144540593,1798182144540593,NULL,0,0,0,NULL,NULL,NULL,NULL);
+INSERT INTO "publications" VALUES('dom_06636ffa1d1acb9e3e697213','org_06636ffa1905dec2e25891a9','automatic',1798182448994260,1798182448994260,NULL,0,0,0,NULL,NULL,NULL,NULL);
 CREATE TABLE repositories (
 	id TEXT NOT NULL, 
 	org_id TEXT NOT NULL, 
@@ -290,7 +291,7 @@ CREATE TABLE repositories (
 	CONSTRAINT fk_repositories_org_id FOREIGN KEY(org_id) REFERENCES organizations (id) ON DELETE CASCADE, 
 	CONSTRAINT uq_repositories_org_id_github_id UNIQUE (org_id, github_id)
 );
-INSERT INTO "repositories" VALUES('repo_06636fe7f75ce251e5887179','org_06636fe7f0ac0bdbe331f304','repo_06636fe7f75ce251e5887179','acme/shop','https://github.test/acme/shop','main',1,'operator',1798182144531692);
+INSERT INTO "repositories" VALUES('repo_06636ffa1cf7fb4a52ba2315','org_06636ffa1905dec2e25891a9','repo_06636ffa1cf7fb4a52ba2315','acme/shop','https://github.test/acme/shop','main',1,'operator',1798182448986118);
 CREATE TABLE run_domains (
 	domain_id TEXT NOT NULL, 
 	run_id TEXT NOT NULL, 
@@ -298,8 +299,8 @@ CREATE TABLE run_domains (
 	CONSTRAINT fk_run_domains_domain_id FOREIGN KEY(domain_id) REFERENCES domains (id) ON DELETE CASCADE, 
 	CONSTRAINT fk_run_domains_run_id FOREIGN KEY(run_id) REFERENCES runs (id) ON DELETE CASCADE
 );
-INSERT INTO "run_domains" VALUES('dom_06636fe7f13cee3f9892e9c8','run_06636fe7f6af00f4e4508785');
-INSERT INTO "run_domains" VALUES('dom_06636fe7f13cee3f9892e9c8','run_06636fe7f6e4846a84d9a28c');
+INSERT INTO "run_domains" VALUES('dom_06636ffa196d0f063eb2b266','run_06636ffa1c75aa3e47aec7e2');
+INSERT INTO "run_domains" VALUES('dom_06636ffa196d0f063eb2b266','run_06636ffa1ca670adbfda65a4');
 CREATE TABLE run_findings (
 	run_id TEXT NOT NULL, 
 	finding_id TEXT NOT NULL, 
@@ -307,7 +308,7 @@ CREATE TABLE run_findings (
 	CONSTRAINT fk_run_findings_finding_id FOREIGN KEY(finding_id) REFERENCES findings (id) ON DELETE CASCADE, 
 	CONSTRAINT fk_run_findings_run_id FOREIGN KEY(run_id) REFERENCES runs (id) ON DELETE CASCADE
 );
-INSERT INTO "run_findings" VALUES('run_06636fe7f6af00f4e4508785','fnd_06636fe7f71d21efaeaefa72');
+INSERT INTO "run_findings" VALUES('run_06636ffa1c75aa3e47aec7e2','fnd_06636ffa1cce2136ae8d5358');
 CREATE TABLE runs (
 	id TEXT NOT NULL, 
 	org_id TEXT NOT NULL, 
@@ -329,8 +330,8 @@ CREATE TABLE runs (
 	CONSTRAINT pk_runs PRIMARY KEY (id), 
 	CONSTRAINT fk_runs_org_id FOREIGN KEY(org_id) REFERENCES organizations (id) ON DELETE CASCADE
 );
-INSERT INTO "runs" VALUES('run_06636fe7f6af00f4e4508785','org_06636fe7f0ac0bdbe331f304','scp_06636fe7f252bce767ddaa98','tok_06636fe7f0e4eca99b231a09',1798182144486897,1798268544486897,NULL,'finished',NULL,NULL,1798182144512229,'{"critical": 0, "high": 0, "medium": 0, "low": 1, "info": 0}','{"run_id": "run_06636fe7f6af00f4e4508785", "scope_id": "scp_06636fe7f252bce767ddaa98", "org_id": "org_06636fe7f0ac0bdbe331f304", "scan_type": "blackbox", "stop_by": "2026-12-26T07:02:24.486897+00:00", "attackable": ["default-shop.test"], "accessible": ["cdn.other.test"], "out_of_scope": [], "constraints": {"excluded_paths": [], "rate_limit_rps": null, "testing_window_start": null, "testing_window_end": null, "testing_window_timezone": null}, "context_text": "", "repository": null, "api_specs": [{"id": "tgt_06636fe7f657de085b259c03", "kind": "api_spec", "filename": "api.yaml", "size": 14, "sha256": "4c0a434d94e66e232872b544cbd23f7e78f1c0a8b70444f86a814a022c8e1ab9", "created_at": "2026-12-25T07:02:24.464938+00:00"}], "documents": [{"id": "doc_06636fe7f66b2d87815ebb72", "kind": "document", "filename": "notes.md", "size": 7, "sha256": "360aa5ebfa18efd19f60eb2432c11d53e21586ff3a392ca246980970de15f0c4", "created_at": "2026-12-25T07:02:24.469822+00:00"}]}','{"proofs": [{"host": "default-shop.test", "domain_id": "dom_06636fe7f13cee3f9892e9c8", "target_id": "tgt_06636fe7f4e2c6bcd4d2dff5", "method": "dns", "scheme": null, "verified_at": "2026-12-25T07:02:24.142461+00:00", "confirmed_at": "2026-12-25T07:02:24.135907+00:00", "seen": {"answers": [{"server": "ns1.dns.test", "address": "127.0.0.11", "name": "_service-verify.default-shop.test", "status": "answered", "values": ["service-verify=1b414bd36b917d317cd74728f97433a4"], "has_proof": true}, {"server": "ns2.dns.test", "address": "127.0.0.12", "name": "_service-verify.default-shop.test", "status": "answered", "values": ["service-verify=1b414bd36b917d317cd74728f97433a4"], "has_proof": true}], "exchanges": [], "dnssec_validated": false}}], "left_out": []}',NULL,NULL,NULL);
-INSERT INTO "runs" VALUES('run_06636fe7f6e4846a84d9a28c','org_06636fe7f0ac0bdbe331f304','scp_06636fe7f252bce767ddaa98','tok_06636fe7f0e4eca99b231a09',1798182144500626,1798268544500626,NULL,'running',NULL,NULL,NULL,'null','{"run_id": "run_06636fe7f6e4846a84d9a28c", "scope_id": "scp_06636fe7f252bce767ddaa98", "org_id": "org_06636fe7f0ac0bdbe331f304", "scan_type": "blackbox", "stop_by": "2026-12-26T07:02:24.500626+00:00", "attackable": ["default-shop.test"], "accessible": ["cdn.other.test"], "out_of_scope": [], "constraints": {"excluded_paths": [], "rate_limit_rps": null, "testing_window_start": null, "testing_window_end": null, "testing_window_timezone": null}, "context_text": "", "repository": null, "api_specs": [{"id": "tgt_06636fe7f657de085b259c03", "kind": "api_spec", "filename": "api.yaml", "size": 14, "sha256": "4c0a434d94e66e232872b544cbd23f7e78f1c0a8b70444f86a814a022c8e1ab9", "created_at": "2026-12-25T07:02:24.464938+00:00"}], "documents": [{"id": "doc_06636fe7f66b2d87815ebb72", "kind": "document", "filename": "notes.md", "size": 7, "sha256": "360aa5ebfa18efd19f60eb2432c11d53e21586ff3a392ca246980970de15f0c4", "created_at": "2026-12-25T07:02:24.469822+00:00"}]}','{"proofs": [{"host": "default-shop.test", "domain_id": "dom_06636fe7f13cee3f9892e9c8", "target_id": "tgt_06636fe7f4e2c6bcd4d2dff5", "method": "dns", "scheme": null, "verified_at": "2026-12-25T07:02:24.142461+00:00", "confirmed_at": "2026-12-25T07:02:24.135907+00:00", "seen": {"answers": [{"server": "ns1.dns.test", "address": "127.0.0.11", "name": "_service-verify.default-shop.test", "status": "answered", "values": ["service-verify=1b414bd36b917d317cd74728f97433a4"], "has_proof": true}, {"server": "ns2.dns.test", "address": "127.0.0.12", "name": "_service-verify.default-shop.test", "status": "answered", "values": ["service-verify=1b414bd36b917d317cd74728f97433a4"], "has_proof": true}], "exchanges": [], "dnssec_validated": false}}], "left_out": []}',1798182204500626,NULL,NULL);
+INSERT INTO "runs" VALUES('run_06636ffa1c75aa3e47aec7e2','org_06636ffa1905dec2e25891a9','scp_06636ffa1a8c32cdbdd19cc5','tok_06636ffa192e4271f2377333',1798182448952490,1798268848952490,NULL,'finished',NULL,NULL,1798182448972496,'{"critical": 0, "high": 0, "medium": 0, "low": 1, "info": 0}','{"run_id": "run_06636ffa1c75aa3e47aec7e2", "scope_id": "scp_06636ffa1a8c32cdbdd19cc5", "org_id": "org_06636ffa1905dec2e25891a9", "scan_type": "blackbox", "stop_by": "2026-12-26T07:07:28.952490+00:00", "attackable": ["default-shop.test"], "accessible": ["cdn.other.test"], "out_of_scope": [], "constraints": {"excluded_paths": [], "rate_limit_rps": null, "testing_window_start": null, "testing_window_end": null, "testing_window_timezone": null}, "context_text": "", "repository": null, "api_specs": [{"id": "tgt_06636ffa1c28bc4c8de598dd", "kind": "api_spec", "filename": "api.yaml", "size": 14, "sha256": "4c0a434d94e66e232872b544cbd23f7e78f1c0a8b70444f86a814a022c8e1ab9", "created_at": "2026-12-25T07:07:28.933132+00:00"}], "documents": [{"id": "doc_06636ffa1c3c2c28a1058dff", "kind": "document", "filename": "notes.md", "size": 7, "sha256": "360aa5ebfa18efd19f60eb2432c11d53e21586ff3a392ca246980970de15f0c4", "created_at": "2026-12-25T07:07:28.938049+00:00"}]}','{"proofs": [{"host": "default-shop.test", "domain_id": "dom_06636ffa196d0f063eb2b266", "target_id": "tgt_06636ffa1baf7ccda3bf073c", "method": "dns", "scheme": null, "verified_at": "2026-12-25T07:07:28.766289+00:00", "confirmed_at": "2026-12-25T07:07:28.759739+00:00", "seen": {"answers": [{"server": "ns1.dns.test", "address": "127.0.0.11", "name": "_service-verify.default-shop.test", "status": "answered", "values": ["service-verify=d2686782c182a15d3d0bdf2f76315b34"], "has_proof": true}, {"server": "ns2.dns.test", "address": "127.0.0.12", "name": "_service-verify.default-shop.test", "status": "answered", "values": ["service-verify=d2686782c182a15d3d0bdf2f76315b34"], "has_proof": true}], "exchanges": [], "dnssec_validated": false}}], "left_out": []}',NULL,NULL,NULL);
+INSERT INTO "runs" VALUES('run_06636ffa1ca670adbfda65a4','org_06636ffa1905dec2e25891a9','scp_06636ffa1a8c32cdbdd19cc5','tok_06636ffa192e4271f2377333',1798182448964987,1798268848964987,NULL,'running',NULL,NULL,NULL,'null','{"run_id": "run_06636ffa1ca670adbfda65a4", "scope_id": "scp_06636ffa1a8c32cdbdd19cc5", "org_id": "org_06636ffa1905dec2e25891a9", "scan_type": "blackbox", "stop_by": "2026-12-26T07:07:28.964987+00:00", "attackable": ["default-shop.test"], "accessible": ["cdn.other.test"], "out_of_scope": [], "constraints": {"excluded_paths": [], "rate_limit_rps": null, "testing_window_start": null, "testing_window_end": null, "testing_window_timezone": null}, "context_text": "", "repository": null, "api_specs": [{"id": "tgt_06636ffa1c28bc4c8de598dd", "kind": "api_spec", "filename": "api.yaml", "size": 14, "sha256": "4c0a434d94e66e232872b544cbd23f7e78f1c0a8b70444f86a814a022c8e1ab9", "created_at": "2026-12-25T07:07:28.933132+00:00"}], "documents": [{"id": "doc_06636ffa1c3c2c28a1058dff", "kind": "document", "filename": "notes.md", "size": 7, "sha256": "360aa5ebfa18efd19f60eb2432c11d53e21586ff3a392ca246980970de15f0c4", "created_at": "2026-12-25T07:07:28.938049+00:00"}]}','{"proofs": [{"host": "default-shop.test", "domain_id": "dom_06636ffa196d0f063eb2b266", "target_id": "tgt_06636ffa1baf7ccda3bf073c", "method": "dns", "scheme": null, "verified_at": "2026-12-25T07:07:28.766289+00:00", "confirmed_at": "2026-12-25T07:07:28.759739+00:00", "seen": {"answers": [{"server": "ns1.dns.test", "address": "127.0.0.11", "name": "_service-verify.default-shop.test", "status": "answered", "values": ["service-verify=d2686782c182a15d3d0bdf2f76315b34"], "has_proof": true}, {"server": "ns2.dns.test", "address": "127.0.0.12", "name": "_service-verify.default-shop.test", "status": "answered", "values": ["service-verify=d2686782c182a15d3d0bdf2f76315b34"], "has_proof": true}], "exchanges": [], "dnssec_validated": false}}], "left_out": []}',1798182508964987,NULL,NULL);
 CREATE TABLE scopes (
 	id TEXT NOT NULL, 
 	org_id TEXT NOT NULL, 
@@ -358,7 +359,7 @@ CREATE TABLE scopes (
 	CONSTRAINT fk_scopes_org_id FOREIGN KEY(org_id) REFERENCES organizations (id) ON DELETE CASCADE, 
 	CONSTRAINT fk_scopes_repository_id FOREIGN KEY(repository_id) REFERENCES repositories (id) ON DELETE SET NULL
 );
-INSERT INTO "scopes" VALUES('scp_06636fe7f252bce767ddaa98','org_06636fe7f0ac0bdbe331f304',NULL,'blackbox',1798182144201415,'active',0,'[]','',NULL,0,'[]','[]',NULL,NULL,NULL,NULL,NULL,'UTC',NULL,NULL,NULL);
+INSERT INTO "scopes" VALUES('scp_06636ffa1a8c32cdbdd19cc5','org_06636ffa1905dec2e25891a9',NULL,'blackbox',1798182448827452,'active',0,'[]','',NULL,0,'[]','[]',NULL,NULL,NULL,NULL,NULL,'UTC',NULL,NULL,NULL);
 CREATE TABLE sessions (
 	id TEXT NOT NULL, 
 	user_id TEXT NOT NULL, 
@@ -370,7 +371,7 @@ CREATE TABLE sessions (
 	CONSTRAINT fk_sessions_user_id FOREIGN KEY(user_id) REFERENCES users (id) ON DELETE CASCADE, 
 	CONSTRAINT uq_sessions_secret_hash UNIQUE (secret_hash)
 );
-INSERT INTO "sessions" VALUES('ses_06636fe7f7f2dea3f7c00132','usr_06636fe7f0b13cfbae3597b3','729fba9f13fbec7e92f82ce723f46c1a0d5107e8dc58fa3eef4736057a58350a',1799391744569277,1798182144569277,1798183944569277);
+INSERT INTO "sessions" VALUES('ses_06636ffa1da7d0116c7e014f','usr_06636ffa190aaa9e15e4307b','8fe312becb256a168fbee1525e4eabdbe94e3d7e863c6b77e5d491bff7ccb976',1799392049030591,1798182449030591,1798184249030591);
 CREATE TABLE setup_links (
 	id TEXT NOT NULL, 
 	domain_id TEXT NOT NULL, 
@@ -383,7 +384,7 @@ CREATE TABLE setup_links (
 	CONSTRAINT fk_setup_links_domain_id FOREIGN KEY(domain_id) REFERENCES domains (id) ON DELETE CASCADE, 
 	CONSTRAINT uq_setup_links_secret_hash UNIQUE (secret_hash)
 );
-INSERT INTO "setup_links" VALUES('stp_06636fe7f1cfff8248ca3bf2','dom_06636fe7f13cee3f9892e9c8','d1d80b5300f9a5a13d915af59adff936579dd94aa10553d580887120e3a3ca65','tok_06636fe7f0e4eca99b231a09',1798182144167924,1798786944167924,NULL);
+INSERT INTO "setup_links" VALUES('stp_06636ffa1a0baebff16c652b','dom_06636ffa196d0f063eb2b266','95a5ce5a9e652f8a0eff35544ef33d373a5ec68705396a63a55fd80f78d3edd4','tok_06636ffa192e4271f2377333',1798182448794533,1798787248794533,NULL);
 CREATE TABLE surfaces (
 	id TEXT NOT NULL, 
 	scope_id TEXT NOT NULL, 
@@ -396,7 +397,7 @@ CREATE TABLE surfaces (
 	CONSTRAINT fk_surfaces_scope_id FOREIGN KEY(scope_id) REFERENCES scopes (id) ON DELETE CASCADE, 
 	CONSTRAINT uq_surfaces_scope_id_host UNIQUE (scope_id, host)
 );
-INSERT INTO "surfaces" VALUES('srf_06636fe7f6803b9d7bc908ac','scp_06636fe7f252bce767ddaa98','cdn.other.test','third_party','accessible',NULL,1798182144475259);
+INSERT INTO "surfaces" VALUES('srf_06636ffa1c4f5483e6dd6735','scp_06636ffa1a8c32cdbdd19cc5','cdn.other.test','third_party','accessible',NULL,1798182448942943);
 CREATE TABLE targets (
 	id TEXT NOT NULL, 
 	org_id TEXT NOT NULL, 
@@ -412,7 +413,7 @@ CREATE TABLE targets (
 	CONSTRAINT fk_targets_scope_id FOREIGN KEY(scope_id) REFERENCES scopes (id) ON DELETE CASCADE, 
 	CONSTRAINT uq_targets_scope_id_domain_id UNIQUE (scope_id, domain_id)
 );
-INSERT INTO "targets" VALUES('tgt_06636fe7f4e2c6bcd4d2dff5','org_06636fe7f0ac0bdbe331f304','scp_06636fe7f252bce767ddaa98','dom_06636fe7f13cee3f9892e9c8',1798182144367288,NULL,NULL,NULL);
+INSERT INTO "targets" VALUES('tgt_06636ffa1baf7ccda3bf073c','org_06636ffa1905dec2e25891a9','scp_06636ffa1a8c32cdbdd19cc5','dom_06636ffa196d0f063eb2b266',1798182448899945,NULL,NULL,NULL);
 CREATE TABLE test_users (
 	id TEXT NOT NULL, 
 	domain_id TEXT NOT NULL, 
@@ -426,7 +427,7 @@ CREATE TABLE test_users (
 	CONSTRAINT pk_test_users PRIMARY KEY (id), 
 	CONSTRAINT fk_test_users_domain_id FOREIGN KEY(domain_id) REFERENCES domains (id) ON DELETE CASCADE
 );
-INSERT INTO "test_users" VALUES('tu_06636fe7f1b7f94c153fbfce','dom_06636fe7f13cee3f9892e9c8','default-tester',NULL,NULL,1,1798182144161819,X'D5981B23F5DFE377A0FA08ED1DE0F382C8F4A4E7E003C836C4E7AF2EA84B8E83491B201404DD9F7D55145988',X'D5981B23F5DFE377242AA6FAC92980EC57B50BA62DE14917D3B406F87F7506F86D90E3D59382AA046EC2A905D587645C112F9C52');
+INSERT INTO "test_users" VALUES('tu_06636ffa19f3667aa9fff779','dom_06636ffa196d0f063eb2b266','default-tester',NULL,NULL,1,1798182448788364,X'B1A3C42A226B935B4E0D752EFE67D31CE109955693B16C9EDC9C3E2D4459EEE0C31C001FB56DB4A6A4DC65F9',X'B1A3C42A226B935B5AD30F737DA42DAE2C721BE280E742C040EEBB7994B8483553DECD066053B01AC1499DA7F9F7C463EF89892C');
 CREATE TABLE tokens (
 	id TEXT NOT NULL, 
 	org_id TEXT NOT NULL, 
@@ -445,7 +446,7 @@ CREATE TABLE tokens (
 	CONSTRAINT fk_tokens_user_id FOREIGN KEY(user_id) REFERENCES users (id) ON DELETE CASCADE, 
 	CONSTRAINT uq_tokens_secret_hash UNIQUE (secret_hash)
 );
-INSERT INTO "tokens" VALUES('tok_06636fe7f0e4eca99b231a09','org_06636fe7f0ac0bdbe331f304',NULL,'5670d80e3ec203a94dfd2523e2acab6ef0667b3837a27cc7175ec221cc96c4e9','API token','dpt_f762e8','owner','["domains:read", "domains:write", "scopes:read", "scopes:write", "org:read", "org:write"]',0,1798182144107742,NULL,1798182144156628);
+INSERT INTO "tokens" VALUES('tok_06636ffa192e4271f2377333','org_06636ffa1905dec2e25891a9',NULL,'c16b7331809445ba28dafc41a756eaae7d8d6766d61909b44c2e9af4e2dd1fb9','API token','dpt_a4c8f9','owner','["domains:read", "domains:write", "scopes:read", "scopes:write", "org:read", "org:write"]',0,1798182448737839,NULL,1798182448781409);
 CREATE TABLE users (
 	id TEXT NOT NULL, 
 	org_id TEXT NOT NULL, 
@@ -460,8 +461,8 @@ CREATE TABLE users (
 	CONSTRAINT fk_users_org_id FOREIGN KEY(org_id) REFERENCES organizations (id) ON DELETE CASCADE, 
 	CONSTRAINT uq_users_org_id_email UNIQUE (org_id, email)
 );
-INSERT INTO "users" VALUES('usr_06636fe7f0b13cfbae3597b3','org_06636fe7f0ac0bdbe331f304',NULL,'Owner','owner',NULL,1798182144092907,1798182144569277,'127.0.0.1');
-INSERT INTO "users" VALUES('usr_06636fe7f20f59114ba0e945','org_06636fe7f0ac0bdbe331f304','member@default.test','member','member',NULL,1798182144183945,NULL,NULL);
+INSERT INTO "users" VALUES('usr_06636ffa190aaa9e15e4307b','org_06636ffa1905dec2e25891a9',NULL,'Owner','owner',NULL,1798182448725211,1798182449030591,'127.0.0.1');
+INSERT INTO "users" VALUES('usr_06636ffa1a525c099def7b15','org_06636ffa1905dec2e25891a9','member@default.test','member','member',NULL,1798182448812512,NULL,NULL);
 CREATE TABLE webhook_deliveries (
 	id TEXT NOT NULL, 
 	endpoint_id TEXT NOT NULL, 
@@ -484,11 +485,11 @@ CREATE TABLE webhook_deliveries (
 	CONSTRAINT pk_webhook_deliveries PRIMARY KEY (id), 
 	CONSTRAINT fk_webhook_deliveries_endpoint_id FOREIGN KEY(endpoint_id) REFERENCES webhook_endpoints (id) ON DELETE CASCADE
 );
-INSERT INTO "webhook_deliveries" VALUES('dlv_06636fe7f191100188051d12','whk_06636fe7f1124566bf27c1a7','evt_06636fe7f18b421eaa82465c','domain.verified','{"created_at":"2026-12-25T07:02:24.142461+00:00","data":{"domain_id":"dom_06636fe7f13cee3f9892e9c8","failure_code":null,"method":"dns","status":"verified","value":"default-shop.test"},"id":"evt_06636fe7f18b421eaa82465c","org_id":"org_06636fe7f0ac0bdbe331f304","type":"domain.verified"}',1798182144142461,'pending','deliveries',1798182144142461,NULL,0,NULL,NULL,NULL,NULL,NULL,NULL,NULL);
-INSERT INTO "webhook_deliveries" VALUES('dlv_06636fe7f6bef435993f142f','whk_06636fe7f1124566bf27c1a7','evt_06636fe7f6bd01a99bc3bde9','run.started','{"created_at":"2026-12-25T07:02:24.486897+00:00","data":{"run_id":"run_06636fe7f6af00f4e4508785","scope_id":"scp_06636fe7f252bce767ddaa98","status":"running"},"id":"evt_06636fe7f6bd01a99bc3bde9","org_id":"org_06636fe7f0ac0bdbe331f304","type":"run.started"}',1798182144486897,'pending','deliveries',1798182144486897,NULL,0,NULL,NULL,NULL,NULL,NULL,NULL,NULL);
-INSERT INTO "webhook_deliveries" VALUES('dlv_06636fe7f6e9b8ccb5731099','whk_06636fe7f1124566bf27c1a7','evt_06636fe7f6e81de17a93dbca','run.started','{"created_at":"2026-12-25T07:02:24.500626+00:00","data":{"run_id":"run_06636fe7f6e4846a84d9a28c","scope_id":"scp_06636fe7f252bce767ddaa98","status":"running"},"id":"evt_06636fe7f6e81de17a93dbca","org_id":"org_06636fe7f0ac0bdbe331f304","type":"run.started"}',1798182144500626,'pending','deliveries',1798182144500626,NULL,0,NULL,NULL,NULL,NULL,NULL,NULL,NULL);
-INSERT INTO "webhook_deliveries" VALUES('dlv_06636fe7f7357bccea984a7f','whk_06636fe7f1124566bf27c1a7','evt_06636fe7f733749f017603e8','finding.changed','{"created_at":"2026-12-25T07:02:24.512229+00:00","data":{"domain_id":"dom_06636fe7f13cee3f9892e9c8","finding_id":"fnd_06636fe7f71d21efaeaefa72","previous_status":null,"run_id":"run_06636fe7f6af00f4e4508785","severity":"low","status":"open"},"id":"evt_06636fe7f733749f017603e8","org_id":"org_06636fe7f0ac0bdbe331f304","type":"finding.changed"}',1798182144512229,'pending','deliveries',1798182144512229,NULL,0,NULL,NULL,NULL,NULL,NULL,NULL,NULL);
-INSERT INTO "webhook_deliveries" VALUES('dlv_06636fe7f744b6f90c18ad43','whk_06636fe7f1124566bf27c1a7','evt_06636fe7f73ac63fab942c5c','run.completed','{"created_at":"2026-12-25T07:02:24.512229+00:00","data":{"finding_count":1,"run_id":"run_06636fe7f6af00f4e4508785","scope_id":"scp_06636fe7f252bce767ddaa98","severity_breakdown":{"critical":0,"high":0,"info":0,"low":1,"medium":0},"status":"finished"},"id":"evt_06636fe7f73ac63fab942c5c","org_id":"org_06636fe7f0ac0bdbe331f304","type":"run.completed"}',1798182144512229,'pending','deliveries',1798182144512229,NULL,0,NULL,NULL,NULL,NULL,NULL,NULL,NULL);
+INSERT INTO "webhook_deliveries" VALUES('dlv_06636ffa19bb030c9be81657','whk_06636ffa1946eb12ff6f1e5b','evt_06636ffa19b5841979f1431f','domain.verified','{"created_at":"2026-12-25T07:07:28.766289+00:00","data":{"domain_id":"dom_06636ffa196d0f063eb2b266","failure_code":null,"method":"dns","status":"verified","value":"default-shop.test"},"id":"evt_06636ffa19b5841979f1431f","org_id":"org_06636ffa1905dec2e25891a9","type":"domain.verified"}',1798182448766289,'pending','deliveries',1798182448766289,NULL,0,NULL,NULL,NULL,NULL,NULL,NULL,NULL);
+INSERT INTO "webhook_deliveries" VALUES('dlv_06636ffa1c83efe1ad5999a7','whk_06636ffa1946eb12ff6f1e5b','evt_06636ffa1c8220c7f68ed562','run.started','{"created_at":"2026-12-25T07:07:28.952490+00:00","data":{"run_id":"run_06636ffa1c75aa3e47aec7e2","scope_id":"scp_06636ffa1a8c32cdbdd19cc5","status":"running"},"id":"evt_06636ffa1c8220c7f68ed562","org_id":"org_06636ffa1905dec2e25891a9","type":"run.started"}',1798182448952490,'pending','deliveries',1798182448952490,NULL,0,NULL,NULL,NULL,NULL,NULL,NULL,NULL);
+INSERT INTO "webhook_deliveries" VALUES('dlv_06636ffa1cac96568c7cc0d0','whk_06636ffa1946eb12ff6f1e5b','evt_06636ffa1caa074e20eb74b5','run.started','{"created_at":"2026-12-25T07:07:28.964987+00:00","data":{"run_id":"run_06636ffa1ca670adbfda65a4","scope_id":"scp_06636ffa1a8c32cdbdd19cc5","status":"running"},"id":"evt_06636ffa1caa074e20eb74b5","org_id":"org_06636ffa1905dec2e25891a9","type":"run.started"}',1798182448964987,'pending','deliveries',1798182448964987,NULL,0,NULL,NULL,NULL,NULL,NULL,NULL,NULL);
+INSERT INTO "webhook_deliveries" VALUES('dlv_06636ffa1cd6477f28d3df31','whk_06636ffa1946eb12ff6f1e5b','evt_06636ffa1cd47cbb8d698acb','finding.changed','{"created_at":"2026-12-25T07:07:28.972496+00:00","data":{"domain_id":"dom_06636ffa196d0f063eb2b266","finding_id":"fnd_06636ffa1cce2136ae8d5358","previous_status":null,"run_id":"run_06636ffa1c75aa3e47aec7e2","severity":"low","status":"open"},"id":"evt_06636ffa1cd47cbb8d698acb","org_id":"org_06636ffa1905dec2e25891a9","type":"finding.changed"}',1798182448972496,'pending','deliveries',1798182448972496,NULL,0,NULL,NULL,NULL,NULL,NULL,NULL,NULL);
+INSERT INTO "webhook_deliveries" VALUES('dlv_06636ffa1cdd1017b85f5512','whk_06636ffa1946eb12ff6f1e5b','evt_06636ffa1cdb52308888e36f','run.completed','{"created_at":"2026-12-25T07:07:28.972496+00:00","data":{"finding_count":1,"run_id":"run_06636ffa1c75aa3e47aec7e2","scope_id":"scp_06636ffa1a8c32cdbdd19cc5","severity_breakdown":{"critical":0,"high":0,"info":0,"low":1,"medium":0},"status":"finished"},"id":"evt_06636ffa1cdb52308888e36f","org_id":"org_06636ffa1905dec2e25891a9","type":"run.completed"}',1798182448972496,'pending','deliveries',1798182448972496,NULL,0,NULL,NULL,NULL,NULL,NULL,NULL,NULL);
 CREATE TABLE webhook_endpoints (
 	id TEXT NOT NULL, 
 	org_id TEXT, 
@@ -504,7 +505,7 @@ CREATE TABLE webhook_endpoints (
 	CONSTRAINT pk_webhook_endpoints PRIMARY KEY (id), 
 	CONSTRAINT fk_webhook_endpoints_org_id FOREIGN KEY(org_id) REFERENCES organizations (id) ON DELETE CASCADE
 );
-INSERT INTO "webhook_endpoints" VALUES('whk_06636fe7f1124566bf27c1a7','org_06636fe7f0ac0bdbe331f304','hooks.example.com',X'D5981B23F5DFE377A362072E5C01850364DD484EB3E961FBD52838DC64D92E644A755D9DF71578608A39C72994F6EDAED0B1B294348368DBB24736C11638568F',X'D5981B23F5DFE377EED29AABB51816694C5ECD304FD53A111E35FCB3F298A5BAB5D2FDB38B08AE535F320132F062449BC366363D4747384255073D38EEB4C0D3EB3D06C6A8DD97C5938CDA368F8A365DF0C73A603D457489FF0E3C3A354B9756698191F6AEA8C6D99EE4','[]',1,1798182144120613,NULL,NULL,NULL);
+INSERT INTO "webhook_endpoints" VALUES('whk_06636ffa1946eb12ff6f1e5b','org_06636ffa1905dec2e25891a9','hooks.example.com',X'B1A3C42A226B935B57DA5C6D77CC32446DB7E7C444E0080AAFE871B7021AD22CC8B2B7B0CF2F9410E6E6375B67F4AE04D2BF2BD39E99069846B1D1AAFA30D301',X'B1A3C42A226B935B39BE34C2480196D001BF50A2CB8663B1E352983A9510A29F796C6BEBEAA8910A5642AAD311C1945CBE9F8F7689312E5CCDE97C0248FCAC64039C9A3BAE008C7804137443FD6DC4B00C0D0FA4808E43686A5FB556C90679D970C7D1D9D8EB61779D70','[]',1,1798182448745684,NULL,NULL,NULL);
 CREATE TABLE webhook_manual_sends (
 	id TEXT NOT NULL, 
 	org_id TEXT, 
