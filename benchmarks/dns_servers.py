@@ -46,6 +46,7 @@ server:
   rrset-cache-size: 256m
   outgoing-range: 8192
   num-queries-per-thread: 4096
+  wait-limit: 0  # or it drops all queries of a client that has 1,000 waiting
 stub-zone:
   name: "."
   stub-addr: {ROOT}
