@@ -49,6 +49,7 @@ clean:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "domainproof needs Python 3.11 or newer: try make PYTHON=python3.11")'
 	$(PYTHON) -m venv .venv
 	$(PIP) --constraint $(LOCK) --editable .
+	@$(BIN)/python -m compileall -q src providers # an editable install leaves this to each start
 	@touch $@
 
 .venv/installed-dev: .venv/installed
