@@ -11,8 +11,9 @@ run: .venv/installed
 	@[ -n "$$JOURNAL_STREAM" ] && [ ! -t 1 ] || $(BIN)/domainproof login-link
 	@exec $(BIN)/domainproof serve
 
+## Four processes suit even two cores, since many tests wait for servers.
 test: .venv/installed-dev
-	$(BIN)/pytest --numprocesses=auto -q -rs $(ARGS)
+	$(BIN)/pytest --numprocesses=4 --dist=worksteal -q -rs $(ARGS)
 
 ## Fuzz each reader of outside input for FUZZ_SECONDS. A find stops the run, and its input is saved in fuzz/.
 FUZZ_SECONDS ?= 90

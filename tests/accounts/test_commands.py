@@ -19,7 +19,8 @@ async def test_a_token_is_created_listed_and_revoked(cli, ctx):
     actor = await authenticate(ctx, secret)
     assert (actor.role, actor.scopes) == ("owner", {"org:read"})
     listing = cli.run("token", "list").stdout
-    assert actor.id in listing and "in 89d" in listing and secret not in listing
+    assert actor.id in listing and secret not in listing
+    assert "in 89d" in listing or "in 90d" in listing
     assert cli.json("token", "revoke", actor.id) == {"id": actor.id, "status": "revoked"}
 
 

@@ -2,6 +2,8 @@
 
 import asyncio
 import json
+from datetime import timedelta
+from functools import partial
 from types import SimpleNamespace
 
 import httpx
@@ -20,6 +22,7 @@ from schemathesis.specs.openapi.checks import (
 
 from domainproof.api.app import create_app
 from domainproof.settings import Settings
+from domainproof.workflows import auto_verify
 from tests.support.api import open_api
 from tests.support.api_samples import BODIES, placeholders, routes_of, sample_call, seed
 
@@ -37,7 +40,10 @@ SHARES = 4
 
 
 @pytest.fixture
-async def sealed_api(make_context, org, sealed_network):
+async def sealed_api(make_context, org, sealed_network, monkeypatch):
+    # The provider is out of reach here, so each auto-verify would retry for its whole wait.
+    hasty = partial(auto_verify.auto_verify, wait=timedelta(seconds=0.2))
+    monkeypatch.setattr(auto_verify, "auto_verify", hasty)
     ctx = await make_context(limits={"calls_per_second": 100_000})
     return await open_api(ctx, org, all_orgs=True)
 

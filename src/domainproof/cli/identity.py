@@ -1,6 +1,7 @@
 """Makes `sudo domainproof ...` act as the service's user, so that both can write one database."""
 
 import contextlib
+import encodings
 import importlib
 import os
 import pkgutil
@@ -10,16 +11,10 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import domainproof
+import domainproof_providers
 
 # Loaded by name, so no import of ours brings them in.
-_LATE_MODULES = (
-    "alembic.command",
-    "alembic.config",
-    "encodings.idna",
-    "encodings.punycode",
-    "psycopg",
-    "sqlite3",
-)
+_LATE_MODULES = ("alembic.command", "alembic.config", "psycopg", "sqlite3")
 
 
 def become_owner_of(folder: Path, *, for_good: bool = True) -> None:
@@ -67,8 +62,9 @@ def _can_read_installation(uid: int) -> bool:
 
 def _import_everything() -> None:
     """A Python under /root is out of reach once we are someone else."""
-    ours = [module.name for module in pkgutil.walk_packages(domainproof.__path__, "domainproof.")]
-    for name in (*ours, *_LATE_MODULES):
+    packages = (domainproof, domainproof_providers, encodings)
+    found = [module.name for p in packages for module in pkgutil.walk_packages(p.__path__, f"{p.__name__}.")]
+    for name in (*found, *_LATE_MODULES):
         if name != "domainproof.__main__":
             with contextlib.suppress(ImportError):
                 importlib.import_module(name)
