@@ -22,7 +22,7 @@ Make a token with `domainproof token create` and send it as `Authorization: Bear
 with `--all-orgs` picks an organization with the `{ORG_HEADER}` header.
 
 Bodies are JSON unless stated. Lists are whole unless you give `limit`. Every error is \
-`{{"error": {{"code", "message"}}}}`, and every reply has an `{REQUEST_ID_HEADER}` to find it by in the log."""
+`{{"error": {{"code", "message"}}}}`, and every reply has an `{REQUEST_ID_HEADER}` that the log repeats."""
 
 COMMON_ERRORS = {
     "401": "`unauthenticated`: the token is missing, unknown, expired or revoked.",

@@ -148,4 +148,5 @@ def mark_broken(
 
 def _describe_breakage(provider_id: str, reason: str | None) -> str:
     known = describe(provider_id)
-    return f"The {known.display_name if known else provider_id} connection no longer works; connect it again. {reason}"
+    name = known.display_name if known else provider_id
+    return f"The {name} connection no longer works; connect it again. {reason}"
