@@ -256,7 +256,9 @@ async def test_dead_credentials_raise_one_event_and_connecting_again_resumes(
 
     assert not cloudflare.requests
     assert [event.type for event in await stored_events(ctx)] == ["connection.broken"]
-    assert [entry.kind for entry in (await list_notifications(ctx, actor)).items] == ["connection.broken"]
+    (entry,) = (await list_notifications(ctx, actor)).items
+    assert entry.kind == "connection.broken"
+    assert entry.message.startswith("The Cloudflare connection no longer works")
     assert (await list_connections(ctx, org.id))[0].to_json()["status"] == "broken"
 
     cloudflare.tokens = working
