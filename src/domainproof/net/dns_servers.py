@@ -13,7 +13,7 @@ Endpoint = tuple[str, int]
 
 # Stays well inside a socket's default receive buffer, theirs and ours.
 MAX_IN_FLIGHT = 64
-_MAX_SLOW_AT_RESOLVER = 900
+_MAX_SLOW_AT_RESOLVER = 2000  # a resolver with room for fewer drops its oldest, which are the silent zones
 _MISSES_UNTIL_SILENT = 3
 _SILENT_FOR_TIMEOUTS = 5
 _KEPT_FOR_PRESSING = 16  # further slots at a resolver, where silent zones can fill the usual ones
