@@ -6,7 +6,9 @@ import re
 from collections.abc import Iterable
 
 # A spreadsheet set to another separator also starts a cell after a semicolon, a tab or a line break.
-_FORMULA_START = re.compile(r"""(?:^|(?<=[;\t\r\n]))(?=(?:"|[^\S\t\r\n])*+[-=+@\uff0d\uff1d\uff0b\uff20])""")
+_FORMULA_START = re.compile(
+    r"""(?:^|(?<=[;\t\r\n]))(?=(?>(?:"|[^\S\t\r\n])*)[-=+@\uff0d\uff1d\uff0b\uff20])"""
+)
 
 
 def csv_line(cells: Iterable[str | None]) -> str:

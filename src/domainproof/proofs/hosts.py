@@ -17,7 +17,7 @@ _MAX_NAME_LENGTH = 253
 _MAX_LABEL_LENGTH = 63
 
 _PLAIN_LABEL = r"(?!xn--|-)[a-z0-9_-]{1,63}+(?<!-)"
-_PLAIN_NAME = re.compile(rf"(?:{_PLAIN_LABEL}\.)++(?![0-9]){_PLAIN_LABEL}")
+_PLAIN_NAME = re.compile(rf"(?>(?:{_PLAIN_LABEL}\.)+)(?![0-9]){_PLAIN_LABEL}")
 _SCHEME = re.compile(r"(https?):[/\\]*|([a-z][a-z0-9+-]*)://|//", re.IGNORECASE | re.ASCII)
 # Browsers read a name that ends in such a label as IPv4: 127.1, 0x7f.0.0.1, 2130706433.
 _NUMBER = re.compile(r"[0-9]+|0x[0-9a-f]*")

@@ -9,7 +9,7 @@ from functools import cached_property
 from domainproof.domains.test_users import Login
 
 _SHORTEST = 4  # hiding a shorter secret everywhere would garble the text, and so give it away
-_BACKSLASHES = r"(?:\\|%5[cC])*+"  # each layer of quoting adds some
+_BACKSLASHES = r"(?>(?:\\++|%5[cC]){0,256})"  # each layer of quoting adds some
 _BY_NAME = {" ": [r"\+"], "&": ["&amp;"], "<": ["&lt;"], ">": ["&gt;"], '"': ["&quot;"], "'": ["&apos;"]}
 
 
