@@ -1,6 +1,5 @@
 """Browser flows under way. A state works once, for ten minutes, for whoever began the flow."""
 
-import hashlib
 import secrets
 from collections.abc import Mapping
 from datetime import timedelta
@@ -9,6 +8,7 @@ from typing import NamedTuple
 from sqlalchemy import ColumnElement, Connection, delete, func, insert, select
 
 from domainproof.accounts.actors import Actor
+from domainproof.accounts.bearer import hash_secret
 from domainproof.connections.oauth import OAuthClient, Tokens
 from domainproof.connections.return_to import check_return_to
 from domainproof.context import Context
@@ -112,12 +112,8 @@ def consent_refused(error: str) -> RefusedError:
     return RefusedError(f"Nothing was connected: the provider reported {printable(error, 200)}.")
 
 
-def _hash(state: str) -> str:
-    return hashlib.sha256(state.encode(errors="replace")).hexdigest()
-
-
 def _is_open(ctx: Context, state: str) -> tuple[ColumnElement[bool], ...]:
-    return oauth_flows.c.state_hash == _hash(state), oauth_flows.c.expires_at > ctx.clock.now()
+    return oauth_flows.c.state_hash == hash_secret(state), oauth_flows.c.expires_at > ctx.clock.now()
 
 
 def _insert(tx: Connection, ctx: Context, flow: Flow, state: str, verifier: str) -> None:
@@ -131,7 +127,7 @@ def _insert(tx: Connection, ctx: Context, flow: Flow, state: str, verifier: str)
     sealed = ctx.vault.seal(oauth_flows.c.verifier, flow.id, verifier)
     tx.execute(
         insert(oauth_flows).values(
-            **flow._asdict(), state_hash=_hash(state), verifier=sealed, expires_at=now + LIFETIME
+            **flow._asdict(), state_hash=hash_secret(state), verifier=sealed, expires_at=now + LIFETIME
         )
     )
 
