@@ -42,7 +42,7 @@ class Work:
     def _record(self, tx, now, finished):
         done = domains.c.id.in_([row.id for row, _ in finished])
         tx.execute(update(domains).where(done).values(next_check_at=None))
-        self.stored += [row.host for row, _ in finished]
+        return lambda: self.stored.extend(row.host for row, _ in finished)  # called after the commit
 
 
 @pytest.fixture
