@@ -54,6 +54,23 @@ async def test_a_rejected_token_is_refreshed_once(ctx, cloudflare, granted):
     assert await is_broken(ctx, granted)
 
 
+@pytest.mark.parametrize(
+    ("second_opinion", "kind"), [(None, errors.NotPermittedError), (503, errors.TemporaryError)]
+)
+async def test_a_401_for_one_zone_does_not_break_the_connection(
+    ctx, cloudflare, connection, second_opinion, kind
+):
+    def refuse_the_zone(request, answer):
+        if "name" in request.url.params:
+            return cloudflare.error(401, "Not for this top-level domain")
+        return httpx.Response(second_opinion) if second_opinion else answer()
+
+    cloudflare.around = refuse_the_zone
+    with pytest.raises(kind, match="top-level domain"):
+        await use(ctx, connection)
+    assert not await is_broken(ctx, connection)
+
+
 async def test_a_dead_grant_raises_one_event(ctx, cloudflare, granted):
     cloudflare.refresh_token = "revoked at the vendor"
     ctx.clock.advance("1h")
@@ -128,6 +145,13 @@ async def test_a_failed_revocation_is_reported_and_still_disconnects(ctx, actor,
     router.post("https://dash.cloudflare.com/oauth2/revoke").mock(side_effect=httpx.ConnectError("down"))
     assert "could not be reached" in (await disconnect(ctx, actor, "cloudflare")).not_revoked
     assert await list_connections(ctx, actor.org_id) == []
+
+
+async def test_the_access_token_is_revoked_even_if_the_refresh_token_is_not(ctx, actor, router, granted):
+    replies = [httpx.Response(400, json={"error": "unsupported_token_type"}), httpx.Response(200)]
+    revoke = router.post("https://dash.cloudflare.com/oauth2/revoke").mock(side_effect=replies)
+    assert "unsupported_token_type" in (await disconnect(ctx, actor, "cloudflare")).not_revoked
+    assert b"token=access-1" in revoke.calls.last.request.content
 
 
 @pytest.fixture

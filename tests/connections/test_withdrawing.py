@@ -166,3 +166,19 @@ async def test_a_withdrawal_is_given_up_after_30_days(ctx, org, cloudflare, doma
     ctx.clock.advance("31d")
     await run_cron(ctx)
     assert await list_withdrawals(ctx, org.id) == []
+
+
+@pytest.mark.parametrize("is_delegated", [True, False])
+async def test_a_withdrawal_follows_a_zone_that_was_made_anew(
+    ctx, cloudflare, domain, connection, is_delegated
+):
+    await auto_verify(ctx, domain)
+    (zone,) = cloudflare.zones
+    zone.id = "imported"
+    if not is_delegated:
+        zone.nameservers = ["kim.ns.cloudflare.com"]
+
+    waiting = await remove_domain(ctx, domain)
+
+    left = [] if is_delegated else [domain.proof.txt_value]
+    assert [record.value for record in waiting] == cloudflare.values(NAME) == left

@@ -13,6 +13,7 @@ from domainproof.connections.grants import Grant
 from domainproof.connections.oauth import OAuthClient, Tokens
 from domainproof.connections.pacing import throttle, wait_for_turn
 from domainproof.connections.registry import DnsConnection, mark_broken, read_secrets
+from domainproof.connections.retries import is_passing
 from domainproof.context import Context
 from domainproof.net.errors import NetworkError
 from domainproof.net.service_client import guarded_client, vendor_client, vetted_addresses
@@ -46,11 +47,24 @@ class Account:
             await db.write(throttle, self._connection, clock.now() + error.retry_after)
             raise
         except errors.CredentialsRejectedError as error:
+            await self._confirm_rejection(error)
             # Some vendors end an access token as soon as another process refreshes it.
             stored = await db.read(read_secrets, self._ctx, self._connection)
             if self._grant and Tokens.decode(stored) != self._grant.tokens:
                 raise errors.TemporaryError(error.message) from None
             raise await db.write(mark_broken, clock.now(), self._connection, error.message) from None
+
+    async def _confirm_rejection(self, error: errors.CredentialsRejectedError) -> None:
+        """Raise a milder error unless the credentials are dead: vendors also answer 401 for a single zone."""
+        if error.status is None:
+            return
+        try:
+            await self._adapter.label_account()
+        except errors.ProviderError as second:
+            if is_passing(second):
+                raise errors.TemporaryError(error.message) from None
+        else:
+            raise errors.NotPermittedError(error.message, status=error.status) from None
 
     async def _with_one_refresh(self, operation: Callable[[Adapter], Awaitable[T]]) -> T:
         try:

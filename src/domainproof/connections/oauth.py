@@ -123,10 +123,16 @@ class OAuthClient:
         if tokens.refresh is None:
             await self._post(url, access)
             return
-        await self._post(url, {"token": tokens.refresh, "token_type_hint": "refresh_token"})
+        refusal = None
+        try:
+            await self._post(url, {"token": tokens.refresh, "token_type_hint": "refresh_token"})
+        except (errors.RefusedError, errors.CredentialsRejectedError) as error:
+            refusal = error  # Linode's SDK ends a grant by its access token, so that may still work
         # RFC 7009 only recommends that the access token dies too. Where it did, this may be refused.
         with suppress(errors.ProviderError):
             await self._post(url, access)
+        if refusal:
+            raise refusal
 
     async def request(self, method: str, url: str, secrets: list[str], **options: Any) -> Json:
         """Call the vendor and read its JSON. No error quotes `secrets` or the client's own."""

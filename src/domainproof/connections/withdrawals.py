@@ -4,19 +4,23 @@ import asyncio
 from collections.abc import Sequence
 from contextlib import suppress
 from datetime import datetime, timedelta
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import structlog
 from sqlalchemy import Connection, func, literal, select, update
 
 from domainproof.connections.records import RECORD_COLUMNS, OurRecord, forget_record
 from domainproof.connections.registry import get_connection
-from domainproof.connections.retries import retry_delay
+from domainproof.connections.retries import is_passing, retry_delay
 from domainproof.context import Context
 from domainproof.errors import NotFoundError
+from domainproof.net.errors import NetworkError
 from domainproof.store.tables.columns import Timestamp
 from domainproof.store.tables.connections import our_records
 from domainproof_providers.errors import ProviderError, RefusedError
+
+if TYPE_CHECKING:
+    from domainproof_providers.adapter import Adapter, Zone
 
 log = structlog.get_logger()
 
@@ -62,12 +66,11 @@ async def withdraw_now(ctx: Context, records: Sequence[OurRecord]) -> list[OurRe
 async def attempt_withdrawal(ctx: Context, record: OurRecord) -> Withdrawal:
     # Imported late: an idle cron run needs no HTTP client.
     from domainproof.connections.access import open_account
-    from domainproof_providers.adapter import Zone
 
-    started_at, zone = ctx.clock.now(), Zone(record.zone, record.zone_id)
+    started_at = ctx.clock.now()
     try:
         async with open_account(ctx, await get_connection(ctx, record.org_id, record.provider)) as account:
-            await account.call(lambda adapter: adapter.withdraw(zone, record.name, record.value))
+            await account.call(lambda adapter: _withdraw(ctx, adapter, record))
     except NotFoundError as error:
         return Withdrawal(record, started_at, RefusedError(error.message))
     except ProviderError as error:
@@ -75,6 +78,28 @@ async def attempt_withdrawal(ctx: Context, record: OurRecord) -> Withdrawal:
         return Withdrawal(record, started_at, error)
     log.info("record withdrawn", name=record.name, provider=record.provider)
     return Withdrawal(record, started_at, None)
+
+
+async def _withdraw(ctx: Context, adapter: "Adapter", record: OurRecord) -> None:
+    from domainproof_providers.adapter import Zone
+
+    try:
+        await adapter.withdraw(Zone(record.zone, record.zone_id), record.name, record.value)
+    except ProviderError as error:
+        successor = None if is_passing(error) else await _served_zone(ctx, adapter, record.zone)
+        if successor is None or successor.id == record.zone_id:
+            raise
+        await adapter.withdraw(successor, record.name, record.value)
+
+
+async def _served_zone(ctx: Context, adapter: "Adapter", name: str) -> "Zone | None":
+    """A zone that is moved or imported keeps its records and gets a new id."""
+    try:
+        delegation = await ctx.network.resolver.delegation(name)
+        zone = await adapter.find_zone(name, [server.name for server in delegation.servers])
+    except (NetworkError, ProviderError):
+        return None
+    return None if zone.mismatch else zone
 
 
 def record_withdrawal(tx: Connection, now: datetime, attempt: Withdrawal) -> None:
