@@ -61,10 +61,16 @@ async def test_a_zone_whose_id_is_escaped_takes_records(adapter, account):
     assert account.values("a._proofs.other.test") == [OURS]
 
 
-async def test_the_url_may_end_in_the_apis_own_path(connect, account):
-    adapter = connect(url=f"{account.credentials['url']}/api/v1/")
+@pytest.mark.parametrize("path", ["/api/v1/", "/api/v1/servers/localhost"])
+async def test_the_url_may_end_in_the_apis_own_path(connect, account, path):
+    adapter = connect(url=account.credentials["url"] + path)
 
     assert (await adapter.label_account()).startswith("127.0.0.1:")
+
+
+async def test_a_wrong_path_names_what_to_check(connect):
+    with pytest.raises(RefusedError, match=r"/api/v1/servers/ns1\. Check url and server_id"):
+        await connect(server_id="ns1").label_account()
 
 
 async def test_a_failure_after_the_write_is_no_refusal(adapter, account, wire, zone, name):

@@ -147,3 +147,14 @@ async def test_a_weighted_set_is_left_alone(adapter, account, zone, name):
     with pytest.raises(errors.RefusedError, match="routing policy"):
         await adapter.publish(zone, name, OURS)
     assert account.values(name) == [THEIRS]
+
+
+async def test_a_namesake_outside_the_policy_is_passed_over(adapter, account, wire):
+    served, stale = account.nameservers(ZONE), account.add_zone(ZONE, ["ns-1.awsdns-01.org"])
+    denied = account.error(403, "Not authorized", code="AccessDenied")
+    wire.intercept = lambda request: denied if stale.id in request.url.path else None
+
+    zone = await adapter.find_zone(ZONE, served)
+
+    assert (set(zone.nameservers), zone.mismatch) == (set(served), None)
+    assert (await adapter.find_zone(ZONE, ["ns-1.awsdns-01.org"])).mismatch

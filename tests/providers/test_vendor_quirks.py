@@ -151,6 +151,26 @@ async def test_a_dnsimple_account_id_confines_the_token(connect):
         await connect(account_id=8).label_account()
 
 
+@against("dnsimple")
+async def test_a_lapsed_dnsimple_account_hides_no_other(adapter, account, wire):
+    wire.intercept = lambda request: (
+        account.error(402, "Not subscribed") if "/6/" in request.url.path else None
+    )
+
+    assert (await adapter.find_zone(ZONE)).id == "7"
+    with pytest.raises(errors.RefusedError, match="Not subscribed"):
+        await adapter.find_zone("absent.test")
+
+
+@against("azure")
+async def test_a_missing_azure_zone_is_no_missing_record(adapter, account, zone, name):
+    await adapter.publish(zone, name, OURS)
+    account.zone(name=ZONE).id = "another-group"
+
+    with pytest.raises(errors.ZoneNotFoundError):
+        await adapter.withdraw(zone, name, OURS)
+
+
 @against("azure")
 async def test_azure_keeps_a_sets_metadata(adapter, account, zone, name):
     account.add(ZONE, name, THEIRS)

@@ -4,7 +4,7 @@ from typing import Any
 
 from domainproof_providers.adapter import Access, Zone
 from domainproof_providers.descriptor import Provider
-from domainproof_providers.errors import ProviderError, TemporaryError
+from domainproof_providers.errors import ProviderError, TemporaryError, ZoneNotFoundError
 from domainproof_providers.exchange import ExchangingApi
 from domainproof_providers.fields import Field, matching
 from domainproof_providers.names import canonical, relative
@@ -13,6 +13,8 @@ from domainproof_providers.replies import Json
 
 TOKEN_URL = "https://login.microsoftonline.com/{tenant}/oauth2/v2.0/token"
 _VERSION = {"api-version": "2018-05-01"}
+# A 404 with one of these is about the zone, and must not read as an absent record set.
+_ZONE_IS_MISSING = ("ParentResourceNotFound", "ResourceGroupNotFound", "SubscriptionNotFound")
 _guid = matching(r"(?i)[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}", "a GUID")
 
 
@@ -32,6 +34,8 @@ class AzureApi(ExchangingApi):
     def classify(self, status: int, body: Json) -> type[ProviderError]:
         if status == 409 and "another operation" in self.explain(body).lower():
             return TemporaryError
+        if status == 404 and body["error"]["code"].raw in _ZONE_IS_MISSING:
+            return ZoneNotFoundError
         return super().classify(status, body)
 
 

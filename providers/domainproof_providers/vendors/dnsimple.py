@@ -3,7 +3,7 @@
 from domainproof_providers.adapter import TTL_SECONDS, Access, Zone
 from domainproof_providers.api import Api, numbered
 from domainproof_providers.descriptor import OAuth, Provider
-from domainproof_providers.errors import NotPermittedError
+from domainproof_providers.errors import NotPermittedError, RefusedError
 from domainproof_providers.fields import API_TOKEN, Field, matching
 from domainproof_providers.names import absolute, canonical, relative
 from domainproof_providers.records import Record, RecordAdapter
@@ -39,11 +39,16 @@ class Dnsimple(RecordAdapter):
 
     async def _zones_named(self, name: str) -> list[Zone]:
         wanted = self.options.get("account_id")
-        zones = []
+        zones, refusal = [], None
         for account_id in [wanted] if wanted else [each["id"].text() for each in await self._accounts()]:
-            reply = await self.api.find(account_id, "zones", name)
+            try:
+                reply = await self.api.find(account_id, "zones", name)
+            except (NotPermittedError, RefusedError) as error:  # such as 402 from an account that has lapsed
+                reply, refusal = None, error
             if reply is not None and canonical(reply["data"]["name"].text()) == name:
                 zones.append(Zone(name, account_id, mismatch=_mismatch(name, reply["data"])))
+        if refusal and not zones:
+            raise refusal
         return zones
 
     async def _txt_records(self, zone: Zone, name: str) -> list[Record]:

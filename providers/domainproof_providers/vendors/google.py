@@ -202,7 +202,8 @@ PROVIDER = Provider(
         registration_help=(
             "Enable the Cloud DNS API, then at https://console.cloud.google.com/apis/credentials create an "
             "OAuth client of the type Web application. Make the app internal or publish it: while it is in "
-            "testing, grants end after 7 days."
+            "testing, grants end after 7 days. Give the client a project of its own: disconnecting ends "
+            "every grant that the Google user gave to that project, in any organization."
         ),
     ),
 )

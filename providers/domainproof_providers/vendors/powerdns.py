@@ -1,6 +1,7 @@
 """The PowerDNS Authoritative Server, through its HTTP API."""
 
 import asyncio
+import re
 from contextlib import suppress
 from dataclasses import replace
 from datetime import timedelta
@@ -38,7 +39,11 @@ class PowerDns(RecordSetAdapter):
     async def _label(self) -> str:
         server = await self.api.find(*self.server)
         if server is None:  # a proxy may pass on the zones alone
-            await self.api.get(*self.zones, params={"zone": "."})
+            if await self.api.find(*self.zones, params={"zone": "."}) is None:
+                raise RefusedError(
+                    f"There is no PowerDNS API at {self.api.url}/{'/'.join(self.server)}. "
+                    "Check url and server_id, and that pdns.conf has api=yes."
+                )
         elif server["daemon_type"].text() != "authoritative":
             raise RefusedError("This is not a PowerDNS Authoritative Server, so it has no records to change.")
         return self.api.url.partition("://")[2]
@@ -129,7 +134,7 @@ PROVIDER = Provider(
             "url",
             "API URL",
             "Such as https://ns1.example.com:8081.",
-            parse=lambda text: fields.base_url(text).removesuffix("/api/v1"),
+            parse=lambda text: re.sub(r"/api/v1(/servers/localhost)?\Z", "", fields.base_url(text)),
         ),
         Field("api_key", "API key", secret=True),
         Field(
@@ -142,7 +147,8 @@ PROVIDER = Provider(
     credential_help=(
         "In pdns.conf set api=yes and api-key, and admit this machine with webserver-address and "
         "webserver-allow-from. The key can change every zone and the built-in server has no TLS, so use a "
-        "private network or a TLS proxy."
+        "private network or a TLS proxy. Secondaries see a change only if it raises the serial, so give a "
+        "zone that has them the metadata SOA-EDIT-API: `pdnsutil set-meta ZONE SOA-EDIT-API DEFAULT`."
     ),
     pace=timedelta(milliseconds=50),
     tried_against="PowerDNS 4.7",

@@ -156,14 +156,18 @@ class Route53(RecordSetAdapter):
             return f"access key ending in {self.options['access_key_id'][-4:]}"
 
     async def _zones_named(self, name: str) -> list[Zone]:
-        ids = await self._public_ids(name)
-        try:
-            return [Zone(name, zone_id, await self._nameservers(zone_id)) for zone_id in ids]
-        except (NotPermittedError, RefusedError):
-            # Many policies lack GetHostedZone. Only a choice among namesakes cannot do without it.
-            if len(ids) > 1:
-                raise
-            return [Zone(name, ids[0])]
+        ids, zones, refusal = await self._public_ids(name), [], None
+        for zone_id in ids:
+            try:
+                zones.append(Zone(name, zone_id, await self._nameservers(zone_id)))
+            except (NotPermittedError, RefusedError) as error:  # the listing has zones outside the policy
+                refusal = error
+        if zones or refusal is None:
+            return zones
+        # Many policies lack GetHostedZone. Only a choice among namesakes cannot do without it.
+        if len(ids) > 1:
+            raise refusal
+        return [Zone(name, ids[0])]
 
     async def _public_ids(self, name: str) -> list[str]:
         # The name only says where a sorted listing starts.

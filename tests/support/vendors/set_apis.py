@@ -167,6 +167,8 @@ class FakeAzure(WholeSets):
                     {"value": [self._zone(zone) for zone in page]} | (following if number < pages else {})
                 )
             case ["resourceGroups", group, "providers", "Microsoft.Network", "dnszones", zone, "TXT", name]:
+                if (group, zone) not in [(each.id, each.name) for each in self.zones]:
+                    return ok({"error": {"code": "ParentResourceNotFound", "message": "No such zone."}}, 404)
                 return self._record_set(
                     request, self.zone(id=group, name=zone), self.full_name(zone, name), body
                 )
