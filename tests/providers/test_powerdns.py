@@ -13,24 +13,31 @@ def change_in(request):
     return json.loads(request.content)["rrsets"][0] if request.method == "PATCH" else {}
 
 
-async def test_a_newer_server_is_sent_single_records(adapter, account, wire, zone, name):
-    """Plays EXTEND and PRUNE in front of the real server, which may be too old for them."""
+@pytest.mark.parametrize(("disabled", "changes"), [(False, ["EXTEND", "PRUNE"]), (True, ["REPLACE"] * 2)])
+async def test_a_newer_server_is_sent_single_records_unless_it_would_drop_a_disabled_one(
+    adapter, account, wire, zone, name, disabled, changes
+):
+    """Plays a newer server in front of the real one, which may be too old for EXTEND and PRUNE."""
 
-    def extend_or_prune(request):
-        if not (change := change_in(request)):
+    def newer_server(request):
+        if "rrset_name" in request.url.params:
+            return httpx.Response(200, json={"rrsets": account.rrsets(name)})
+        if (change := change_in(request)).get("changetype") not in ("EXTEND", "PRUNE"):
             return None
         (record,) = change["records"]
-        others = [each for each in account.rrsets(name)[0]["records"] if each["content"] != record["content"]]
+        served = [each for each in account.rrsets(name)[0]["records"] if not each["disabled"]]
+        others = [each for each in served if each["content"] != record["content"]]
         account.replace(ZONE, name, {"EXTEND": [*others, record], "PRUNE": others}[change["changetype"]])
         return httpx.Response(204)
 
-    account.add(ZONE, name, THEIRS)
-    wire.intercept = extend_or_prune
+    account.add(ZONE, name, THEIRS, disabled=disabled)
+    wire.intercept = newer_server
 
     assert await adapter.publish(zone, name, OURS)
     assert account.values(name) == [OURS, THEIRS]
     await adapter.withdraw(zone, name, OURS)
     assert account.values(name) == [THEIRS]
+    assert [change["changetype"] for change in map(change_in, wire.requests) if change] == changes
 
 
 async def test_a_write_that_another_program_overwrote_is_made_again(adapter, account, wire, zone, name):

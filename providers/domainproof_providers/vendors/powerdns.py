@@ -79,30 +79,42 @@ class PowerDns(RecordSetAdapter):
 
     async def _read(self, zone: Zone, name: str) -> RecordSet:
         stored = await self._stored(zone, name, "TXT")
-        return RecordSet(_served(stored), stored["ttl"].number()) if stored else RecordSet()
+        return RecordSet(_served(stored), stored["ttl"].number(), stored) if stored else RecordSet()
 
     async def _write(self, zone: Zone, name: str, old: RecordSet, entries: list[Any]) -> None:
-        added = [{"content": entry, "disabled": False} for entry in entries if entry not in old.entries]
+        added = [entry for entry in entries if entry not in old.entries]
         removed = [entry for entry in old.entries if entry not in entries]
-        try:
-            for record in added:
-                await self._patch(zone, name, "EXTEND", old.ttl, [record])
-            for content in removed:
-                await self._patch(zone, name, "PRUNE", old.ttl, [{"content": content}])
-        except RefusedError as error:
-            if "changetype" not in error.message.lower():
-                raise
-            # These servers leave disabled records out of a filtered read, and REPLACE would drop them.
-            stored = await self._stored(zone, name, "TXT", whole_zone=True)
-            kept = [record for record in stored["records"].each() if record["content"].text() not in removed]
-            contents = [record["content"].text() for record in kept]
-            records = [record.raw for record in kept] + [
-                new for new in added if new["content"] not in contents
-            ]
-            await self._patch(zone, name, "REPLACE", stored["ttl"].number(old.ttl), records)
+        # EXTEND and PRUNE rewrite the set from its enabled records, and so drop the others.
+        has_disabled = old.stored and any(record["disabled"] for record in old.stored["records"])
+        if has_disabled or not await self._change_singly(zone, name, old.ttl, added, removed):
+            await self._replace(zone, name, old.ttl, added, removed)
         # Secondaries then fetch the change at once. A zone without any refuses this, which is fine.
         with suppress(ProviderError):
             await self.api.call("PUT", *self.zones, zone.id, "notify")
+
+    async def _change_singly(
+        self, zone: Zone, name: str, ttl: int, added: list[str], removed: list[str]
+    ) -> bool:
+        """False if the server is too old for that."""
+        try:
+            for content in added:
+                await self._patch(zone, name, "EXTEND", ttl, [{"content": content, "disabled": False}])
+            for content in removed:
+                await self._patch(zone, name, "PRUNE", ttl, [{"content": content}])
+        except RefusedError as error:
+            if "changetype" not in error.message.lower():
+                raise
+            return False
+        return True
+
+    async def _replace(self, zone: Zone, name: str, ttl: int, added: list[str], removed: list[str]) -> None:
+        # Older servers leave disabled records out of a filtered read, and REPLACE would drop them.
+        stored = await self._stored(zone, name, "TXT", whole_zone=True)
+        kept = [record for record in stored["records"].each() if record["content"].text() not in removed]
+        contents = [record["content"].text() for record in kept]
+        new = [{"content": content, "disabled": False} for content in added if content not in contents]
+        records = [record.raw for record in kept] + new
+        await self._patch(zone, name, "REPLACE", stored["ttl"].number(ttl), records)
 
     async def _stored(self, zone: Zone, name: str, kind: str, *, whole_zone: bool = False) -> Json:
         params = None if whole_zone else {"rrset_name": f"{name}.", "rrset_type": kind}
