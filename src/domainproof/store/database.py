@@ -1,9 +1,7 @@
 """Transactions, run on threads so that no query blocks the event loop."""
 
-import asyncio
 import time
 from collections.abc import Callable, Iterator
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from datetime import UTC, datetime, timedelta
 from typing import TYPE_CHECKING, Concatenate, ParamSpec, TypeVar
@@ -12,8 +10,9 @@ from sqlalchemy import URL, Connection, Table, exc, func, select
 from sqlalchemy.dialects import sqlite
 
 from domainproof.clock import Clock
-from domainproof.errors import UnavailableError
-from domainproof.store.engines import LOCK_WAIT_SECONDS, POOL_SIZE, open_engine
+from domainproof.errors import SettingsError, UnavailableError
+from domainproof.store.engines import POOL_SIZE, open_engine
+from domainproof.store.threads import QueryThreads
 from domainproof.text import printable
 
 if TYPE_CHECKING:
@@ -23,7 +22,7 @@ P = ParamSpec("P")
 T = TypeVar("T")
 
 _DEADLOCK_RETRIES = 3
-_FAILING_SECONDS = LOCK_WAIT_SECONDS + 2  # while the trouble lasts, the next write fails within this time
+_DEADLOCK, _NOT_PERMITTED = "40P01", "42501"  # PostgreSQL's codes
 
 
 class ServerClock(Clock):
@@ -52,14 +51,13 @@ class Database:
         self.is_sqlite = self.engine.dialect.name == "sqlite"
         self.clock = Clock() if self.is_sqlite else ServerClock()
         # Readers have threads of their own, so that they go on while writers wait for a lock.
-        self._readers = ThreadPoolExecutor(POOL_SIZE // 2, "db-read")
-        self._writers = ThreadPoolExecutor(1 if self.is_sqlite else POOL_SIZE // 2, "db-write")
-        self._failing_until = 0.0
+        self._readers = QueryThreads(POOL_SIZE // 2, "db-read")
+        self._writers = QueryThreads(1 if self.is_sqlite else POOL_SIZE // 2, "db-write")
 
     @property
     def is_failing_writes(self) -> bool:
         """A locked or full database still answers reads."""
-        return time.monotonic() < self._failing_until
+        return self._writers.is_failing
 
     async def read(
         self, query: Callable[Concatenate[Connection, P], T], *args: P.args, **kwargs: P.kwargs
@@ -70,7 +68,7 @@ class Database:
             with self.transaction(write=False) as tx:
                 return query(tx, *args, **kwargs)
 
-        return await asyncio.get_running_loop().run_in_executor(self._readers, run)
+        return await self._readers.run(run)
 
     async def write(
         self, change: Callable[Concatenate[Connection, P], T], *args: P.args, **kwargs: P.kwargs
@@ -84,10 +82,9 @@ class Database:
             except UnavailableError as error:
                 if error.code == "deadlock" and retries:
                     return run(retries - 1)
-                self._failing_until = time.monotonic() + _FAILING_SECONDS
                 raise
 
-        return await asyncio.get_running_loop().run_in_executor(self._writers, run)
+        return await self._writers.run(run)
 
     @contextmanager
     def transaction(self, *, write: bool = True) -> Iterator[Connection]:
@@ -111,15 +108,21 @@ class Database:
         except exc.TimeoutError:
             raise UnavailableError("The database is too busy to take another connection.") from None
         except exc.DatabaseError as error:
+            cause = printable(str(error.orig).partition("\n")[0], 300)
+            state = getattr(error.orig, "sqlstate", None)
+            if state == _NOT_PERMITTED:
+                raise SettingsError(
+                    f"PostgreSQL refuses the user in database_url: {cause}. "
+                    "Make that user the owner of the database and its tables."
+                ) from None
             if isinstance(error, exc.IntegrityError | exc.ProgrammingError | exc.DataError):
                 raise
-            cause = printable(str(error.orig).partition("\n")[0], 300)
-            code = "deadlock" if getattr(error.orig, "sqlstate", None) == "40P01" else None
+            code = "deadlock" if state == _DEADLOCK else None
             raise UnavailableError(f"The database is not available: {cause}.", code=code) from None
 
     def close(self) -> None:
-        self._readers.shutdown(cancel_futures=True)
-        self._writers.shutdown(cancel_futures=True)
+        self._readers.close()
+        self._writers.close()
         self.engine.dispose()
 
 

@@ -2,12 +2,14 @@
 
 import sqlite3
 from pathlib import Path
+from typing import Any
 
 from sqlalchemy import URL, Engine, create_engine, event, make_url
 from sqlalchemy.exc import ArgumentError
 
 from domainproof.errors import SettingsError
 from domainproof.settings import Settings
+from domainproof.text import printable
 
 LOCK_WAIT_SECONDS = 8
 POOL_SIZE = 10
@@ -23,6 +25,9 @@ def database_url(settings: Settings) -> URL:
     except (ArgumentError, ValueError):
         raise SettingsError("database_url is not a URL.") from None
     if url.get_backend_name() in ("postgres", "postgresql"):
+        # The rest of such a password would be taken for the host: shown in errors, and sent to a resolver.
+        if url.password is not None and text.split(":", 2)[2].count("@") > 1:
+            raise SettingsError("database_url holds an @ too many. In a password, write it as %40.")
         return url.set(drivername="postgresql+psycopg")
     if url.drivername == "sqlite" and url.database not in (None, "", ":memory:"):
         return url
@@ -66,14 +71,15 @@ def _open_sqlite(url: URL, path: Path) -> Engine:
 
 def _open_postgres(url: URL) -> Engine:
     milliseconds = LOCK_WAIT_SECONDS * 1000
+    # A frozen process must not keep its row locks from the other workers.
+    options = f"-c lock_timeout={milliseconds} -c idle_in_transaction_session_timeout=60000"
     try:
-        return create_engine(
+        engine = create_engine(
             url,
             connect_args={
                 "connect_timeout": LOCK_WAIT_SECONDS,
                 "tcp_user_timeout": 2 * milliseconds,
-                # A frozen process must not keep its row locks from the other workers.
-                "options": f"-c lock_timeout={milliseconds} -c idle_in_transaction_session_timeout=60000",
+                "options": " ".join((*url.normalized_query.get("options", ()), options)),
             },
             pool_size=POOL_SIZE,
             pool_pre_ping=True,
@@ -81,3 +87,24 @@ def _open_postgres(url: URL) -> Engine:
         )
     except ImportError:
         raise SettingsError("PostgreSQL needs its driver: install domainproof's `postgres` extra.") from None
+    except ArgumentError:
+        raise SettingsError("database_url has a bad host or port after its question mark.") from None
+    event.listen(engine, "do_connect", _connect_to_postgres)
+    return engine
+
+
+def _connect_to_postgres(_dialect: object, _record: object, args: Any, options: dict[str, Any]) -> object:
+    import psycopg
+
+    try:
+        connection = psycopg.connect(*args, **options)
+    except psycopg.ProgrammingError as error:
+        raise SettingsError(f"database_url is not usable: {printable(str(error).strip(), 300)}.") from None
+    # In any other encoding, one foreign character in a site's reply would fail a whole batch of results.
+    if (encoding := connection.info.parameter_status("server_encoding")) != "UTF8":
+        connection.close()
+        raise SettingsError(
+            f"The PostgreSQL database has the encoding {encoding}, and domainproof needs UTF8. "
+            "Make one with: createdb --owner USER --encoding UTF8 --locale C --template template0 NAME"
+        )
+    return connection
