@@ -109,3 +109,4 @@ async def test_a_server_that_can_only_read_is_not_ready(api, ctx, trouble):
     reply = await api.get("/readyz")
 
     assert (reply.status_code, "secret.key" in reply.text) == (503, False)
+    assert ("does not fit" in reply.text) == (trouble != "writes")

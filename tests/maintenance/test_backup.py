@@ -6,8 +6,10 @@ import os
 import shutil
 import stat
 import tempfile
-from contextlib import closing
+import zlib
+from contextlib import closing, suppress
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 from sqlalchemy import insert, text, update
@@ -18,6 +20,7 @@ from domainproof.accounts.tokens import authenticate
 from domainproof.context import open_context
 from domainproof.errors import ConflictError, InvalidInputError, SettingsError
 from domainproof.maintenance import backup as backing_up
+from domainproof.maintenance import restore as restoring
 from domainproof.maintenance.backup import back_up, new_backup_file
 from domainproof.maintenance.restore import restore
 from domainproof.settings import Settings
@@ -63,6 +66,12 @@ def edited(file, old, new):
     content = gzip.decompress(file.getvalue())
     assert old in content
     return io.BytesIO(gzip.compress(content.replace(old, new)))
+
+
+def unpacked(content):
+    with suppress(OSError, EOFError, zlib.error):
+        return gzip.decompress(content)
+    return None
 
 
 def execute(settings, statement):
@@ -185,7 +194,8 @@ async def test_the_tables_of_others_are_left_alone(ctx, target):
     assert execute(target, "SELECT number FROM theirs") == [(7,)]
 
 
-async def test_a_database_in_use_is_not_replaced(ctx, org):
+async def test_a_database_in_use_is_not_replaced(ctx, org, monkeypatch):
+    monkeypatch.setattr(restoring, "_LEAVING_SECONDS", 0)
     file = backup_of(ctx.settings)
     await create_organization(ctx, "later", "paid")
 
@@ -195,12 +205,33 @@ async def test_a_database_in_use_is_not_replaced(ctx, org):
     assert (await get_organization(ctx, "later")).name == "later"
 
 
+def test_a_connection_that_is_closing_holds_up_no_restore(ctx, make_target, monkeypatch):
+    target, file = make_target(True), backup_of(ctx.settings)
+    with closing(Database(database_url(target))) as leaving:
+        leaving.engine.connect().close()
+        waiting = SimpleNamespace(monotonic=lambda: 0, sleep=lambda _: leaving.engine.dispose())
+        monkeypatch.setattr(restoring, "time", waiting)
+
+        assert restore(target, file, {}).kept is None
+
+
+def test_a_damaged_key_file_is_kept_and_the_way_out_is_named(ctx, target):
+    target.data_dir.mkdir()
+    target.key_path.write_text("junk")
+
+    with pytest.raises(SettingsError, match=r"(?s)damaged.*move it away"):
+        restore(target, backup_of(ctx.settings), ctx.vault.keys(), force=True, without_key=True)
+
+    assert target.key_path.read_text() == "junk"
+
+
 async def test_a_bad_file_changes_nothing(ctx, org, target):
     await add_domain(ctx, org.id, "shop.test")
     await add_host(target, "old.test")
     before, file = all_rows(target), backup_of(ctx.settings)
     whole = file.getvalue()
     flipped = [whole[:at] + bytes([whole[at] ^ 16]) + whole[at + 1 :] for at in range(20, len(whole), 37)]
+    flipped = [each for each in flipped if unpacked(each) != unpacked(whole)]  # a few bits mean nothing
     cut = [whole[:at] for at in (*range(0, len(whole), 101), len(whole) - 1)]
     foreign = [b"SQLite format 3\0", gzip.compress(b"{}\n"), whole + b"more", whole + whole]
     misfits = [

@@ -57,3 +57,26 @@ async def test_after_a_rotation_the_new_key_alone_opens_everything(ctx, make_con
     path.write_text(old_key)
     with pytest.raises(SettingsError, match="does not match"):
         await make_context()
+
+
+async def test_a_rotation_that_fails_leaves_the_key_file_as_it_was(ctx, monkeypatch):
+    monkeypatch.setattr(vault, "metadata", schema)
+    with ctx.db.transaction() as tx:
+        schema.create_all(tx)
+        tx.execute(insert(notes).values(id="1", text=ctx.vault.seal(notes.c.text, "2", "hunter2")))
+    before = ctx.vault.keys()
+
+    with pytest.raises(SettingsError, match="does not open"):
+        await ctx.db.write(ctx.vault.rotate)
+
+    assert ctx.vault.keys() == before
+
+
+async def test_a_rotation_writes_through_a_link_to_the_key(ctx, tmp_path):
+    link = ctx.settings.key_path
+    shared = link.rename(tmp_path / "shared.key")
+    link.symlink_to(shared)
+
+    await ctx.db.write(ctx.vault.rotate)
+
+    assert link.is_symlink() and len(shared.read_text().split()) == 2

@@ -2,6 +2,7 @@
 
 import itertools
 import sqlite3
+import time
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 from datetime import UTC, datetime
@@ -23,6 +24,7 @@ from domainproof.store.vault import Keys, Vault, key_id_of, sealed_columns
 from domainproof.text import counted, printable, quoted
 
 _BATCH = 500
+_LEAVING_SECONDS = 3
 _IN_USE = (
     "The database is in use. Stop the daemon, and the timer or cron job, on every machine that shares it "
     "(sudo systemctl stop domainproof), and then restore again."
@@ -46,7 +48,7 @@ def restore(
     """Touches nothing until the whole file has been verified. `given` are keys to add to the key file."""
     header, summary = _verify(file)
     vault = Vault(settings.key_path)
-    present = vault.keys() if vault.key_file.exists() else {}
+    present = _present_keys(vault)
     needed = summary.secrets.keys() - present.keys()
     if (lacking := needed - given.keys()) and not without_key:
         raise _lacks_key(vault, sum(summary.secrets[key_id] for key_id in lacking), bool(given))
@@ -83,6 +85,14 @@ def _verify(file: IO[bytes]) -> tuple[Header, Summary]:
             f"schema {quoted(header.revision)}). Upgrade domainproof, and then restore it."
         )
     return header, reader.verify()
+
+
+def _present_keys(vault: Vault) -> Keys:
+    try:
+        return vault.keys() if vault.key_file.exists() else {}
+    except SettingsError as error:
+        mend = "Nothing was restored. Put a good copy in its place, or move it away, and restore again."
+        raise SettingsError(f"{error.message}\n{mend}") from None
 
 
 def _lacks_key(vault: Vault, secrets: int, was_given: bool) -> SettingsError:
@@ -126,12 +136,21 @@ def _alone_in(db: Database) -> Iterator[Connection]:
             tx.exec_driver_sql("BEGIN EXCLUSIVE")
         else:
             lock_installation(tx)
-            if tx.scalar(_OTHER_CLIENTS):
-                raise ConflictError(_IN_USE)
+            _await_other_clients(tx)
             if names := ", ".join(map(tx.dialect.identifier_preparer.format_table, stored_tables(tx))):
                 tx.exec_driver_sql(f"LOCK TABLE {names}")
         yield tx
         tx.commit()
+
+
+def _await_other_clients(tx: Connection) -> None:
+    """PostgreSQL still lists a connection for a moment after it was closed."""
+    deadline = time.monotonic() + _LEAVING_SECONDS
+    while tx.scalar(_OTHER_CLIENTS):
+        if time.monotonic() > deadline:
+            raise ConflictError(_IN_USE)
+        time.sleep(0.05)
+        tx.exec_driver_sql("SELECT pg_stat_clear_snapshot()")
 
 
 def _holds_data(tx: Connection, stored: Table) -> bool:

@@ -18,7 +18,7 @@ from domainproof.maintenance.findings import Finding, failed, ok, skipped, warni
 from domainproof.settings import Settings
 from domainproof.store.engines import sqlite_file
 from domainproof.store.migrate import is_current, stored_revision
-from domainproof.store.vault import Vault, sealed_columns, stored_key_id
+from domainproof.store.vault import Vault, stored_key_id
 from domainproof.text import counted, printable
 
 OVERDUE = timedelta(minutes=5)
@@ -126,11 +126,7 @@ def check_key(tx: Connection | None, vault: Vault) -> Finding:
             vault.keys()
             return ok(f"{vault.key_file} holds a key. There is no database to compare it with.")
         vault.require_key(key_id)
-        opened = 0
-        for column in sealed_columns():
-            for row_id, value in tx.execute(select(column.table.c.id, column).where(column.is_not(None))):
-                vault.unseal(column, row_id, value)
-                opened += 1
+        opened = vault.open_all(tx)
     except SettingsError as error:
         return failed(
             error,

@@ -62,9 +62,19 @@ class Vault:
                 "Put back the key file that the database was made with, or point key_file at it."
             )
 
+    def open_all(self, tx: Connection) -> int:
+        """Count the stored secrets. Raises SettingsError for one that does not open."""
+        opened = 0
+        for column in sealed_columns():
+            for row_id, value in tx.execute(select(column.table.c.id, column).where(column.is_not(None))):
+                self.unseal(column, row_id, value)
+                opened += 1
+        return opened
+
     def rotate(self, tx: Connection) -> int:
         """Re-encrypt every secret under a new key and count them. A crash at any point loses nothing."""
         lock_installation(tx)
+        self.open_all(tx)  # a rotation that fails must not put to use a key of which nobody makes a copy
         self.store(_new_key() | self.keys())
         self.adopt(tx)
         return sum(self._reseal(tx, column) for column in sealed_columns())
@@ -141,11 +151,16 @@ def _binding(column: Column[Any], row_id: str) -> bytes:
 
 def _replace_durably(path: Path, content: bytes) -> None:
     """The key must be on disk before the database commits to it."""
-    with tempfile.NamedTemporaryFile(dir=path.parent, prefix=f".{path.name}.", delete=False) as file:
-        file.write(content)
-        file.flush()
-        os.fsync(file.fileno())
-    Path(file.name).replace(path)
+    path = Path(os.path.realpath(path))  # a link stays, or the file that is copied and shared would go stale
+    descriptor, draft = tempfile.mkstemp(dir=path.parent, prefix=f".{path.name}.")
+    try:
+        with os.fdopen(descriptor, "wb") as file:
+            file.write(content)
+            file.flush()
+            os.fsync(descriptor)
+        Path(draft).replace(path)
+    finally:
+        Path(draft).unlink(missing_ok=True)
     sync_folder(path.parent)
 
 

@@ -4,11 +4,13 @@ import asyncio
 from datetime import timedelta
 from typing import Literal
 
+import structlog
+from fastapi.responses import JSONResponse
 from pydantic import BaseModel
 from sqlalchemy import Connection
 
 from domainproof.api.access import Ctx
-from domainproof.api.errors import refusals
+from domainproof.api.errors import refusals, unavailable_reply
 from domainproof.api.models import Json
 from domainproof.api.routing import api_router
 from domainproof.errors import SettingsError, UnavailableError
@@ -16,6 +18,7 @@ from domainproof.store.migrate import is_current
 from domainproof.store.vault import Vault, stored_key_id
 
 router = api_router("Health")
+log = structlog.get_logger()
 
 _PATIENCE = timedelta(seconds=3)
 
@@ -30,7 +33,7 @@ async def check_health() -> Json:
     return {"status": "ok"}
 
 
-@router.head("/readyz", include_in_schema=False)
+@router.head("/readyz", include_in_schema=False, response_model=Health)
 @router.get(
     "/readyz",
     summary="See whether the server can do its work",
@@ -39,13 +42,14 @@ async def check_health() -> Json:
         {503: "`unavailable`: the database or the key is not usable, or took over 3 seconds."}
     ),
 )
-async def check_readiness(ctx: Ctx) -> Json:
+async def check_readiness(ctx: Ctx) -> Json | JSONResponse:
     try:
         await asyncio.wait_for(ctx.db.read(_probe, ctx.vault), _PATIENCE.total_seconds())
     except TimeoutError:
         raise UnavailableError("The database is slow to answer.") from None
     except SettingsError as error:
-        raise UnavailableError(error.message) from None
+        log.warning("not ready", cause=error.message)  # it names our files
+        return unavailable_reply("The key or the release does not fit the database. The log has the cause.")
     if ctx.db.is_failing_writes:
         raise UnavailableError("The database takes no writes.")
     return {"status": "ok"}
