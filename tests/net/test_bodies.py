@@ -48,11 +48,24 @@ def test_a_bomb_comes_out_in_small_pieces():
     assert max(map(len, pieces(bomb, "gzip, gzip"))) <= 16 * 1024
 
 
-def test_a_line_break_after_the_stream_is_passed_over():
-    assert decode(gzip.compress(b"text") + b"\r\n", "gzip", step=1) == b"text"
+@pytest.mark.parametrize("step", [1, 1000])
+@pytest.mark.parametrize("rest", [b"\r\n", bytes(8), b"\n<!-- cached -->", b"x" + gzip.compress(b"more")])
+def test_bytes_after_the_stream_are_passed_over(rest, step):
+    assert decode(gzip.compress(b"text") + rest, "gzip", step) == b"text"
 
 
-@pytest.mark.parametrize("nothing", [b"\x00\x00\x00\xff\xff", b"\x03\x00"], ids=["blocks", "streams"])
+def test_a_second_gzip_stream_is_read_to_its_end():
+    data = gzip.compress(b"one") + gzip.compress(b"two")
+    assert decode(data, "gzip", step=1) == b"onetwo"
+    with pytest.raises(NetworkError, match="cut short"):
+        decode(data[:-1], "gzip")
+
+
+@pytest.mark.parametrize(
+    "nothing",
+    [b"\x00\x00\x00\xff\xff", gzip.compress(b""), b"\x03\x00\x00"],
+    ids=["blocks", "streams", "padding"],
+)
 def test_endless_emptiness_inside_a_layer_is_refused(nothing):
     with pytest.raises(NetworkError, match="far longer"):
         decode(gzip.compress(nothing * 200_000), "deflate, gzip")

@@ -10,6 +10,7 @@ from domainproof.text import quoted
 _STEP = 16 * 1024
 _MAX_LAYERS = 3
 _MAX_MEMBERS = 100  # one gzip stream may follow another (RFC 1952, section 2.2)
+_GZIP_START = b"\x1f\x8b"
 _COMPRESSIONS = {"gzip", "x-gzip", "deflate"}
 _UNREADABLE = {"br", "zstd", "compress", "x-compress"}
 
@@ -48,6 +49,7 @@ class _Inflater:
         self._members_left = _MAX_MEMBERS
         self._stream: zlib._Decompress | None = None
         self._unread = b""
+        self._has_ended = False
 
     @property
     def is_unfinished(self) -> bool:
@@ -66,8 +68,10 @@ class _Inflater:
         """Return the next piece of output, or nothing when more input is needed."""
         while self._input_left >= 0 and self._members_left >= 0:
             if self._stream is None:
-                if self._members_left < _MAX_MEMBERS:
-                    self._unread = self._unread.lstrip()  # a script's stray line break
+                if self._members_left < _MAX_MEMBERS and not _GZIP_START.startswith(self._unread[:2]):
+                    self._has_ended = True
+                if self._has_ended:  # like a browser, drop the padding or comment that a script appends
+                    self._unread = b""
                 if len(self._unread) < 2:
                     return b""
                 self._members_left -= 1
@@ -86,6 +90,6 @@ class _Inflater:
 
 
 def _window_bits(start: bytes) -> int:
-    is_gzip = start.startswith(b"\x1f\x8b")
+    is_gzip = start.startswith(_GZIP_START)
     is_zlib = start[0] & 0x0F == zlib.DEFLATED and int.from_bytes(start[:2]) % 31 == 0
     return zlib.MAX_WBITS + 32 if is_gzip or is_zlib else -zlib.MAX_WBITS
