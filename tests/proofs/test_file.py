@@ -200,6 +200,13 @@ async def test_the_decoy_must_be_surely_absent(web, others, code):
     assert code is None or "is right" in result.reason
 
 
+async def test_a_challenge_in_place_of_the_decoy_is_named(web):
+    challenge = Reply("<title>Just a moment...</title>")
+    result = await check(web, lambda request: Reply(VALUE) if request.path == PATH else challenge)
+    assert result.code == "access_blocked"
+    assert "stop bots" in result.reason
+
+
 async def test_reflection_behind_a_redirect_is_caught(web):
     web.serve("www.shop.test", reflect, tls="valid")
     result = await check(web, lambda request: redirect(f"https://www.shop.test/echo?p={request.path}"))

@@ -100,9 +100,17 @@ def test_finds_a_misplaced_tag_however_deep_it_lies():
     assert verdict("<div>" * 5000 + TAG) == OUTSIDE
 
 
-def test_names_what_ended_the_head():
-    miss = judge_page(Page(f"<head><img src=a>{TAG}</head>".encode()), PROOF, "there")
-    assert "the head ends at <img>" in miss.reason
+@pytest.mark.parametrize(
+    ("markup", "advice"),
+    [
+        (f"<head><img src=a>{TAG}</head>", "the head ends at <img>). Move it to just after <head>."),
+        (f"<b>Warning</b><html><head>{TAG}</head>", "ends at <b>). That comes before any <head> tag."),
+        (f"{OTHER}<meta name=service-verification content={PROOF.txt_value}>", "The token is right"),
+        (OTHER, '"other", not this domain\'s token'),
+    ],
+)
+def test_the_reason_says_what_to_change(markup, advice):
+    assert advice in judge_page(Page(markup.encode()), PROOF, "there").reason
 
 
 PIECES = [

@@ -274,6 +274,12 @@ class TestAliasesAndDelegations:
         result = await check()
         assert (result.code, "type must be TXT" in result.reason) == ("txt_missing", True)
 
+    @pytest.mark.parametrize(("target", "is_hinted"), [("proof.agency.com", True), ("proof.dev", False)])
+    async def test_an_alias_without_its_final_dot_is_explained(self, world, check, target, is_hinted):
+        world.add_zone("shop.test", f"_service-verify CNAME {target}")
+        result = await check()
+        assert (result.code, f"meant to point to {target}," in result.reason) == ("txt_missing", is_hinted)
+
     async def test_an_alias_of_an_unregistered_domain(self, world, check):
         world.add_zone("shop.test", "_service-verify CNAME proof.gone.test.")
         result = await check()

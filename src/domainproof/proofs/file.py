@@ -96,6 +96,8 @@ def _judge_decoy(control: Attempt, decoy: Proof, attempt: Attempt) -> Miss | Non
         seen = control.failure.message
     elif miss.code is Code.TOO_LARGE:
         seen = f"{place(control)} gave more than {FILE_LIMIT // 1024} KiB."
+    elif is_challenge(control.last):
+        seen = f"{place(control)} answered with a test meant to stop bots."
     else:
         seen = f"{answered(control)}."
     return Miss(

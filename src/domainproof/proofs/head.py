@@ -38,6 +38,7 @@ class Tags:
     elsewhere: list[str] = field(default_factory=list)  # the first, and the wanted one
     head_is_whole: bool = False  # its end lay within the limits
     head_ended_by: str = ""  # what cut the head short, if not `</head>` or `<body>`; safe to show
+    head_was_opened: bool = False  # by a `<head>` tag of the page's own, before it ended
 
 
 def find_tags(page: Page, name: str, wanted: str) -> Tags:
@@ -153,6 +154,7 @@ class _HeadParser(HTMLParser):
                 self._skim(token)
                 continue
             if kind == START_TAG:
+                self.tags.head_was_opened |= token["name"] == "head"
                 yield from self._start_tag(token)
             elif kind == END_TAG or (kind == TEXT and not self._is_in("text")):
                 yield token

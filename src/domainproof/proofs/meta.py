@@ -3,6 +3,7 @@
 import asyncio
 import re
 from concurrent.futures import ThreadPoolExecutor
+from typing import TYPE_CHECKING
 
 from domainproof.net.fetcher import PAGE_LIMIT, Attempt, Fetcher, Visit
 from domainproof.proofs.challenges import is_challenge
@@ -11,6 +12,9 @@ from domainproof.proofs.proof import Proof
 from domainproof.proofs.results import Code, Method, Scheme
 from domainproof.proofs.web import Finding, Miss, SchemeResults, challenged, check_schemes, judge_fetch, place
 from domainproof.text import quoted
+
+if TYPE_CHECKING:
+    from domainproof.proofs.head import Tags
 
 # Their own threads, so that slow pages never hold up database calls, and a queue of polled pages holds up
 # nobody who waits. More threads would only fight over the GIL.
@@ -78,18 +82,32 @@ def judge_page(page: Page, proof: Proof, where: str) -> Miss | None:
     if proof.token in tags.in_head:
         return None
     if proof.token in tags.elsewhere:
-        cause = f" (for a browser, the head ends at {tags.head_ended_by})" if tags.head_ended_by else ""
+        return _outside_head(tags, where)
+    others = [*tags.in_head, *tags.elsewhere]
+    if garbled := [content for content in others if proof.token in content.lower()]:
         return Miss(
-            Code.META_OUTSIDE_HEAD,
-            f"The tag is on {where}, but not directly inside <head>{cause}. Move it to just after <head>.",
+            Code.META_MISMATCH,
+            f"The {proof.meta_name} tag on {where} holds {quoted(garbled[0])}. The token is right, but it "
+            f"must stand alone, in lowercase. Replace the tag with: {proof.meta_tag}",
         )
-    if others := tags.in_head or tags.elsewhere:
+    if others:
         return Miss(
             Code.META_MISMATCH,
             f"The {proof.meta_name} tag on {where} holds {quoted(others[0])}, not this domain's token. "
             f"Add this tag just after <head>: {proof.meta_tag}",
         )
     return _missing(page, proof, where)
+
+
+def _outside_head(tags: "Tags", where: str) -> Miss:
+    cause, mend = "", "Move it to just after <head>."
+    if tags.head_ended_by:
+        cause = f" (for a browser, the head ends at {tags.head_ended_by})"
+        if not tags.head_was_opened:
+            mend = "That comes before any <head> tag. Remove it, or start the page with <head> and the tag."
+    return Miss(
+        Code.META_OUTSIDE_HEAD, f"The tag is on {where}, but not directly inside <head>{cause}. {mend}"
+    )
 
 
 def _missing(page: Page, proof: Proof, where: str) -> Miss:

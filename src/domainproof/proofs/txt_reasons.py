@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 from domainproof.net.resolver import MAX_CNAMES
+from domainproof.net.suffixes import has_listed_suffix
 from domainproof.proofs.proof import Proof
 from domainproof.proofs.txt_answers import Answer, Kind, Likeness
 from domainproof.text import listed
@@ -32,7 +33,10 @@ def nothing_of_ours(proof: Proof, zone: str, answer: Answer) -> str:
         )
     if answer.name == proof.txt_host and answer.zone == zone:
         return missing(proof, zone)
-    return f"{_place(proof, answer)} has no TXT record yet. {_add_at(proof, zone, answer)}"
+    reason = f"{_place(proof, answer)} has no TXT record yet. {_add_at(proof, zone, answer)}"
+    if answer.name != proof.txt_host and (meant := _target_without_zone(answer)):
+        return f"{reason} If the alias was meant to point to {meant}, end its target with a dot instead."
+    return reason
 
 
 def mismatch(proof: Proof, answer: Answer) -> str:
@@ -130,6 +134,12 @@ def _add_at(proof: Proof, zone: str, answer: Answer) -> str:
         f"In the DNS settings of {answer.zone}, add a TXT record at {answer.name} with the value "
         f'"{proof.txt_value}".'
     )
+
+
+def _target_without_zone(answer: Answer) -> str | None:
+    """The full name in front of the zone's, which is what an alias typed without its final dot leaves."""
+    front = answer.name.removesuffix(f".{answer.zone}")
+    return front if front != answer.name and front.count(".") > 1 and has_listed_suffix(front) else None
 
 
 def _place(proof: Proof, answer: Answer) -> str:
