@@ -34,6 +34,9 @@ LAYOUTS = {
     "plain": "a.com\nb.com",
     "comments": "# ours\n\na.com  # main, not c.com\n// c.com\n#c.com\n  \nb.com\n",
     "heading": "Domain names:\na.com\nb.com\n",
+    "vague heading": '"Name"\n"a.com"\n"b.com"\n',
+    "registrars": "Name,Registrar,Nameservers\na.com,Gandi.net,ns.x.net\nb.com,Name.com,ns.y.net\n",
+    "dns records": "Name,Type,Content\na.com,CNAME,x.net\nb.com,CNAME,y.net\n",
     "titles": "Customers, 2026\nExported from admin.example.com today\n\nhost\na.com\nb.com\n",
     "repeated heading": "host\na.com\n\ufeffHost\nb.com\n",
     "one line": "a.com, b.com",
@@ -126,6 +129,7 @@ def test_the_brand_bounds_the_length():
         ("Id,Old,New\n1,a.com,b.com", 'column 2 ("Old") or column 3 ("New")'),
         ("a.com,x.net\nb.com,y.net", "column 1 or column 2"),
         ("Site,Address\nBerlin,a.com", 'column 1 ("Site") or column 2 ("Address")'),
+        ("Name,Content\nwww,x.net", 'column 1 ("Name") and column 2 ("Content")'),
         ("Name,E-mail\nAl,al@a.com", 'column 1 ("Name") and column 2 ("E-mail")'),
     ],
 )
@@ -188,6 +192,8 @@ def workbook():
 
 UNREADABLE = {
     "Excel": [workbook()],
+    "JSON": [b'["a.com", "b.com", "c.com"]', '{\n "domains": ["a.com"]}'.encode("utf-16")],
+    "HTML or XML": [b"<html><table><tr><td>a.com", b'\xef\xbb\xbf<?xml version="1.0"?>'],
     "not text": [b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR", bytes(100)],
     "holds no hosts": [b"", b"\xef\xbb\xbf\n", b"# none\n", b"host\n", b"Name,Domain\n"],
     "line 2 is longer than 1,000,000": [b"a.com\n" + b"a" * 2_000_000],

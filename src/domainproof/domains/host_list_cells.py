@@ -18,13 +18,15 @@ _RESERVED_ENDINGS = (".test", ".example", ".invalid", ".localhost")  # RFC 2606
 
 _HOST_WORD = "(?:sub)?(?:domaine?|domein|dom[ií]nio|domänen?)|host|fqdn|url|(?:web ?)?site|webseite|homepage"
 _HOST_HEADING = re.compile(f"(?:{_HOST_WORD})(?: ?name)?s?")
-_NOTE_HEADING = re.compile(r"\b(?:note|comment|remark|description|contact|e ?mail)s?\b")
+_NOTE_HEADING = re.compile(
+    r"\b(?:note|comment|remark|description|contact|e ?mail|registrar|name ?server|points to)s?\b|^content$"
+)
 
 
 class Heading(IntEnum):
     """How surely a heading announces hosts."""
 
-    NOTES = 0
+    NOTES = 0  # and other columns that name someone else's hosts
     OTHER = 1
     MENTIONS_HOSTS = 2
     NAMES_HOSTS = 3

@@ -26,6 +26,7 @@ _SAMPLE_CHARACTERS = 200_000
 _SAMPLE_COLUMNS = 1000
 _MOST_ROWS_ABOVE_HEADER = 20
 _MOST_COLUMNS_NAMED = 12
+_LONE_HEADINGS = ("name", "value", "zone", "target", "address")  # too vague to pick a column among others
 
 
 class PlainList(NamedTuple):
@@ -167,7 +168,9 @@ def _is_title(text: str) -> bool:
     attempts = sum(map(is_attempt, words))
     if attempts:
         return not is_attempt(words[0]) and len(words) - attempts > 2
-    return len(words) > 1 or judge_heading(text) is Heading.MENTIONS_HOSTS
+    return (
+        len(words) > 1 or judge_heading(text) is Heading.MENTIONS_HOSTS or heading_key(text) in _LONE_HEADINGS
+    )
 
 
 def _plain_list(sample: list[Line], column: str | None) -> PlainList:

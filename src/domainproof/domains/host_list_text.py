@@ -21,6 +21,11 @@ _OTHER_FORMATS = {
     b"%PDF-": "a PDF document",
     b"{\\rtf": "a rich text (RTF) document",
 }
+# Read as a list, these would give some of their hosts and lose the rest.
+_OTHER_TEXT_FORMATS = {
+    re.compile(r'\s*+(?:\[\s*+["{]|\{\s*+")'): "JSON",
+    re.compile(r"\s*+<(?:\?xml|!doctype|html|table)[\s>]", re.IGNORECASE): "HTML or XML",
+}
 _UNDECODED_BYTE = re.compile("[\udc80-\udcff]")
 # `#12,` and `#N/A,` may be a first cell, and `#,` its heading: the table's layout decides.
 _COMMENT = re.compile(r"\s*+(?:#(?!(?:[0-9]*|N/A) *[,;|\t])|//|```|[|: ]*+[-=]{3}[-=|: ]*+$)")
@@ -72,6 +77,10 @@ def _decoded_chunks(file: BinaryIO) -> Iterator[str]:
         if chunk.startswith(signature):
             raise InvalidInputError(f"The file is {kind}. {_EXPORT_ADVICE}")
     encoding = sniff_encoding(chunk[:4096])
+    start = chunk[:4096].decode(encoding, errors="replace")
+    for opening, kind in _OTHER_TEXT_FORMATS.items():
+        if opening.match(start):
+            raise InvalidInputError(f"The file is {kind}. {_EXPORT_ADVICE}")
     errors = "surrogateescape" if encoding == "utf-8-sig" else "replace"
     decoder = io.IncrementalNewlineDecoder(codecs.getincrementaldecoder(encoding)(errors), translate=True)
     while chunk:
