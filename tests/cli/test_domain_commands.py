@@ -3,6 +3,7 @@
 import csv
 import io
 import os
+import shlex
 import shutil
 import subprocess
 import sys
@@ -12,8 +13,10 @@ from pathlib import Path
 import pytest
 
 import domainproof
+from domainproof.cli.domain_text import print_change
 from domainproof.cli.options import with_default_wait
 from domainproof.proofs.proof import Proof
+from tests.support.installation import add_domain
 
 TOKEN = "0123456789abcdef0123456789abcdef"
 
@@ -49,6 +52,23 @@ def test_from_adding_a_host_to_removing_it(cli, dns):
     (removed,) = cli.json("remove", proof.host)["domains"]
     assert (removed["verification_txt_value"], removed["proof"]["token"]) == (None, proof.token)
     assert cli.json("list") == {"domains": []}
+
+
+def test_a_suggested_command_acts_on_the_same_domain(cli, dns):
+    dns.add_zone("shop.test")
+    settings = cli.folder / "my settings.toml"
+    settings.touch()
+    cli.run("org", "create", "acme", "--org", "ignored")
+
+    added = cli.run("--config", settings, "add", "shop.test", "--org", "acme")
+
+    suggested = shlex.split(added.stdout.rpartition("To check now: ")[2])
+    assert suggested == ["domainproof", "--config", str(settings), "verify", "shop.test", "--org", "acme"]
+
+
+async def test_cron_says_whose_verification_is_lost(ctx, org, capsys):
+    print_change(await add_domain(ctx, org.id, "shop.test"), "acme")
+    assert capsys.readouterr().out == "shop.test in acme: pending again: its verification is lost\n"
 
 
 def test_an_idle_cron_run_is_silent_and_loads_little(cli):
@@ -116,6 +136,7 @@ def test_wait_ends_when_the_proof_appears(cli, dns):
         ("--wait", "--wait=10m"),
         ("--wait 90s a.test", "--wait 90s a.test"),
         ("--wait 1password.test", "--wait=10m 1password.test"),
+        ("--wait 1m30s", "--wait 1m30s"),
         ("--wait --json", "--wait=10m --json"),
         ("-- scanner --wait", "-- scanner --wait"),
     ],

@@ -20,14 +20,27 @@ def print_domains_json(ctx: Context, domains: Sequence[Domain], **more: Any) -> 
 
 
 def print_status(domain: Domain) -> None:
-    readable = display_host(domain.host)
-    name = domain.host if readable == domain.host else f"{domain.host} ({readable})"
-    status = styled("pending", "yellow")
-    if domain.is_verified:
-        status = styled(f"verified by {domain.method}", "green")
-        status += ", but the last check failed" if domain.failure_code else ""
-    print(f"{styled(name, bold=True)}: {status}")
+    print(f"{_name(domain)}: {_status(domain)}")
     print_reason(domain.failure_code, domain.failure_reason)
+
+
+def print_change(domain: Domain, org: str | None) -> None:
+    """For cron's mail, whose reader knows neither the earlier status nor whose domain this is."""
+    status = _status(domain) + ("" if domain.is_verified else " again: its verification is lost")
+    print(f"{_name(domain)}{f' in {org}' if org else ''}: {status}")
+    print_reason(domain.failure_code, domain.failure_reason)
+
+
+def _name(domain: Domain) -> str:
+    readable = display_host(domain.host)
+    return styled(domain.host if readable == domain.host else f"{domain.host} ({readable})", bold=True)
+
+
+def _status(domain: Domain) -> str:
+    if not domain.is_verified:
+        return styled("pending", "yellow")
+    doubt = ", but the last check failed" if domain.failure_code else ""
+    return styled(f"verified by {domain.method}", "green") + doubt
 
 
 def print_proofs(instructions: Instructions) -> None:

@@ -1,6 +1,7 @@
 """Options that several commands share."""
 
 import re
+import shlex
 from dataclasses import dataclass
 from datetime import timedelta
 from pathlib import Path
@@ -16,6 +17,7 @@ DEFAULT_WAIT = "10m"
 @dataclass
 class GlobalOptions:
     config: Path | None = None
+    org: str | None = None  # unless it is the default one
 
 
 GLOBAL = GlobalOptions()
@@ -23,6 +25,18 @@ GLOBAL = GlobalOptions()
 
 def command_group(summary: str | None = None) -> typer.Typer:
     return typer.Typer(help=summary, no_args_is_help=True, rich_markup_mode=None)
+
+
+def command_line(arguments: str) -> str:
+    """A command to suggest. Without this one's settings and organization, it would act on other domains."""
+    config = f" --config {shlex.quote(str(GLOBAL.config))}" if GLOBAL.config else ""
+    org = f" --org {shlex.quote(GLOBAL.org)}" if GLOBAL.org else ""
+    return f"domainproof{config} {arguments}{org}"
+
+
+def _note_org(parameter: typer.CallbackParam, name: str) -> str:
+    GLOBAL.org = None if name == parameter.default else name
+    return name
 
 
 def read_duration(text: str) -> timedelta:
@@ -39,13 +53,17 @@ def with_default_wait(arguments: list[str]) -> list[str]:
         if argument == "--":
             break
         following = "".join(arguments[position + 1 : position + 2])
-        if argument == "--wait" and not re.fullmatch(r"[0-9]+(\.[0-9]+)?[A-Za-z]*", following):
+        if argument == "--wait" and not re.fullmatch(r"[0-9]+(\.[0-9]+)?[0-9A-Za-z]*", following):
             filled[position] = f"--wait={DEFAULT_WAIT}"
     return filled
 
 
 JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON.")]
-OrgOption = Annotated[str, typer.Option("--org", metavar="NAME", help="The organization.")]
+OrgOption = Annotated[
+    str, typer.Option("--org", metavar="NAME", help="The organization.", callback=_note_org)
+]
+# For commands that act on no single organization, so that a script can give every command the same options.
+IgnoredOrgOption = Annotated[str, typer.Option("--org", hidden=True)]
 _HOST = typer.Argument(metavar="HOST", help="A host name, or a URL on it.")
 HostArgument = Annotated[str, _HOST]
 HostsArgument = Annotated[list[str], _HOST]

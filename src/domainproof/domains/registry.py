@@ -93,7 +93,9 @@ async def get_domain_by_host(ctx: Context, org_id: str, typed_host: str) -> Doma
     host = normalize_host(typed_host, "a")
     if found := await ctx.db.read(_find, domains.c.org_id == org_id, domains.c.host == host):
         return found
-    raise NotFoundError(f"{host} is not registered. Add it first: domainproof add {host}")
+    raise NotFoundError(
+        f"{host} is not registered in this organization. Add it first, or pick another with --org."
+    )
 
 
 async def get_domains_by_host(ctx: Context, org_id: str, typed_hosts: Sequence[str]) -> list[Domain]:

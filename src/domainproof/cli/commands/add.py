@@ -15,7 +15,14 @@ from domainproof.accounts.organizations import DEFAULT_ORGANIZATION, Organizatio
 from domainproof.cli.auto_verify_text import print_offer
 from domainproof.cli.commands.verify import verify_and_report
 from domainproof.cli.domain_text import print_proofs, print_status
-from domainproof.cli.options import JsonOption, OptionalHostsArgument, OrgOption, WaitOption, command_group
+from domainproof.cli.options import (
+    JsonOption,
+    OptionalHostsArgument,
+    OrgOption,
+    WaitOption,
+    command_group,
+    command_line,
+)
 from domainproof.cli.output import JsonListWriter, print_note, progress
 from domainproof.cli.session import open_input, run_in_org
 from domainproof.context import Context
@@ -159,10 +166,9 @@ async def _register(
 
 async def _report(ctx: Context, domains: list[Domain], total: int, new: int, *, waiting: bool) -> None:
     if total > MOST_SHOWN:
-        print(
-            f"Added {counted(new, 'domain')}" + (f"; {total - new:,} known already." if total > new else ".")
-        )
-        print("For the proofs to publish: domainproof list --csv, or domainproof show HOST")
+        others = f"; {total - new:,} repeated or known already" if total > new else ""
+        print(f"Added {counted(new, 'domain')}{others}.")
+        print(f"For the proofs to publish: {command_line('list --csv')}, or {command_line('show HOST')}")
         return
     for instructions in await asyncio.gather(*(look_up_instructions(ctx, domain) for domain in domains)):
         domain = instructions.domain
@@ -171,4 +177,5 @@ async def _report(ctx: Context, domains: list[Domain], total: int, new: int, *, 
             print_proofs(instructions)
             await print_offer(ctx, domain)
     if not waiting and (pending := [domain.host for domain in domains if not domain.is_verified]):
-        print(f"The daemon finds a proof by itself. To check now: domainproof verify {' '.join(pending)}")
+        command = command_line(f"verify {' '.join(pending)}")
+        print(f"The daemon finds a proof by itself. To check now: {command}")

@@ -5,7 +5,14 @@ from typing import Annotated
 import typer
 
 from domainproof.cli.evidence_text import print_evidence, print_reason
-from domainproof.cli.options import GLOBAL, HostArgument, JsonOption, MethodOption, command_group
+from domainproof.cli.options import (
+    GLOBAL,
+    HostArgument,
+    IgnoredOrgOption,
+    JsonOption,
+    MethodOption,
+    command_group,
+)
 from domainproof.cli.output import print_json, styled
 from domainproof.proofs import standalone
 from domainproof.settings import load_settings
@@ -19,7 +26,7 @@ def check(
     token: Annotated[str, typer.Option(help="The token, or the whole TXT value.", show_default=False)],
     method: MethodOption = None,
     json: JsonOption = False,
-    org: Annotated[str, typer.Option(hidden=True)] = "",  # every command takes it
+    org: IgnoredOrgOption = "",
 ) -> None:
     """Look for a token on a host once, and show the evidence. Exits 1 unless it is found."""
     result = standalone.check(host, token, method=method, settings=load_settings(GLOBAL.config))

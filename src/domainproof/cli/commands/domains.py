@@ -3,6 +3,7 @@
 import sys
 from collections.abc import AsyncIterator
 from datetime import datetime
+from functools import partial
 from typing import Annotated
 
 import typer
@@ -11,7 +12,14 @@ from domainproof.accounts.organizations import DEFAULT_ORGANIZATION, Organizatio
 from domainproof.cli.auto_verify_text import print_left_behind, print_offer
 from domainproof.cli.domain_text import print_domains_json, print_proofs, print_status
 from domainproof.cli.evidence_text import print_evidence, print_reason
-from domainproof.cli.options import HostArgument, HostsArgument, JsonOption, OrgOption, command_group
+from domainproof.cli.options import (
+    HostArgument,
+    HostsArgument,
+    JsonOption,
+    OrgOption,
+    command_group,
+    command_line,
+)
 from domainproof.cli.output import (
     JsonListWriter,
     print_json,
@@ -62,7 +70,7 @@ def list_(
     """List an organization's domains, oldest first."""
     if csv and json:
         raise InvalidInputError("Give --csv or --json, not both.")
-    write = _list_as_json if json else _list_as_csv if csv else _list_as_table
+    write = _list_as_json if json else _list_as_csv if csv else partial(_list_as_table, status=status)
     run_in_org(org, lambda ctx, found: write(ctx, stream_domains(ctx, found.id, DomainFilter(status=status))))
 
 
@@ -81,11 +89,12 @@ async def _list_as_csv(ctx: Context, batches: AsyncIterator[list[Domain]]) -> No
             sys.stdout.write(csv_line([fields[name] for name in _CSV_COLUMNS.values()]))
 
 
-async def _list_as_table(ctx: Context, batches: AsyncIterator[list[Domain]]) -> None:
+async def _list_as_table(ctx: Context, batches: AsyncIterator[list[Domain]], status: Status | None) -> None:
     headings: tuple[str, ...] = ("Host", "Status", "Method", "Problem", "Next check")
     async for domains in batches:
         if not domains:
-            print_note("No domains. Add one with: domainproof add example.com")
+            how_to_add = f"No domains. Add one with: {command_line('add example.com')}"
+            print_note(f"No domain is {status}." if status else how_to_add)
             return
         now = ctx.clock.now()
         rows = [(d.host, d.status, d.method, d.failure_code, _next_check(ctx, d, now)) for d in domains]

@@ -11,25 +11,27 @@ from domainproof.accounts.organizations import (
     list_organizations,
     set_plan,
 )
-from domainproof.cli.options import JsonOption, command_group
+from domainproof.cli.options import IgnoredOrgOption, JsonOption, command_group
 from domainproof.cli.output import print_json, print_table
 from domainproof.cli.session import run, run_in_org
 
 app = command_group()
-org = command_group("Manage organizations. Each has its own domains, and sees no other's.")
-app.add_typer(org, name="org")
+orgs = command_group("Manage organizations. Each has its own domains, and sees no other's.")
+app.add_typer(orgs, name="org")
 
 NameArgument = Annotated[str, typer.Argument(metavar="NAME", show_default=False)]
 
 
-@org.command()
-def create(name: NameArgument, plan: Plan = "paid", json: JsonOption = False) -> None:
+@orgs.command()
+def create(
+    name: NameArgument, plan: Plan = "paid", json: JsonOption = False, org: IgnoredOrgOption = ""
+) -> None:
     """Create an organization. Pick it in other commands with --org NAME."""
     _print_one(run(lambda ctx: create_organization(ctx, name, plan)), json=json)
 
 
-@org.command("list")
-def list_(json: JsonOption = False) -> None:
+@orgs.command("list")
+def list_(json: JsonOption = False, org: IgnoredOrgOption = "") -> None:
     """List organizations."""
     found = run(list_organizations).items
     if json:
@@ -40,8 +42,8 @@ def list_(json: JsonOption = False) -> None:
         )
 
 
-@org.command("set-plan")
-def set_plan_(name: NameArgument, plan: Plan, json: JsonOption = False) -> None:
+@orgs.command("set-plan")
+def set_plan_(name: NameArgument, plan: Plan, json: JsonOption = False, org: IgnoredOrgOption = "") -> None:
     """Set an organization's plan. The free plan has no whitebox scopes and no schedules."""
     _print_one(run_in_org(name, lambda ctx, organization: set_plan(ctx, organization, plan)), json=json)
 

@@ -2,14 +2,15 @@
 
 import asyncio
 import sys
+from collections import deque
 from collections.abc import Sequence
 from datetime import timedelta
 from typing import Annotated
 
 import typer
 
-from domainproof.accounts.organizations import DEFAULT_ORGANIZATION, Organization
-from domainproof.cli.domain_text import print_domains_json, print_status
+from domainproof.accounts.organizations import DEFAULT_ORGANIZATION, Organization, get_organization
+from domainproof.cli.domain_text import print_change, print_domains_json, print_status
 from domainproof.cli.options import (
     JsonOption,
     MethodOption,
@@ -83,19 +84,26 @@ async def verify_and_report(
 
 async def _run_once(ctx: Context, everything: bool, methods: Sequence[Method], *, json: bool) -> None:
     writer = JsonListWriter("domains")
+    changed: deque[Domain] = deque()
+    org_names: dict[str, str] = {}
 
-    def report(domain: Domain) -> None:
+    async def report(domain: Domain) -> None:
         if json:
             writer.write([domain_json(domain, ctx.settings)])
-        else:
-            print_status(domain)
+            return
+        if domain.org_id not in org_names:
+            org_names[domain.org_id] = (await get_organization(ctx, domain.org_id)).name
+        org = org_names[domain.org_id]
+        print_change(domain, None if org == DEFAULT_ORGANIZATION else org)
 
-    cron = CronRun(ctx, report, everything=everything, methods=methods)
+    cron = CronRun(ctx, changed.append, everything=everything, methods=methods)
     with on_stop_signal(cron.stop), progress("Checking") as advance:
         running = asyncio.create_task(cron.run())
         while not running.done():
             await asyncio.wait([running], timeout=0.2)
             advance(cron.checked)
+            while changed:
+                await report(changed.popleft())
         running.result()
     if json:
         writer.close(checked=cron.checked)
