@@ -3,7 +3,10 @@
 import asyncio
 import base64
 import json
+import os
+import signal
 from datetime import timedelta
+from types import SimpleNamespace
 
 import pytest
 
@@ -176,6 +179,38 @@ async def test_a_command_that_ignores_term_is_killed(shop, ctx, tmp_path, monkey
     interrupt.set()
     assert (await running).ended.run.stop_code == "interrupted"
     await until(lambda: not any(map(is_alive, pids)))
+
+
+@pytest.mark.parametrize("on_term", ["SIG_DFL", "SIG_IGN"])
+async def test_a_scanner_in_a_session_of_its_own_ends_with_its_wrapper(
+    shop, ctx, tmp_path, monkeypatch, on_term
+):
+    monkeypatch.setattr(keeper, "GRACE_SECONDS", 0.1)
+    scanner = python(
+        f"signal.signal(signal.SIGTERM, signal.{on_term})\n"
+        f"open({str(tmp_path / 'pids')!r}, 'w').write(str(os.getpid()))\n"
+        "time.sleep(120)"
+    )
+    running = asyncio.create_task(run(shop, python(f"subprocess.run({scanner!r}, start_new_session=True)")))
+    [pid] = await started_processes(tmp_path / "pids")
+    await shop.apply(remove_target, shop.target.id)
+    assert (await running).ended.run.stop_code == "target_removed"
+    await until(lambda: not is_alive(pid))
+
+
+async def test_a_command_that_our_signals_cannot_reach_is_reported(monkeypatch):
+    monkeypatch.setattr(keeper, "GRACE_SECONDS", 0.01)
+    monkeypatch.setattr(keeper, "_send", lambda *_: None)
+    reported = []
+
+    def end_by_hand(event, pid, cause):
+        reported.append(event)
+        os.kill(pid, signal.SIGKILL)
+
+    monkeypatch.setattr(runner_process, "log", SimpleNamespace(error=end_by_hand))
+    async with runner_process.runner_process(["sleep", "5"], shows_log=False) as process:
+        pass
+    assert (reported, process.exit_status) == (["the command is still running"], -signal.SIGKILL)
 
 
 async def test_the_keeper_ends_a_command_that_nobody_watches(tmp_path, monkeypatch):

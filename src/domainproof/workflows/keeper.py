@@ -11,43 +11,68 @@ import signal
 import sys
 import time
 from pathlib import Path
+from typing import NamedTuple
 
 # Short: the command has lost its permission, and a stopping daemon has little time to give.
 GRACE_SECONDS = 2.0
 
 
+class _Process(NamedTuple):
+    parent: int
+    group: int
+    session: int
+
+
 def end_session(leader: int) -> None:
     """Send TERM to the session that `leader` began, and KILL to what is left after the grace. Blocks."""
-    _send(leader, signal.SIGTERM)
-    _send(leader, signal.SIGCONT)
+    sessions = {leader}
+    _send(_groups(sessions) | {leader}, signal.SIGTERM, signal.SIGCONT)
     deadline = time.monotonic() + GRACE_SECONDS
-    while _groups(leader) and time.monotonic() < deadline:
+    while (left := _groups(sessions)) and time.monotonic() < deadline:
         time.sleep(0.02)
-    _send(leader, signal.SIGKILL)
+    _send(left | {leader}, signal.SIGKILL)
 
 
-def _send(leader: int, number: int) -> None:
-    for group in _groups(leader) | {leader}:
-        with contextlib.suppress(ProcessLookupError, PermissionError):
-            os.killpg(group, number)
+def _send(groups: set[int], *numbers: int) -> None:
+    for number in numbers:
+        for group in groups:
+            with contextlib.suppress(ProcessLookupError, PermissionError):
+                os.killpg(group, number)
 
 
-def _groups(leader: int) -> set[int]:
-    """The session's live process groups. Shells and `timeout` make new ones, which only /proc can tell."""
-    if not Path("/proc/self/stat").exists():
-        try:
-            os.killpg(leader, 0)
-        except OSError:
-            return set()
-        return {leader}
-    groups = set()
-    for process in Path("/proc").iterdir():
+def _groups(sessions: set[int]) -> set[int]:
+    """The live process groups of these sessions. Shells and `timeout` make new ones, as only /proc tells.
+
+    Sessions that their children have begun are added to `sessions`, and so outlast the parent's death.
+    """
+    if os.path.realpath("/proc/self") != f"/proc/{os.getpid()}":  # none, or that of another namespace
+        return set(filter(_has_members, sessions))
+    live = _live_processes()
+    while True:
+        ours = {pid for pid, process in live.items() if process.session in sessions}
+        begun = {process.session for process in live.values() if process.parent in ours} - sessions
+        if not begun:
+            return {live[pid].group for pid in ours}
+        sessions |= begun
+
+
+def _live_processes() -> dict[int, _Process]:
+    live = {}
+    for folder in Path("/proc").iterdir():
         with contextlib.suppress(OSError, ValueError):
-            if process.name.isdigit() and os.getsid(int(process.name)) == leader:
-                state, _, group = (process / "stat").read_bytes().rpartition(b")")[2].split()[:3]
-                if state != b"Z":
-                    groups.add(int(group))
-    return groups
+            pid = int(folder.name)
+            state, *ids = (folder / "stat").read_bytes().rpartition(b")")[2].split()[:4]
+            if state != b"Z":
+                live[pid] = _Process(*map(int, ids))
+    return live
+
+
+def _has_members(group: int) -> bool:
+    try:
+        os.killpg(group, 0)
+    except OSError:
+        return False
+    return True
 
 
 def _keep(patience: float) -> None:

@@ -12,10 +12,14 @@ from collections.abc import AsyncIterator, Callable, Sequence
 from functools import partial
 from typing import IO, Any
 
+import structlog
+
 from domainproof.errors import InvalidInputError
 from domainproof.scopes.reports import MAX_REPORT_BYTES
 from domainproof.text import quoted
 from domainproof.workflows import keeper
+
+log = structlog.get_logger()
 
 SILENCE_SECONDS = 60.0  # after this long without `keep_alive`, the keeper ends the command
 _INHERITED = {"PATH", "HOME", "USER", "LOGNAME", "LANG", "LANGUAGE", "TZ", "TMPDIR", "TERM"}
@@ -69,7 +73,7 @@ class RunnerProcess:
 
     async def end(self) -> None:
         await asyncio.to_thread(keeper.end_session, self._process.pid)
-        await asyncio.to_thread(self._process.wait)
+        await asyncio.to_thread(self._wait)
         for pipe in self._pipes:
             # Not up to its end: a process that left the session may hold it open.
             for _ in range(16):
@@ -80,6 +84,14 @@ class RunnerProcess:
             self._input.abort()
         elif not self._input and self._process.stdin:
             self._process.stdin.close()
+
+    def _wait(self) -> None:
+        try:
+            self._process.wait(keeper.GRACE_SECONDS)
+        except subprocess.TimeoutExpired:
+            cause = "It outlived SIGKILL, as it does if it has become another user. End it yourself."
+            log.error("the command is still running", pid=self._process.pid, cause=cause)
+            self._process.wait()
 
     def _read(self, pipe: IO[bytes]) -> None:
         try:
@@ -101,8 +113,8 @@ async def runner_process(command: Sequence[str], *, shows_log: bool) -> AsyncIte
     with _start(script, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as keeping:
         assert keeping.stdin
         try:
-            log = None if shows_log else subprocess.PIPE
-            process = _start(command, stdout=subprocess.PIPE, stderr=log, preexec_fn=_dying_with_us())
+            stderr = None if shows_log else subprocess.PIPE
+            process = _start(command, stdout=subprocess.PIPE, stderr=stderr, preexec_fn=_dying_with_us())
             runner = RunnerProcess(process, keeping.stdin)
             try:
                 with contextlib.suppress(BrokenPipeError):  # `keep_alive` will tell
