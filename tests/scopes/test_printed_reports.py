@@ -96,6 +96,7 @@ def test_only_the_last_line_of_a_command_that_was_cut_short_may_be_half_a_findin
         (sarif(result("src/app.py")), "names no host"),
         (sarif(result(level="dire")), "not a severity"),
         ({"runs": [{"tool": {}}]}, "no list of results"),
+        (sarif(invocations=[{"executionSuccessful": False}]), "the tool failed"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )
@@ -147,6 +148,26 @@ def test_a_sarif_location_may_name_its_target_in_a_message(target):
     entry["locations"][0]["message"] = {"text": target}
     [found] = read(sarif(entry))
     assert (found.host, "api.shop.test" in found.location) == ("api.shop.test", True)
+
+
+def nuclei_log(host, path):
+    rule = {
+        "shortDescription": {"text": "Rule one (R1) found on shop.test"},
+        "properties": {"security-severity": "1"},
+    }
+    entry = result(f"/{path}", level="none", kind="open")
+    entry["locations"][0]["message"] = {"text": host + path}
+    log = sarif(entry, rule=rule, invocations=[{"executionSuccessful": False}])
+    log["runs"][0]["tool"]["driver"]["name"] = "Nuclei"
+    return log
+
+
+@pytest.mark.parametrize("path", ["", "/login.php"])
+def test_a_nuclei_result_is_for_the_host_in_its_message(path):
+    [found] = read(nuclei_log("api.shop.test", path))
+    assert found[:4] == ("api.shop.test", "Rule one", "info", f"//api.shop.test{path}")
+    with pytest.raises(InvalidInputError, match="is not attackable"):
+        read(nuclei_log("other.test", path), ["shop.test"])
 
 
 def test_sarif_results_keep_their_lines_and_suppressed_ones_are_left_out():

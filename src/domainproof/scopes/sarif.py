@@ -21,9 +21,12 @@ def sarif_findings(log: dict[str, Any], attackable: Sequence[str]) -> Iterator[d
         raise InvalidInputError("The SARIF log's runs are not a list.")
     for run in log["runs"]:
         # Section 3.14.23: no list means that the tool did not get as far as looking, unless it says it did.
-        has_looked = _at(run, "invocations", 0, "executionSuccessful") is True
-        if not isinstance(_at(run, "results"), list) and not has_looked:
+        succeeded = _at(run, "invocations", 0, "executionSuccessful")
+        if not isinstance(_at(run, "results"), list) and succeeded is not True:
             raise InvalidInputError("A run in the SARIF log has no list of results.")
+        # With results it is not believed: Nuclei never sets it.
+        if succeeded is False and not _list(run, "results"):
+            raise InvalidInputError("A run in the SARIF log says that the tool failed, and has no results.")
         rules = _rules_by_id(run)
         for number, result in enumerate(_list(run, "results"), 1):
             if not _is_fault(result):
@@ -45,7 +48,6 @@ def _is_fault(result: object) -> bool:
 
 def _finding(run: object, result: object, rule: object, attackable: Sequence[str]) -> dict[str, Any]:
     message = _message(result, rule)
-    name = _text(rule, "shortDescription", "text") or _text(rule, "name") or _text(result, "ruleId")
     places = [place for place in _places(run, result, attackable) if place]
     place = next(filter(_host_of, places), places[0] if places else None)
     host = _text(result, "properties", "host") or _host_of(place or "")
@@ -54,11 +56,17 @@ def _finding(run: object, result: object, rule: object, attackable: Sequence[str
     is_in_file = isinstance(line, int) and place and not _host_of(place)
     return {
         "host": host or (attackable[0] if len(attackable) == 1 else None),
-        "title": name or (message or "").strip().partition("\n")[0],
+        "title": _rule_name(rule) or _text(result, "ruleId") or (message or "").strip().partition("\n")[0],
         "severity": _severity(result, rule),
         "location": place,
         "description": f"Line {line}: {message or ''}" if is_in_file else message,
     }
+
+
+def _rule_name(rule: object) -> str | None:
+    summary, name = _text(rule, "shortDescription", "text"), _text(rule, "name")
+    # Nuclei ends a summary with the first host that the rule matched, which is wrong for every other.
+    return name if not summary or summary.startswith(f"{name} ({_text(rule, 'id')}) found on ") else summary
 
 
 def _rules_by_id(run: object) -> dict[str | None, object]:
@@ -95,7 +103,9 @@ def _severity(result: object, rule: object) -> str:
         if score in SEVERITIES:
             return score
         if re.fullmatch(r"[0-9]{1,2}(\.[0-9]+)?", score):
-            return next(name for lowest, name in _SCORES if float(score) >= lowest)
+            band = next(name for lowest, name in _SCORES if float(score) >= lowest)
+            # Nuclei gives mere information the score 1.
+            return "info" if band == "low" and _at(result, "level") == "none" else band
     # Section 3.27.10 gives these defaults.
     is_failure = _at(result, "kind") in (None, "fail")
     default = (_text(rule, "defaultConfiguration", "level") or "warning") if is_failure else "none"
@@ -104,16 +114,18 @@ def _severity(result: object, rule: object) -> str:
 
 
 def _places(run: object, result: object, attackable: Sequence[str]) -> Iterator[str | None]:
-    for location in _list(result, "locations"):
+    # GitHub takes only files as locations, so Nuclei names the target in a message. Its URI is a slash
+    # and the target's path, which would read as a host: //login.
+    is_nuclei = _at(run, "tool", "driver", "name") == "Nuclei"
+    target = _text(result, "locations", 0, "message", "text") or ""
+    for location in [] if is_nuclei and target else _list(result, "locations"):
         yield _uri(run, _at(location, "physicalLocation", "artifactLocation"))
     yield _text(result, "webRequest", "target")
     yield _text(run, "webRequests", _at(result, "webRequest", "index"), "target")
     yield _uri(run, _at(result, "analysisTarget"))
-    # GitHub takes only files as locations, so Nuclei names its template there, and the target in a message.
-    target = _text(result, "locations", 0, "message", "text") or ""
     if address := _WEB_ADDRESS.fullmatch(target):
         yield f"{address[1]}://{address[2]}"
-    elif re.split("[:/]", target, maxsplit=1)[0] in attackable:
+    elif (is_nuclei and target) or re.split("[:/]", target, maxsplit=1)[0] in attackable:
         yield f"//{target}"
 
 
