@@ -30,6 +30,9 @@ def test_any_usual_encoding_and_line_ending_gives_the_same_file(text, encoding):
         "# Ours\n---\nswagger: 2.0\n...\n",
         "openapi: '3.0'\nok: &ok {description: fine}\nagain: {<<: *ok}\nday: 2020-13-45\n---\n",
         '{"openapi": "3.0.3",}',
+        "openapi: 3.0.3\nnote: it\xe2\x80\x99s\n",
+        'openapi: 3.0.3\nnote: "\\ud83d\\ude00"\n',
+        "openapi: 3.0.3\nnote: |-\n  \tindented\n  text\n",
     ],
 )
 def test_the_habits_of_handwritten_files_are_accepted(text):
@@ -43,6 +46,9 @@ def test_the_habits_of_handwritten_files_are_accepted(text):
         ("- openapi\n- 3.0.0", "no top-level"),
         ('["openapi"]', "no top-level"),
         ("openapi: 3.0.0\npaths:\n  - a\n b: c", "line 4"),
+        ("openapi: 3.0.0\ninfo:\n\ttitle: Ours", r'line 3, "\\ttitle: Ours"'),
+        ("openapi: 3.0.0\nnote: a\x0c", "line 2 holds the control character"),
+        ('\n{"openapi": "3.0.0",\n// Ours\n"paths": {"a": 1}}', "Expecting property name.*line 3"),
         ('{"openapi": "3.0.0"} {', "neither JSON nor YAML"),
         ("%PDF-1.7\0", "not text"),
         ("openapi: 3.0.0\n---\nopenapi: 3.0.0", "several YAML documents"),

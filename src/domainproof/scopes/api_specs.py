@@ -10,12 +10,19 @@ import yaml
 
 from domainproof.errors import InvalidInputError
 from domainproof.scopes.nesting import MAX_DEPTH, TooDeepError, check_breadth, decode_json
-from domainproof.text import decode_text, printable
+from domainproof.text import decode_text, printable, quoted
 
 MAX_VALUES = 1_000_000  # with every alias expanded
 _LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 _VERSION = re.compile(r"[23](\.[0-9]+)*(-\w+)?")
 _STANDARD_TAG = re.compile(r"!|tag:yaml\.org,2002:[a-z]+")
+_CONTROL = re.compile("[\x01-\x08\x0b\x0c\x0e-\x1f]")
+# Descriptions in published files hold these. The stand-ins are for our check alone, and change no structure.
+_TEXT_THAT_LIBYAML_REFUSES = (
+    (re.compile("[\x7f-\x84\x86-\x9f\ufffe\uffff]"), "\ufffd"),  # text that was encoded twice
+    (re.compile(r"\\u[dD][89a-fA-F][0-9a-fA-F]{2}"), r"\\ufffd"),  # half an emoji, escaped as in JSON
+    (re.compile(r"( [|>][+-]?\n ++)\t"), r"\1_"),  # a block of text that begins with a tab
+)
 
 
 def checked_api_spec(content: bytes) -> bytes:
@@ -37,30 +44,41 @@ def _top_level_fields(text: str) -> dict[str, str]:
     if "\0" in text:
         raise ValueError("it is not text")
     check_breadth(text)
-    stripped = text.strip()
+    stripped = text.lstrip()
     try:
-        value, end = decode_json(stripped)
+        value, end = decode_json(text, len(text) - len(stripped))
     except TooDeepError:
         raise
-    except ValueError:
-        return _yaml_fields(text)
-    if end < len(stripped):
+    except ValueError as not_json:
+        return _yaml_fields(text, not_json if stripped.startswith("{") else None)
+    if end < len(text.rstrip()):
         return _yaml_fields(text)
     fields = value if isinstance(value, dict) else {}
     return {name: str(field) for name, field in fields.items() if isinstance(field, str | int | float)}
 
 
-def _yaml_fields(text: str) -> dict[str, str]:
+def _yaml_fields(text: str, not_json: ValueError | None = None) -> dict[str, str]:
+    """`not_json` is the better diagnosis for a file that was meant to be JSON."""
     outline = _Outline()
+    for refused, stand_in in _TEXT_THAT_LIBYAML_REFUSES:
+        text = refused.sub(stand_in, text)
+    if control := _CONTROL.search(text):
+        line = text.count("\n", 0, control.start()) + 1
+        raise ValueError(f"line {line} holds the control character {quoted(control[0])}")
     try:
         for event in yaml.parse(text, _LOADER):
             outline.add(event)
-    except yaml.MarkedYAMLError as error:
-        line = f"line {error.problem_mark.line + 1}: " if error.problem_mark else ""
-        raise ValueError(f"it is neither JSON nor YAML ({line}{error.problem})") from None
-    except yaml.YAMLError:
-        raise ValueError("it holds control characters") from None
+    except yaml.YAMLError as error:
+        raise ValueError(f"it is neither JSON nor YAML ({not_json or _yaml_fault(text, error)})") from None
     return dict(zip(outline.top_level[0::2], outline.top_level[1::2], strict=False))
+
+
+def _yaml_fault(text: str, error: yaml.YAMLError) -> str:
+    if not isinstance(error, yaml.MarkedYAMLError) or not (mark := error.problem_mark):
+        return str(error)
+    # Quoted, since the cause is often invisible: a tab, or a no-break space.
+    seen = "".join(text.splitlines()[mark.line : mark.line + 1])
+    return f"line {mark.line + 1}, {quoted(seen, 60)}: {error.problem}"
 
 
 @dataclass(slots=True)
