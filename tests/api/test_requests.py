@@ -100,16 +100,10 @@ async def test_bodies_that_no_route_could_use_are_refused_with_the_cause(api):
         b"9" * 100_000: "number",
         b"[" * 32 + b"]" * 32: "nested",
         b"[" * 500_000: "nested",
-        b"'": "line 1, column 66",
+        b"'": "line 3, column 1",
     }.items():
-        body = (
-            b'{"target_type": "domain", "value": "shop.test", "'
-            + SECRET.encode()
-            + b'":       '
-            + extra
-            + b"}"
-        )
-        reply = await api.post("/domains", content=body)
+        body = b'{"name": "Shop",\n"%b":\n%b}' % (SECRET.encode(), extra)
+        reply = await api.post("/scopes", content=body)
         assert refusal(reply) == INVALID, extra[:20]
         assert cause in reply.text and SECRET not in reply.text
 

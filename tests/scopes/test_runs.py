@@ -1,6 +1,7 @@
 """A run after the gate, as a scanner sees it through the API."""
 
 import asyncio
+import json
 from datetime import timedelta
 
 import pytest
@@ -206,3 +207,33 @@ async def test_completion_mail_holds_counts_and_goes_to_admins_and_copies(make_c
     assert message["Subject"] == "Run of Shop finished with 1 finding"
     assert "high: 1" in message.get_content()
     assert "confidential" not in message.as_string()
+
+
+async def test_a_list_shows_that_a_run_must_stop_before_anyone_asks_for_that_run(api, shop):
+    await shop.start()
+    await shop.apply(set_constraints, {"rate_limit_rps": 1})
+    assert (await api.ok("GET", "/runs?status=running"))["runs"] == []
+    assert [run["must_stop"] for run in (await api.ok("GET", "/runs"))["runs"]] == [True]
+
+
+async def test_findings_that_quote_binary_are_stored_with_it_marked(api, shop):
+    quoting = finding("a\0b\ud83d") | {"description": "c\0d\ud83d", "location": "/\0\ud83d"}
+    path = await started(shop)
+    untitled = await api.post(f"{path}/complete", json={"findings": [finding("")]})
+    assert refusal(untitled) == (422, "validation_error")
+    await api.ok("POST", f"{path}/complete", content=json.dumps({"findings": [quoting]}))
+    [found] = (await api.ok("GET", f"{path}/findings"))["findings"]
+    assert (found["title"], found["description"]) == ("a\ufffdb\ufffd", "c\ufffdd\ufffd")
+
+
+@pytest.mark.parametrize("character", ["\0", "\ud83d"], ids=["NUL", "surrogate"])
+async def test_a_host_or_a_context_that_is_not_text_gets_its_own_code(api, shop, character):
+    text = f"https://a{character}.test/{character}"
+    for method, path, body, code in [
+        ("POST", "/domains", {"target_type": "domain", "value": text}, "invalid_scope_target"),
+        ("POST", "/domains/check-reachability", {"value": text}, "invalid_scope_target"),
+        ("POST", f"{shop.path}/targets", {"target_type": text, "value": "a.test"}, "invalid_scope_target"),
+        ("POST", f"{shop.path}/surfaces", {"host": text}, "invalid_scope_target"),
+        ("PATCH", f"{shop.path}/context", {"context_text": text}, "invalid_scope_context"),
+    ]:
+        assert refusal(await api.request(method, path, content=json.dumps(body))) == (422, code)

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import AsyncIterator, Callable, Coroutine
+from collections.abc import AsyncIterator, Callable, Coroutine, Mapping
 from dataclasses import dataclass
 from typing import Annotated, Any, TypeVar
 
@@ -18,7 +18,7 @@ T = TypeVar("T")
 
 LARGEST_PAGE = 1000
 _STREAMED_BATCH = 250  # rendering one keeps the loop for a few milliseconds
-_CURSOR = re.compile(r"[a-z]+_[0-9a-f]{24}")  # an id
+_CURSOR = re.compile(r"[a-z]+_[0-9a-f]{24}|after_[a-z0-9_-]{1,40}")  # an id, or a short list's key
 
 
 class Paged(BaseModel):
@@ -51,6 +51,16 @@ class PageRequest:
             yield "]}"
 
         return StreamingResponse(stream(first), media_type="application/json")
+
+    def cut(self, key: str, items: Mapping[str, Json], *, descending: bool = False) -> Response:
+        """Answer from a short list that was read whole. Its items are ordered by their keys."""
+        cursors = {f"after_{place}": item for place, item in items.items()}
+        places = sorted(cursors, reverse=descending)
+        if after := self.cursor:
+            places = [place for place in places if (place < after if descending else place > after)]
+        page = places[: self.limit]
+        paging = {"next_cursor": page[-1] if page != places else None} if self.limit else {}
+        return JSONResponse({key: [cursors[place] for place in page], **paging})
 
 
 def _joined(page: Page[T], render: Callable[[T], Json]) -> str:

@@ -2,7 +2,7 @@
 
 import re
 from datetime import UTC, datetime
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, ClassVar, Literal
 
 from pydantic import BaseModel, ConfigDict, PlainValidator, WithJsonSchema
 
@@ -16,6 +16,8 @@ class RequestModel(BaseModel):
     """Fields that a model does not know are ignored, unless it sets `extra="forbid"`."""
 
     model_config = ConfigDict(hide_input_in_errors=True)
+    # True if the operation deals with NUL in every field, by an error code of its own or by marking it.
+    judges_own_text: ClassVar[bool] = False
 
 
 class Removed(BaseModel):

@@ -42,15 +42,17 @@ class ApiRoute(APIRoute):
     def get_route_handler(self) -> Handler:
         handle, needs = super().get_route_handler(), self.needs
         limit = (self.openapi_extra or {}).get(BODY_LIMIT_KEY, BODY_LIMIT)
-        takes_form = self.body_field and isinstance(self.body_field.field_info, params.Form)
+        body = self.body_field.field_info if self.body_field else None
 
         async def admit_and_handle(request: Request) -> Response:
             if needs:
                 await needs.admit(request)
             screened = await screen(request, limit)
             try:
-                if self.body_field:
-                    await (screen_form if takes_form else screen_json)(screened)
+                if isinstance(body, params.Form):
+                    await screen_form(screened)
+                elif body:
+                    await screen_json(screened, any_text=getattr(body.annotation, "judges_own_text", False))
                 return await handle(screened)
             finally:
                 await screened.close()

@@ -5,6 +5,7 @@ import json
 import re
 from collections.abc import AsyncGenerator, Iterable
 from datetime import timedelta
+from functools import partial
 from typing import Any, NoReturn
 
 from fastapi import Request
@@ -49,12 +50,12 @@ async def screen(request: Request, limit: int = BODY_LIMIT) -> ScreenedRequest:
     return ScreenedRequest(request, await _read_body(request, limit))
 
 
-async def screen_json(request: ScreenedRequest) -> None:
+async def screen_json(request: ScreenedRequest, *, any_text: bool = False) -> None:
     """Whatever the Content-Type says: `curl -d` calls its JSON a form."""
     MutableHeaders(scope=request.scope)["Content-Type"] = "application/json"
     if body := await request.body():
-        is_small = len(body) <= _PARSED_ON_THE_LOOP
-        request._json = parse_json(body) if is_small else await asyncio.to_thread(parse_json, body)
+        parse = partial(parse_json, body, any_text=any_text)
+        request._json = parse() if len(body) <= _PARSED_ON_THE_LOOP else await asyncio.to_thread(parse)
 
 
 async def screen_form(request: ScreenedRequest) -> None:
@@ -78,7 +79,7 @@ async def screen_form(request: ScreenedRequest) -> None:
         _screen_texts("The form", [name, *texts])
 
 
-def parse_json(body: bytes) -> Any:
+def parse_json(body: bytes, *, any_text: bool = False) -> Any:
     try:
         document = json.loads(body, parse_constant=_refuse_number)
     except RecursionError:
@@ -92,18 +93,18 @@ def parse_json(body: bytes) -> Any:
         raise InvalidInputError("The body is not JSON in UTF-8.") from None
     except ValueError:  # an integer of thousands of digits
         _refuse_number()
-    _screen_value(document, DEEPEST_JSON)
+    _screen_value(document, DEEPEST_JSON, any_text)
     return document
 
 
-def _screen_value(value: object, levels_left: int) -> None:
-    if isinstance(value, str):
+def _screen_value(value: object, levels_left: int, any_text: bool) -> None:
+    if isinstance(value, str) and not any_text:
         _screen_texts("The body", [value])
     elif isinstance(value, list | dict):
         if not levels_left:
             raise InvalidInputError(_TOO_DEEP)
         for item in [*value, *value.values()] if isinstance(value, dict) else value:
-            _screen_value(item, levels_left - 1)
+            _screen_value(item, levels_left - 1, any_text)
     elif isinstance(value, int | float) and abs(value) > LARGEST_NUMBER:
         _refuse_number()
 

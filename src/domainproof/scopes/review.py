@@ -1,10 +1,13 @@
 """Reads runs as they stand now, so that nobody has to wait for background work to learn of a stop."""
 
-from sqlalchemy import Connection, select, update
+from datetime import datetime
+
+from sqlalchemy import ColumnElement, Connection, select, update
 
 from domainproof.context import Context
 from domainproof.domains.registry import get_domain
 from domainproof.scopes.endings import expire_if_due
+from domainproof.scopes.gate import MAX_OPEN_RUNS
 from domainproof.scopes.runs import SELECT_RUNS, Run, RunDetails, RunStatus, Stop, read_run
 from domainproof.scopes.standing import cause_to_stop
 from domainproof.store.paging import Page, fetch_page
@@ -41,15 +44,20 @@ async def list_runs(
     if domain_id is not None:
         covering = run_domains.c.domain_id == (await get_domain(ctx, org_id, domain_id)).id
         matching.append(runs.c.id.in_(select(run_domains.c.run_id).where(covering)))
-    overdue = (runs.c.review_at.is_not(None), runs.c.expires_at <= ctx.clock.now())
-    for run_id in await ctx.db.read(
-        lambda tx: tx.scalars(select(runs.c.id).where(*matching, *overdue)).all()
-    ):
-        await get_run(ctx, org_id, run_id)
+    if cursor is None:  # once for a whole list, not again for each of its pages
+        for run_id in await ctx.db.read(_worth_judging, matching, ctx.clock.now()):
+            await get_run(ctx, org_id, run_id)
     query = SELECT_RUNS.where(*matching, *([runs.c.status == status] if status else []))
     return await ctx.db.read(
         lambda tx: fetch_page(tx, query, runs.c.id, Run._make, limit=limit, cursor=cursor, descending=True)
     )
+
+
+def _worth_judging(tx: Connection, matching: list[ColumnElement[bool]], now: datetime) -> set[str]:
+    """The expired runs, and as many open ones as a scope can have. Background work reviews the rest."""
+    still_open = select(runs.c.id).where(*matching, runs.c.review_at.is_not(None))
+    newest = still_open.order_by(runs.c.id.desc()).limit(MAX_OPEN_RUNS)
+    return {*tx.scalars(still_open.where(runs.c.expires_at <= now)), *tx.scalars(newest)}
 
 
 def _settle(tx: Connection, ctx: Context, org_id: str, run_id: str, stop: Stop | None) -> RunDetails:

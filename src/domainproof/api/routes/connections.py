@@ -3,11 +3,12 @@
 import asyncio
 from typing import Annotated, Any, Literal
 
-from fastapi import Path, Query
+from fastapi import Path, Query, Response
 from pydantic import BaseModel, Field
 
 from domainproof.api.access import Ctx, DomainsReader, DomainsWriter
 from domainproof.api.errors import refusals
+from domainproof.api.listing import Paged, Paging
 from domainproof.api.models import Json, RequestModel, Timestamp
 from domainproof.api.routes.domain_models import Domain
 from domainproof.api.routing import api_router
@@ -61,7 +62,7 @@ class DnsConnection(BaseModel):
     broken_reason: str | None
 
 
-class DnsConnectionList(BaseModel):
+class DnsConnectionList(Paged):
     connections: list[DnsConnection]
 
 
@@ -90,7 +91,7 @@ class DnsProvider(BaseModel):
     unavailable_reason: str | None
 
 
-class DnsProviderList(BaseModel):
+class DnsProviderList(Paged):
     providers: list[DnsProvider]
 
 
@@ -105,16 +106,17 @@ class AutoVerifyState(BaseModel):
 
 
 @router.get("/dns-providers", summary="List DNS providers", response_model=DnsProviderList)
-async def list_dns_providers(ctx: Ctx, _: DomainsReader) -> Json:
+async def list_dns_providers(ctx: Ctx, _: DomainsReader, paging: Paging) -> Response:
     """Those that can be connected, each with the credentials that it takes."""
     offered = await asyncio.to_thread(catalogue.list_providers, ctx.settings)
-    return {"providers": [each.to_json() for each in offered]}
+    return paging.cut("providers", {each.provider.id: each.to_json() for each in offered})
 
 
 @router.get("/dns-connections", summary="List DNS connections", response_model=DnsConnectionList)
-async def list_dns_connections(ctx: Ctx, actor: DomainsReader) -> Json:
+async def list_dns_connections(ctx: Ctx, actor: DomainsReader, paging: Paging) -> Response:
     """An organization has at most one for each provider."""
-    return {"connections": [each.to_json() for each in await registry.list_connections(ctx, actor.org_id)]}
+    connected = await registry.list_connections(ctx, actor.org_id)
+    return paging.cut("connections", {each.provider: each.to_json() for each in connected})
 
 
 @router.post(

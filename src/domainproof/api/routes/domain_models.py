@@ -86,5 +86,5 @@ class HistoryEntry(BaseModel):
     evidence: Evidence
 
 
-class History(BaseModel):
+class History(Paged):
     history: list[HistoryEntry]

@@ -27,6 +27,8 @@ router = api_router("Domains")
 
 
 class Host(RequestModel):
+    judges_own_text = True
+
     value: str = Field(description="A host or a URL, as people type it.", examples=["shop.example.com"])
 
 
@@ -120,10 +122,12 @@ async def verify_domain(
 
 
 @router.get("/domains/{domain_id}/history", summary="Get a domain's history", response_model=History)
-async def get_domain_history(ctx: Ctx, actor: DomainsReader, domain_id: str) -> Json:
+async def get_domain_history(ctx: Ctx, actor: DomainsReader, domain_id: str, paging: Paging) -> Response:
     """The last 50 changes of outcome, newest first, with what each server answered."""
-    entries = await read_history(ctx, await registry.get_domain(ctx, actor.org_id, domain_id))
-    return {"history": [entry.to_json() for entry in entries]}
+    domain = await registry.get_domain(ctx, actor.org_id, domain_id)
+    entries = enumerate(await read_history(ctx, domain))
+    numbered = {f"{domain.history_length - age:012}": entry.to_json() for age, entry in entries}
+    return paging.cut("history", numbered, descending=True)
 
 
 @router.delete(

@@ -28,7 +28,7 @@ class NewRun(RequestModel):
 
 class NewFinding(RequestModel):
     host: str = Field(description="One of the manifest's `attackable`.", examples=["shop.example.com"])
-    title: str = Field(min_length=1, examples=["The session cookie lacks Secure"])
+    title: str = Field(examples=["The session cookie lacks Secure"])
     severity: Annotated[runs.Severity, BeforeValidator(severity_named)]
     location: str | None = Field(
         default=None,
@@ -39,6 +39,8 @@ class NewFinding(RequestModel):
 
 
 class Completion(RequestModel):
+    judges_own_text = True
+
     findings: list[NewFinding] = Field(max_length=MAX_FINDINGS)
     status: Literal["finished", "failed"] = "finished"
 

@@ -77,6 +77,8 @@ class CompletionMailChanges(RequestModel, extra="forbid"):
 
 
 class ContextText(RequestModel):
+    judges_own_text = True
+
     context_text: str = Field(examples=["Staging. Payments go to a sandbox."])
 
 

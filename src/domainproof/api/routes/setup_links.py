@@ -2,10 +2,12 @@
 
 from datetime import timedelta
 
+from fastapi import Response
 from pydantic import BaseModel, Field
 
 from domainproof.api.access import Ctx, DomainsReader, DomainsWriter
 from domainproof.api.errors import refusals
+from domainproof.api.listing import Paged, Paging
 from domainproof.api.models import Json, Removed, RequestModel, Timestamp
 from domainproof.api.routing import api_router
 from domainproof.domains import setup_links
@@ -38,7 +40,7 @@ class NewSetupLink(SetupLink):
     url: str = Field(description="Returned this once.")
 
 
-class SetupLinkList(BaseModel):
+class SetupLinkList(Paged):
     setup_links: list[SetupLink]
 
 
@@ -58,10 +60,10 @@ async def create_setup_link(
 
 
 @router.get("/domains/{domain_id}/setup-links", summary="List setup links", response_model=SetupLinkList)
-async def list_setup_links(ctx: Ctx, actor: DomainsReader, domain_id: str) -> Json:
+async def list_setup_links(ctx: Ctx, actor: DomainsReader, domain_id: str, paging: Paging) -> Response:
     """Those that still work, oldest first, without their URLs."""
     links = await setup_links.list_setup_links(ctx, await get_domain(ctx, actor.org_id, domain_id))
-    return {"setup_links": [link.to_json() for link in links]}
+    return paging.cut("setup_links", {link.id: link.to_json() for link in links})
 
 
 @router.delete(

@@ -16,6 +16,8 @@ router = api_router("Attack surface")
 
 
 class NewSurface(RequestModel):
+    judges_own_text = True
+
     host: str = Field(examples=["cdn.example.net"])
     source: Source | None = Field(
         default=None, description="Without it, `first_party` for a host on a target's registrable domain."
