@@ -1,9 +1,11 @@
 import httpx
 import pytest
 
-from domainproof.connections.registry import list_connections
+from domainproof.accounts.actors import Actor
+from domainproof.connections.offers import get_offer
+from domainproof.connections.registry import list_connections, mark_broken, store_connection
 from tests.support.console import Console, Page
-from tests.support.installation import add_domain
+from tests.support.installation import add_domain, run_cron
 from tests.support.vendors.account import TOKEN
 
 
@@ -43,6 +45,34 @@ async def test_one_button_connects_publishes_and_verifies(app, ctx, org, cloudfl
     assert page.reply.url == f"http://{host}:8300/console/domains/{domain.id}"
     assert page.text("#status h2") == "Verified"
     assert cloudflare.values(domain.proof.txt_host) == [domain.proof.txt_value]
+
+
+async def test_a_domain_removed_meanwhile_does_not_hide_that_the_account_is_connected(
+    owner, exchanges, domain
+):
+    callback = await begin(owner, domain)
+    await owner.press(f"/console/domains/{domain.id}", "Remove domain")
+
+    page = await owner.open(f"{callback}&code=c")
+
+    assert page.path == "/console/connections"
+    assert page.text("#flash").endswith("is connected.")
+
+
+async def test_an_account_at_another_provider_brings_no_warning_to_the_offer(ctx, org, owner, domain):
+    def connect(tx):
+        actor = Actor.operator(org.id)
+        made = store_connection(tx, ctx, actor, "digitalocean", "credentials", "Ours", {}, '{"token": "t"}')
+        mark_broken(tx, ctx.clock.now(), made, "It answered 401.")
+
+    await ctx.db.write(connect)
+    later = await add_domain(ctx, org.id, "shop.test")
+    await run_cron(ctx)
+    assert "No connected account" in (await get_offer(ctx, later)).problem
+
+    page = await owner.open(f"/console/domains/{later.id}")
+
+    assert "Connect your account" in page.text("#offer") and not page.text("#offer .notice")
 
 
 async def test_a_forwarded_link_connects_nothing(ctx, org, owner, stranger, exchanges, domain):
@@ -97,7 +127,9 @@ async def test_a_connected_account_publishes_unless_that_would_hide_a_wildcard(c
     path = f"/console/domains/{covered.id}"
     refused = Page(await owner.post(f"{path}/publish", data={"csrf": await owner.csrf()}))
     assert "not published" in refused.text("#flash") and "wildcard" in refused.text("#flash")
-    assert "wildcard" in (await owner.open(f"{path}/live")).text("#offer")
+    live = await owner.open(f"{path}/live")
+    assert "not published yet" in live.text("#offer") and "wildcard" in live.text("#offer .notice")
+    assert live.link("which account") == f"/console/connections?domain={covered.id}"
     assert (await owner.press(f"/console/domains/{domain.id}", "Publish")).text("#status h2") == "Verified"
 
     await owner.press(page, "Disconnect")
@@ -124,6 +156,8 @@ async def test_every_provider_has_a_form(owner):
     for tile in tiles:
         page = await owner.open(tile["href"])
         assert page.html.select("main [type=password], main textarea"), tile["href"]
+        # Otherwise a browser fills in the console's password, and we would send it to the provider.
+        assert not page.html.select("[type=password]:not([autocomplete=new-password])"), tile["href"]
         for link in page.html.select("main form a"):
             assert link["href"].startswith("https://") and link["href"] == link.get_text()
     page = await owner.open("/console/connections/digitalocean")

@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Iterable
+from contextlib import suppress
 
 from starlette.responses import Response
 
@@ -85,7 +86,8 @@ async def disconnect(visit: Visit, provider_id: str) -> Response:
 
 async def after_connecting(visit: Visit, made: DnsConnection, domain_id: str | None) -> Response:
     if domain_id:
-        return await publish_and_show(visit, domain_id, made.provider)
+        with suppress(NotFoundError):  # removed while its owner was at the provider
+            return await publish_and_show(visit, domain_id, made.provider)
     return visit.redirect(CONNECTIONS, Flash(f"{made.account_label} is connected."))
 
 
