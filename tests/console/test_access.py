@@ -42,7 +42,10 @@ MEMBERS_FORMS = {
 }
 ADMINS_PAGES = {
     "GET /console/domains/add",
+    "GET /console/domains/{domain_id}/test-users",
     "GET /console/connections/{provider_id}",
+    "GET /console/scopes/{scope_id}/rules",
+    "GET /console/scopes/{scope_id}/schedule",
     "GET /console/webhooks",
     "GET /console/webhooks/{endpoint_id}",
 }
@@ -58,6 +61,10 @@ FIELDS = {
     "hosts": "new.test",
     "url": "https://example.com/hook",
     "scopes": "domains:read",
+    "username": "tester",
+    "days": "* * *",
+    "at": "03:00",
+    "timezone": "UTC",
 }
 
 
@@ -108,7 +115,15 @@ async def test_every_page_opens_with_strict_headers_and_shows_markup_as_text(own
         assert all(form.select("[name=csrf]") for form in page.html.select("form[method=post]")), name
         if MARKUP in page.text():
             showing_markup.add(route.path.split("/")[2])
-    assert showing_markup == {"connections", "notifications", "runs", "scopes", "tokens", "webhooks"}
+    assert showing_markup == {
+        "connections",
+        "domains",
+        "notifications",
+        "runs",
+        "scopes",
+        "tokens",
+        "webhooks",
+    }
 
 
 async def test_the_signed_out_are_sent_to_sign_in_and_an_api_token_does_not_help(ctx, org, stranger, ours):

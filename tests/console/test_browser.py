@@ -30,7 +30,7 @@ AUDIT = """async (only) => {
 
 @pytest.fixture
 async def ctx(make_context, server):
-    return await make_context(server=server)
+    return await make_context(server=server, runs={"command": ["scan"]})
 
 
 @pytest.fixture

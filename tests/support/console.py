@@ -12,6 +12,7 @@ from domainproof.connections.registry import mark_broken, store_connection
 from domainproof.console.app import add_console
 from domainproof.domains.checking import verify_domain
 from domainproof.domains.setup_links import create_setup_link
+from domainproof.domains.test_users import Login, add_test_user
 from domainproof.scopes.endings import complete_run
 from domainproof.scopes.registry import create_scope
 from domainproof.webhooks.deliveries import send_test_event
@@ -57,7 +58,7 @@ class Console(httpx.AsyncClient):
     async def open(self, path):
         return Page(await self.get(path))
 
-    async def press(self, page, label, **typed):
+    async def press(self, page, label, /, **typed):
         """Send the first form with this button on `page`, a Page or a path, with what its fields hold."""
         page = page if isinstance(page, Page) else await self.open(page)
         buttons = [b for b in page.html.select("form button") if b.get_text().strip().startswith(label)]
@@ -128,6 +129,7 @@ async def furnish(ctx, dns, receiver, org, name):
     return {
         "domain_id": domain.id,
         "setup_link_id": link.link.id,
+        "test_user_id": (await add_test_user(ctx, domain, Login(name, "a password", label=name))).id,
         "user_id": member.id,
         "invite_id": invite.invite.id,
         "token_id": (await create_token(ctx, operator, name)).token.id,

@@ -14,10 +14,12 @@ from domainproof.console.pages import (
     notifications,
     oauth,
     organization,
+    scope_rules,
     scopes,
     setup,
     sign_in,
     team,
+    test_users,
     tokens,
     webhooks,
 )
@@ -26,8 +28,8 @@ from domainproof.console.site import Site
 # The first match wins: fixed paths come before patterns, and `home` takes whatever is left.
 _MODULES = (
     *(sign_in, account, organization, team, tokens),
-    *(domain_list, adding, domain, setup, oauth, connections),
-    *(webhooks, notifications, scopes, home),
+    *(domain_list, adding, domain, test_users, setup, oauth, connections),
+    *(webhooks, notifications, scopes, scope_rules, home),
 )
 ROUTES = [route for module in _MODULES for route in module.pages.routes]
 

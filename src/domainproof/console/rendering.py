@@ -4,6 +4,7 @@ import jinja2
 
 from domainproof.console import wording
 from domainproof.console.assets import asset_path
+from domainproof.console.recurrence import Recurrence
 from domainproof.console.site import with_query
 from domainproof.domains.views import next_check
 from domainproof.domains.wildcard_warning import wildcard_warning
@@ -27,6 +28,7 @@ templates = jinja2.Environment(
     auto_reload=False,
 )
 templates.globals.update(
+    Recurrence=Recurrence,
     asset_path=asset_path,
     counted=counted,
     display_host=display_host,

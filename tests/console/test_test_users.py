@@ -1,0 +1,39 @@
+import pytest
+
+from domainproof.domains.test_users import Login, take_test_users
+from tests.support.installation import add_domain
+
+SECRETS = {"password": " pass phrase ", "totp_secret": "JBSWY3DPEHPK3PXP"}
+
+
+@pytest.fixture
+async def domain(ctx, org):
+    return await add_domain(ctx, org.id, "shop.test")
+
+
+async def logins_of_a_run(ctx, domain):
+    return [taken.login for taken in await ctx.db.write(take_test_users, ctx, [domain.id])]
+
+
+async def test_secrets_reach_a_run_and_never_a_page(ctx, owner, domain):
+    path = (await owner.open(f"/console/domains/{domain.id}")).link("Manage test users")
+
+    refused = await owner.press(path, "Add test user", username="tester", login_url="/login", **SECRETS)
+    assert "must be a URL" in refused.refusal
+    added = await owner.press(refused, "Add test user", login_url="", label="Buyer", **SECRETS)
+
+    assert added.text("tbody").startswith("testerBuyer Password and one-time code")
+    assert not any(secret.strip() in refused.reply.text + added.reply.text for secret in SECRETS.values())
+    assert await logins_of_a_run(ctx, domain) == [Login("tester", **SECRETS, label="Buyer")]
+
+    assert "No test users yet" in (await owner.press(added, "Remove")).text()
+    assert not await logins_of_a_run(ctx, domain)
+
+
+async def test_a_single_use_login_is_not_listed_and_serves_one_run(ctx, owner, domain):
+    path = f"/console/domains/{domain.id}/test-users"
+
+    page = await owner.press(path, "Add test user", username="tester", password="secret", use="once")
+
+    assert "not listed" in page.text("#flash") and not page.html.tbody
+    assert [await logins_of_a_run(ctx, domain) for _ in range(2)] == [[Login("tester", "secret")], []]
