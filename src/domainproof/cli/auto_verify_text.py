@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from domainproof.cli.options import command_line
 from domainproof.cli.output import print_note, print_prose, relative_time
 from domainproof.connections.offers import get_offer
 from domainproof.connections.records import OurRecord
@@ -12,7 +13,7 @@ from domainproof.domains.model import Domain
 async def print_offer(ctx: Context, domain: Domain) -> None:
     """For a domain that lacks its proof."""
     offer, now = await get_offer(ctx, domain), ctx.clock.now()
-    command = f"domainproof auto-verify {domain.host}"
+    command = command_line(f"auto-verify {domain.host}")
     if offer.problem:
         is_later = offer.next_attempt_at and offer.next_attempt_at > now
         outlook = f" Next attempt {relative_time(offer.next_attempt_at, now)}." if is_later else ""
@@ -26,7 +27,7 @@ async def print_offer(ctx: Context, domain: Domain) -> None:
     elif offer.is_connected:
         print(f"Or have it published through your {offer.provider} connection: {command}")
     elif offer.provider:
-        print(f"Or have it published for you: domainproof connect {offer.provider} && {command}")
+        print(f"Or have it published for you: {command_line(f'connect {offer.provider}')} && {command}")
 
 
 def print_left_behind(records: Sequence[OurRecord]) -> None:
