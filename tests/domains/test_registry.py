@@ -15,6 +15,7 @@ from domainproof.domains.registry import (
 from domainproof.errors import ConflictError, NotFoundError
 from domainproof.workflows.add_domains import add_domains
 from domainproof.workflows.remove_domain import remove_domain
+from domainproof.workflows.verify_domains import verify_domains
 from tests.support.installation import add_domain, add_verified_domain
 
 
@@ -76,3 +77,10 @@ async def test_pages_and_search(ctx, org):
     assert [d.host for d in first.items + second.items] == ["c_d.test", "cxd.test", "a.test"]
     assert second.next_cursor is None
     assert [d.host for d in searched.items] == ["c_d.test"]
+
+
+async def test_a_domain_removed_during_its_check_is_named(ctx, org):
+    domain = await add_domain(ctx, org.id, "shop.test")
+    await remove_domain(ctx, domain)
+    with pytest.raises(NotFoundError, match=r"shop\.test was removed"):
+        await verify_domains(ctx, [domain])

@@ -7,6 +7,7 @@ from datetime import timedelta
 from domainproof.context import Context
 from domainproof.domains.checking import verify_domain
 from domainproof.domains.model import Domain
+from domainproof.errors import NotFoundError
 from domainproof.proofs.results import Method
 
 AT_ONCE = 100
@@ -31,7 +32,10 @@ async def verify_domains(
         pause = _FIRST_PAUSE_SECONDS
         while True:
             async with slots:
-                domain = await verify_domain(ctx, domain, methods)
+                try:
+                    domain = await verify_domain(ctx, domain, methods)
+                except NotFoundError:
+                    raise NotFoundError(f"{domain.host} was removed while it was being checked.") from None
             if domain.is_verified or loop.time() >= deadline:
                 done += 1
                 on_done(done)
