@@ -1,4 +1,7 @@
-"""kill -9. For a longer run: FAULT_KILLS=100 FAULT_SEED=7 pytest -s tests/faults/test_kills.py"""
+"""kill -9.
+
+For a longer run, at 3 to 10 s a kill: FAULT_KILLS=40 FAULT_SEED=7 pytest -s tests/faults/test_kills.py
+"""
 
 import asyncio
 import os

@@ -5,6 +5,7 @@ from datetime import timedelta
 from sqlalchemy import select
 
 from domainproof.store.tables.connections import publications
+from domainproof.store.tables.webhooks import deliveries
 from tests.support.customers import HOSTED
 from tests.support.waiting import until
 from tests.support.website import Raw, Reply
@@ -88,8 +89,10 @@ async def test_a_clock_that_jumps_ahead_and_back_revokes_nobody_and_stalls_nothi
     await customers.add(HOSTED)
     await customers.add()
     await until(lambda: customers.rows(select(publications).where(publications.c.faults > 0)))
-    fleet.jump(timedelta(days=-10))
+    # A failure that is stored after the jump would be retried a true minute later.
+    await until(lambda: customers.rows(select(deliveries).filter_by(response_status=502)))
     services.around = None
+    fleet.jump(timedelta(days=-10))
     customers.prove(absent)
 
     assert await customers.audit() == {"domain.verified": 5, "domain.proof_missing": 1}

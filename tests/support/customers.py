@@ -196,8 +196,21 @@ class Customers:
         waiting = await self.rows(select(deliveries.c.id).where(deliveries.c.status != "succeeded"))
         return [*(stored.items() ^ deserved.items()), *(held ^ hosted), *(held ^ known), *waiting]
 
+    async def _outlast_stale_checks(self):
+        """One that began before a proof came back could still raise an event after all has settled."""
+        query = select(domains.c.id, domains.c.last_checked_at).where(
+            domains.c.id.in_(self.lapsed - self.unproven)
+        )
+        before = set(await self.rows(query))
+
+        async def is_each_checked_again():
+            return before.isdisjoint(await self.rows(query))
+
+        await until(is_each_checked_again)
+
     async def audit(self):
         """Let the fleet settle, stop it, and check every promise. Return how many events of each type."""
+        await self._outlast_stale_checks()
         await self.settled()
         await asyncio.gather(*map(self.fleet.stop, list(self.fleet.daemons)))
         happened = await self.rows(select(events))

@@ -10,9 +10,7 @@ import httpx
 
 from tests.support.fake_time import clean_up_after
 from tests.support.programs import free_port
-from tests.support.waiting import until
-
-STOP_SECONDS = 10
+from tests.support.waiting import PATIENCE_SECONDS, until
 
 
 class Daemon:
@@ -28,7 +26,7 @@ class Fleet:
         self.daemons = []
         self._started = []
         headers = {"Authorization": f"Bearer {token}"}
-        self._http = httpx.AsyncClient(headers=headers, trust_env=False, timeout=60)
+        self._http = httpx.AsyncClient(headers=headers, trust_env=False, timeout=PATIENCE_SECONDS)
 
     def configure(self, **settings):
         self.cli.env |= {f"DOMAINPROOF_{key.upper()}": value for key, value in settings.items()}
@@ -61,11 +59,11 @@ class Fleet:
         self.daemons.remove(daemon)
 
     async def stop(self, daemon):
-        """It must have lived until now, and must leave as it promises."""
+        """It must have lived until now, and must leave with status 0."""
         assert daemon.process.poll() is None, daemon.log.read_text()
         self.daemons.remove(daemon)
         daemon.process.terminate()
-        assert await asyncio.to_thread(daemon.process.wait, STOP_SECONDS) == 0, daemon.log.read_text()
+        assert await asyncio.to_thread(daemon.process.wait, PATIENCE_SECONDS) == 0, daemon.log.read_text()
 
     def jump(self, by):
         self.time.set(self.time.offset + by.total_seconds())

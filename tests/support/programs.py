@@ -1,10 +1,16 @@
 """Outside programs that some tests need."""
 
+import atexit
+import functools
+import itertools
 import os
 import shutil
 import socket
+from contextlib import suppress
 
 import pytest
+
+_BLOCK = 250
 
 
 def require(name, *folders):
@@ -13,13 +19,21 @@ def require(name, *folders):
     return shutil.which(name, path=path) or pytest.skip(f"{name} is not installed")
 
 
-def free_port(address="127.0.0.1"):
-    """A port that is free for both TCP and UDP."""
-    while True:
-        with socket.socket() as tcp, socket.socket(type=socket.SOCK_DGRAM) as udp:
-            tcp.bind((address, 0))
-            try:
-                udp.bind(tcp.getsockname())
-            except OSError:
-                continue
-            return tcp.getsockname()[1]
+def free_port():
+    """A port that is free for both TCP and UDP, and stays so while a slow program starts or restarts."""
+    for port in itertools.islice(_own_ports(), _BLOCK):
+        with socket.socket() as tcp, socket.socket(type=socket.SOCK_DGRAM) as udp, suppress(OSError):
+            tcp.bind(("127.0.0.1", port))
+            udp.bind(("127.0.0.1", port))
+            return port
+    raise OSError("all the ports of this test process are in use")
+
+
+@functools.cache
+def _own_ports():
+    """A block below the range that the kernel lends to clients. Its first port, held open, marks it ours."""
+    for first in range(20_000, 32_500, _BLOCK):
+        with suppress(OSError):
+            atexit.register(socket.create_server(("127.0.0.1", first)).close)
+            return itertools.cycle(range(first + 1, first + _BLOCK))
+    raise OSError("no block of ports is free")
