@@ -1,4 +1,5 @@
 import asyncio
+import gc
 import gzip
 import threading
 import tracemalloc
@@ -239,3 +240,19 @@ async def test_a_named_check_does_not_queue_behind_polled_pages(web):
             assert (await check_meta(fetcher_for(web), PROOF, urgent=True)).best.found
     finally:
         done.set()
+
+
+@pytest.mark.parametrize(
+    "markup",
+    [f"<head>{TAG}</head><body>{'x' * MIB}", f"<head><meta name=service-verification content={'x' * MIB}>"],
+    ids=["body", "attribute"],
+)
+def test_a_page_is_let_go_without_the_garbage_collector(markup):
+    gc.disable()
+    tracemalloc.start()
+    try:
+        head.find_tags(Page(markup.encode()), "service-verification", TOKEN)
+        assert tracemalloc.get_traced_memory()[0] < MIB / 2
+    finally:
+        tracemalloc.stop()
+        gc.enable()

@@ -7,7 +7,7 @@ import sys
 from collections.abc import Iterator
 
 # The default of 700 new objects would have thousands of checks in flight walked again and again.
-_COLLECTION_THRESHOLDS = (5_000, 5, 5)
+_COLLECTION_THRESHOLDS = (20_000, 10, 10)
 
 
 @contextlib.contextmanager

@@ -45,9 +45,19 @@ def find_tags(page: Page, name: str, wanted: str) -> Tags:
     """Read the head, and then the rest of the page only as far as a tag that holds `wanted`."""
     builder = _HeadBuilder(page, name, wanted)
     soup = BeautifulSoup("", builder=builder)
-    if builder.parser.documentEncoding in _REFUSED_ENCODINGS:
+    try:
+        return _read_tags(soup, builder.parser, page, name, wanted)
+    finally:
+        # These all refer to one another, and would keep the page until the garbage collector came by.
+        for part in (builder.parser.tokenizer.stream, builder.parser.tokenizer, builder.parser, builder):
+            vars(part).clear()
+        soup.clear(decompose=True)
+
+
+def _read_tags(soup: BeautifulSoup, parser: "_HeadParser", page: Page, name: str, wanted: str) -> Tags:
+    if parser.documentEncoding in _REFUSED_ENCODINGS:
         return Tags(head_is_whole=True)
-    tags = builder.parser.tags
+    tags = parser.tags
     if soup.head:
         contents = (_content(tag.attrs, name) for tag in soup.head.find_all("meta", recursive=False))
         tags.in_head = [content for content in contents if content is not None]
@@ -55,7 +65,7 @@ def find_tags(page: Page, name: str, wanted: str) -> Tags:
     clue = wanted if tags.in_head else name
     if tags.head_is_whole and wanted not in tags.in_head and clue.encode() in page.markup.lower():
         with suppress(TooIntricateError):  # the proof is absent either way
-            builder.parser.skim_body()
+            parser.skim_body()
     return tags
 
 

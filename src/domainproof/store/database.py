@@ -74,17 +74,16 @@ class Database:
         self, change: Callable[Concatenate[Connection, P], T], *args: P.args, **kwargs: P.kwargs
     ) -> T:
         """Call `change(tx, ...)` and commit, or roll back if it raises. After a deadlock it runs again."""
+        return await self._writers.run(lambda: self._commit(lambda tx: change(tx, *args, **kwargs)))
 
-        def run(retries: int = _DEADLOCK_RETRIES) -> T:
-            try:
-                with self.transaction() as tx:
-                    return change(tx, *args, **kwargs)
-            except UnavailableError as error:
-                if error.code == "deadlock" and retries:
-                    return run(retries - 1)
-                raise
-
-        return await self._writers.run(run)
+    def _commit(self, change: Callable[[Connection], T], retries: int = _DEADLOCK_RETRIES) -> T:
+        try:
+            with self.transaction() as tx:
+                return change(tx)
+        except UnavailableError as error:
+            if error.code == "deadlock" and retries:
+                return self._commit(change, retries - 1)
+            raise
 
     @contextmanager
     def transaction(self, *, write: bool = True) -> Iterator[Connection]:
