@@ -7,12 +7,13 @@ import pytest
 from sqlalchemy import func, select, update
 
 from domainproof.accounts.organizations import create_organization
+from domainproof.daemon import claims as claims_module
 from domainproof.daemon import throttle
 from domainproof.daemon import worker as worker_module
 from domainproof.daemon.claims import FairClaims
 from domainproof.daemon.worker import Worker
 from domainproof.domains.checking import verify_domain
-from domainproof.store.leases import LEASE, Queue
+from domainproof.store.leases import LEASE, Lease, Queue
 from domainproof.store.tables.domains import domains
 from domainproof.store.work import Lane
 from domainproof.workflows.add_domains import add_domains
@@ -148,6 +149,25 @@ async def test_a_result_is_dropped_once_its_lease_has_passed_to_another(ctx, clo
     await draining
 
     assert (work.stored, stalled.stored) == (["slow.test"], [])
+
+
+@pytest.mark.parametrize("others", [2, 6])
+async def test_a_row_that_comes_free_behind_later_ones_is_leased_again(ctx, clock, org, monkeypatch, others):
+    """Either nothing lies beyond the bookmark any more, or it expires."""
+    monkeypatch.setattr(claims_module, "_BOOKMARK_SECONDS", 3600 if others == 2 else -1)
+    await make_due(ctx, org, *(f"host{number}.test" for number in range(2 + others)))
+    claims = FairClaims(QUEUE, 100)
+
+    def take(tx):
+        lease = Lease.starting(clock.now())
+        assert claims.look(tx, clock.now())
+        return [(lease.id, row.id) for row, _ in claims.take(tx, lease, clock.now(), 2, Counter())]
+
+    first, second = await ctx.db.write(take), await ctx.db.write(take)
+    await ctx.db.write(QUEUE.release, clock.now(), first)
+    again = await ctx.db.write(take) or await ctx.db.write(take)
+    assert len({row_id for _, row_id in first + second}) == 4
+    assert {row_id for _, row_id in again} == {row_id for _, row_id in first}
 
 
 async def test_a_live_worker_renews_its_leases(ctx, clock, org, work, monkeypatch):

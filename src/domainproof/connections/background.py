@@ -28,7 +28,7 @@ from domainproof.domains.model import Domain
 from domainproof.domains.registry import read_domains
 from domainproof.errors import NotFoundError
 from domainproof.proofs.results import Method
-from domainproof.store.leases import LEASE, AnyRow, Lease, Queue
+from domainproof.store.leases import EVER, LEASE, AnyRow, Lease, Queue
 from domainproof.store.tables.connections import connections, our_records, publications
 from domainproof.store.tables.domains import domains
 from domainproof.store.work import Lane
@@ -57,10 +57,10 @@ class _PacedQueue(Queue):
         return super().waiting_groups(tx, now, due_by) if now - due_by < CRON_SHARE else []
 
     def claim_due(
-        self, tx: Connection, lease: Lease, due_by: datetime, group: str, most: int
+        self, tx: Connection, lease: Lease, due_by: datetime, group: str, most: int, since: datetime = EVER
     ) -> Sequence[AnyRow]:
         has_time = lease.until - LEASE - due_by < CRON_SHARE
-        return super().claim_due(tx, lease, due_by, group, most) if has_time else ()
+        return super().claim_due(tx, lease, due_by, group, most, since) if has_time else ()
 
 
 def publishing_lanes(ctx: Context) -> list[Lane[Any]]:

@@ -2,14 +2,16 @@
 
 import time
 from collections import Counter, deque
+from collections.abc import Sequence
 from datetime import datetime
 from typing import Protocol
 
 from sqlalchemy import Connection
 
-from domainproof.store.leases import AnyRow, Lease, Queue
+from domainproof.store.leases import EVER, AnyRow, Lease, Queue
 
 _ROTA_SECONDS = 0.5
+_BOOKMARK_SECONDS = 3
 _FEW_GROUPS = 16
 
 Claimed = list[tuple[AnyRow, str]]  # each row with its group
@@ -32,6 +34,8 @@ class FairClaims:
         self._due_by = due_by
         self._rota: deque[str] = deque()
         self._look_again_at = 0.0
+        self._bookmarks: dict[str, datetime] = {}
+        self._bookmarks_expire = 0.0
 
     def look(self, tx: Connection, now: datetime) -> bool:
         if not self._rota or time.monotonic() > self._look_again_at:
@@ -59,11 +63,26 @@ class FairClaims:
                 break
             group = self._rota.popleft()
             share = min(max((free - len(claimed)) // groups_left, 1), self._slots_per_group - running[group])
-            rows = self._queue.claim_due(tx, lease, due_by, group, share) if share > 0 else ()
+            rows = self._take_share(tx, lease, due_by, group, share) if share > 0 else ()
             claimed += [(row, group) for row in rows]
             if len(rows) >= share:
                 self._rota.append(group)
         return claimed
+
+    def _take_share(
+        self, tx: Connection, lease: Lease, due_by: datetime, group: str, share: int
+    ) -> Sequence[AnyRow]:
+        """Go on from the group's last share: thousands of rows before it may be leased to silent hosts.
+
+        A row that comes free behind the bookmark waits until that expires, or until nothing lies beyond it.
+        """
+        if time.monotonic() > self._bookmarks_expire:
+            self._bookmarks, self._bookmarks_expire = {}, time.monotonic() + _BOOKMARK_SECONDS
+        bookmark = self._bookmarks.pop(group, EVER)
+        rows = self._queue.claim_due(tx, lease, due_by, group, share, bookmark)
+        if len(rows) == share:
+            self._bookmarks[group] = self._queue.latest_due(rows)
+        return rows
 
     def _take_rounds(
         self, tx: Connection, lease: Lease, due_by: datetime, free: int, running: Counter[str]

@@ -3,8 +3,9 @@
 import secrets
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from datetime import datetime, timedelta
+from datetime import UTC, datetime, timedelta
 from functools import cached_property
+from operator import itemgetter
 from typing import Any, NamedTuple
 
 from sqlalchemy import (
@@ -28,6 +29,7 @@ from domainproof.store.tables.columns import Timestamp
 
 # Short, so that a killed worker's rows resume within a minute. A live worker renews what it holds.
 LEASE = timedelta(seconds=40)
+EVER = datetime.min.replace(tzinfo=UTC)
 _GLANCE = 256
 _NOW = bindparam("now", type_=Timestamp)
 
@@ -79,11 +81,18 @@ class Queue:
         return due
 
     def claim_due(
-        self, tx: Connection, lease: Lease, due_by: datetime, group: str, most: int
+        self, tx: Connection, lease: Lease, due_by: datetime, group: str, most: int, since: datetime = EVER
     ) -> Sequence[AnyRow]:
-        """Lease a group's longest-waiting rows."""
-        values = {"lease": lease.id, "until": lease.until, "of_group": group, "most": most}
+        """Lease a group's longest-waiting rows among those that fell due from `since` on."""
+        values = {"lease": lease.id, "until": lease.until, "of_group": group, "most": most, "since": since}
         return tx.execute(self._claim_due, values | _moments(lease.until - LEASE, due_by)).all()
+
+    def latest_due(self, rows: Sequence[AnyRow]) -> datetime:
+        """When the last of these leased rows fell due, or EVER if their columns do not say."""
+        if not rows or self.due_at.name not in rows[0]._fields:
+            return EVER
+        latest: datetime = max(map(itemgetter(rows[0]._fields.index(self.due_at.name)), rows))
+        return latest
 
     def claim_one_each(
         self, tx: Connection, lease: Lease, due_by: datetime, groups: Iterable[str]
@@ -140,7 +149,8 @@ class Queue:
 
     @cached_property
     def _claim_due(self) -> Update:
-        return self._leasing_first(self._longest_waiting(bindparam("of_group")))
+        waiting = self._longest_waiting(bindparam("of_group"))
+        return self._leasing_first(waiting.where(self.due_at >= bindparam("since", type_=Timestamp)))
 
     @cached_property
     def _claim_following(self) -> Update:
