@@ -187,6 +187,19 @@ class TestOwnNetwork:
         async with aclosing(world.resolver(authoritative=authoritative, dns_timeout=BRIEF)) as resolver:
             assert await resolver.is_online() is online
 
+    @pytest.mark.parametrize("authoritative", [True, False])
+    @pytest.mark.parametrize("rcode", [dns.rcode.NXDOMAIN, dns.rcode.NOERROR])
+    async def test_a_resolver_that_denies_every_name_is_offline(self, world, rcode, authoritative):
+        def deny(query, _):
+            reply = dns.message.make_response(query, recursion_available=True)
+            reply.set_rcode(rcode)
+            return reply
+
+        world.recursor.tamper = deny
+        async with aclosing(world.resolver(authoritative=authoritative)) as resolver:
+            assert not await resolver.is_online()
+            assert "denies that the root zone exists" in (await resolver.health.resolvers())[0].fault
+
     async def test_forbidden_root_servers_are_left_alone(self, world):
         async with aclosing(world.resolver(allow=[])) as resolver:
             assert await resolver.health.port_53_is_open() is None

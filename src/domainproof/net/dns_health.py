@@ -86,9 +86,12 @@ class Health:
     async def _probe_network(self, needs_port_53: bool, since: float) -> bool:
         try:
             await self._recursion.query(_uncached_name(), wire.NS)
-            if not needs_port_53 or self._authority.last_heard > since:
+            if self._authority.last_heard > since:
                 return True
-            return await self.port_53_is_open() is not False
+            # A filter or a captive network may deny every name, which would pass for an expired domain.
+            if not (await self._recursion.query("", wire.NS)).records("", wire.NS):
+                return False
+            return not needs_port_53 or await self.port_53_is_open() is not False
         except NetworkError:
             return False
 
@@ -97,6 +100,8 @@ class Health:
         root = await self._client.ask(server, wire.encode_question("", wire.SOA), wire.RECURSIVE_SIGNED)
         outcome = await reach
         fault = outcome if isinstance(outcome, str) else resolver_fault(outcome)
+        if not fault and not isinstance(root, str) and not root.fault and not root.answer:
+            fault = "denies that the root zone exists, so its other denials mean nothing"
         return ResolverReport(*server.endpoint, fault, not isinstance(root, str) and root.validated)
 
 
