@@ -26,6 +26,8 @@ async def hidden(world, name, **settings):
         (f"{WILDCARD}\n*.eu A 127.0.0.1", "a.b.eu", "*.eu.x.test"),
         ("* AAAA ::1", "app", "*.x.test"),
         ("* MX 10 mail", "app", "*.x.test"),
+        ("* SRV 0 0 5060 sip", "app", "*.x.test"),
+        ('* CAA 0 issue "ca.test"', "app", "*.x.test"),
         ("* CNAME edge.unregistered.test.", "app", "*.x.test"),
         ("", "app", None),
         (WILDCARD, "@", None),

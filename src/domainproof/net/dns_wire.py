@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 from domainproof.net.dns_names import MAX_NAME_BYTES, decode_labels, encode_name
 
-A, NS, CNAME, SOA, MX, TXT, AAAA, DNAME = 1, 2, 5, 6, 15, 16, 28, 39
-DS, RRSIG, NSEC, DNSKEY, NSEC3, HTTPS = 43, 46, 47, 48, 50, 65
+A, NS, CNAME, SOA, MX, TXT, AAAA, SRV, DNAME = 1, 2, 5, 6, 15, 16, 28, 33, 39
+DS, RRSIG, NSEC, DNSKEY, NSEC3, HTTPS, CAA = 43, 46, 47, 48, 50, 65, 257
 NOERROR, FORMERR, SERVFAIL, NXDOMAIN, NOTIMP, REFUSED = range(6)
 
 MAX_RECORDS = 1000

@@ -15,7 +15,7 @@ from domainproof.proofs.proof import Proof
 from domainproof.proofs.txt_answers import Answer, Kind, authority_fault
 from domainproof.proofs.txt_search import time_limit, unreachable
 
-_TYPES = (wire.A, wire.AAAA, wire.HTTPS, wire.MX, wire.TXT)
+_TYPES = (wire.A, wire.AAAA, wire.HTTPS, wire.MX, wire.TXT, wire.SRV, wire.CAA)
 
 
 async def hidden_wildcard(
