@@ -1,6 +1,7 @@
 """The rules of the DNS proof, on loopback servers that can be made to misbehave."""
 
 import asyncio
+import contextlib
 import errno
 import socket
 from datetime import timedelta
@@ -81,7 +82,7 @@ async def test_a_miss_says_what_to_type_where(world, check):
     world.add_zone("shop.test")
     result = await check("app.shop.test")
     assert result.reason == (
-        "There is no TXT record at _service-verify.app.shop.test yet. In the DNS settings of shop.test, add "
+        "There is no TXT record at _service-verify.app.shop.test. In the DNS settings of shop.test, add "
         f'a TXT record with the name "_service-verify.app" and the value {VALUE}.'
     )
     assert rows(result) == [("ns1", "no such name", False), ("ns2", "no such name", False)]
@@ -410,6 +411,33 @@ class TestPolls:
         world.add_zone("shop.test", TXT, [world.ns3])
         known = Delegation("shop.test", (NameServer("ns1.dns.test", (world.ns1.address,)),), 300)
         assert (await check(depth=Depth.POLL, known=known)).found
+
+    async def test_looks_for_new_servers_when_the_remembered_ones_are_silent(self, world, check):
+        world.add_zone("shop.test")
+        known = (await check()).delegation
+        world.add_zone("shop.test", TXT, [world.ns3])
+        world.ns1.silent = world.ns2.silent = True
+        assert (await check(depth=Depth.POLL, known=known, dns_timeout=BRIEF)).found
+
+    async def test_silent_servers_are_waited_for_once_and_named(self, world, check):
+        world.add_zone("shop.test")
+        known = (await check()).delegation
+        world.ns1.silent = world.ns2.silent = True
+        world.forget_queries()
+        result = await check(depth=Depth.POLL, known=known, dns_timeout=BRIEF)
+        assert result.code == "nameservers_unreachable"
+        assert rows(result) == [("ns1", "timed out", False), ("ns2", "timed out", False)]
+        assert len(world.ns1.queries) == len(world.ns2.queries) == 3  # one query, and sent twice more
+
+    async def test_three_silent_servers_do_not_hide_a_fourth(self, world, check):
+        world.add_zone("shop.test", TXT, [world.ns3])
+        known = (await check()).delegation
+        with contextlib.ExitStack() as stack:
+            silent = [f"127.0.0.{number}" for number in (21, 22, 23)]
+            for address in silent:
+                stack.enter_context(socket.socket(type=socket.SOCK_DGRAM)).bind((address, world.ports().dns))
+            known = known._replace(servers=(NameServer("ns3.dns.test", (*silent, world.ns3.address)),))
+            assert (await check(depth=Depth.POLL, known=known, dns_timeout=BRIEF)).found
 
     async def test_servers_take_turns_so_that_a_lagging_one_hides_nothing(self, world, check):
         world.add_zone("shop.test")

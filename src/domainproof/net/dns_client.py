@@ -20,6 +20,7 @@ from domainproof.net.dns_wire import Reply, Style
 
 TIMED_OUT = "timed out"
 KNOWN_SILENT = "has stopped answering"
+NO_ROUTE = "has no route from here"
 
 _TICKS = 8  # in one timeout
 _RESEND_AT, _LAST_RESEND_AT = 3, 6
@@ -282,7 +283,7 @@ def _parse(query: Query, message: bytes) -> Reply | str:
 
 
 def _describe(error: OSError) -> str:
-    return _FAULTS.get(error.errno or 0, "has no route from here")
+    return _FAULTS.get(error.errno or 0, NO_ROUTE)
 
 
 def _random_ids() -> Iterator[bytes]:

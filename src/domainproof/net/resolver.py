@@ -14,6 +14,7 @@ from domainproof.net.dns_client import DnsClient
 from domainproof.net.dns_health import Health
 from domainproof.net.dns_names import is_below, is_within, parent
 from domainproof.net.dns_recursion import Recursion
+from domainproof.net.dns_servers import doubt_this_task
 from domainproof.net.dns_wire import Record, Reply
 from domainproof.net.errors import NetworkError
 from domainproof.net.guard import AddressGuard
@@ -87,6 +88,16 @@ class Resolver:
         )
         limit = _MAX_TTL if all(server.addresses for server in servers) else _INCOMPLETE_TTL
         return Delegation(zone, servers, min(limit, *(record.ttl for record in records)))
+
+    async def has_moved(self, known: Delegation) -> bool:
+        """Whether a silent zone has other servers now. One try: a resolver is slow over one that has not."""
+        doubt_this_task()
+        try:
+            reply = await self.recursion.start(known.zone, wire.NS).first_reply()
+        except NetworkError:
+            return False
+        records = reply.records(known.zone, wire.NS)
+        return not records or (await self.name_servers(known.zone, records)).servers != known.servers
 
     async def cnames(self, host: str) -> list[str]:
         """The targets along the host's chain of aliases, in order. Raises NetworkError."""

@@ -3,7 +3,8 @@
 from contextlib import suppress
 
 from domainproof.net.delegation import Delegation
-from domainproof.net.dns_client import KNOWN_SILENT
+from domainproof.net.dns_authority import MAX_ADDRESSES
+from domainproof.net.dns_client import KNOWN_SILENT, NO_ROUTE, TIMED_OUT
 from domainproof.net.errors import NetworkError
 from domainproof.net.resolver import Resolver
 from domainproof.proofs import txt_reasons as reasons
@@ -16,6 +17,7 @@ from domainproof.proofs.txt_search import Findings, Search, sibling_of, time_lim
 from domainproof.proofs.wildcards import hidden_wildcard
 
 _POLL_TRIES = 3
+_COSTS_NO_TRY = (KNOWN_SILENT, NO_ROUTE)
 
 
 async def check_txt(
@@ -26,7 +28,8 @@ async def check_txt(
     `known` serves only a poll's miss, whose result then carries that very object. A hit always rests on name
     servers found afresh.
     """
-    if known and depth is Depth.POLL and (miss := await _poll(resolver, proof, known)):
+    miss = await _poll(resolver, proof, known) if known and depth is Depth.POLL else None
+    if known and miss and not (_suggests_a_move(miss) and await resolver.has_moved(known)):
         return miss
     search, delegation = Search(resolver, proof), None
     try:
@@ -47,12 +50,12 @@ async def check_txt(
 
 
 async def _poll(resolver: Resolver, proof: Proof, delegation: Delegation) -> CheckResult | None:
-    """Stop at one authoritative "no". None if the full path must decide."""
+    """Stop at one authoritative "no", or when every server is silent. None if the full path must decide."""
     if not resolver.settings.authoritative:
         return None
     name, zone, poll = proof.txt_host, delegation.zone, resolver.authority.poll
     faults: dict[str, Answer] = {}
-    while len(faults) < _POLL_TRIES and (asked := poll(delegation, name, faults)):
+    while asked := poll(delegation, name, faults):
         target, outcome = asked[0], await asked[1]
         if not isinstance(outcome, str) and outcome.is_denial:  # nearly every poll ends here
             row = ServerAnswer(target.server, target.address, name, denial_status(outcome))
@@ -65,12 +68,26 @@ async def _poll(resolver: Resolver, proof: Proof, delegation: Delegation) -> Che
         if answer.kind is not Kind.FAULT:
             return None
         faults[answer.target.address] = answer
-    answers = list(faults.values())
-    # Of the polls that meet a silent server, only those that waited for it go on to look for new servers.
-    if answers and all(answer.status == KNOWN_SILENT for answer in answers):
-        rows = [answer.row() for answer in answers]
-        return _failure(Code.NAMESERVERS_UNREACHABLE, reasons.unreachable(zone, answers), delegation, *rows)
-    return None
+        tries = sum(fault.status not in _COSTS_NO_TRY for fault in faults.values())
+        if tries == _POLL_TRIES or len(faults) == MAX_ADDRESSES:
+            return None
+    return _silence(delegation, list(faults.values()))
+
+
+def _silence(delegation: Delegation, faults: list[Answer]) -> CheckResult | None:
+    """None unless these faults are all of silence: a lame server has more to tell on the full path."""
+    if not faults or any(fault.status not in (TIMED_OUT, KNOWN_SILENT, NO_ROUTE) for fault in faults):
+        return None
+    rows = {fault.target.server: fault.row() for fault in reversed(faults)}
+    reason = reasons.unreachable(delegation.zone, faults)
+    return _failure(Code.NAMESERVERS_UNREACHABLE, reason, delegation, *(rows[name] for name in sorted(rows)))
+
+
+def _suggests_a_move(miss: CheckResult) -> bool:
+    """When a provider falls silent, only the first of its zones ask the resolver. The rest do next time."""
+    return miss.code is Code.NAMESERVERS_UNREACHABLE and any(
+        row.status != KNOWN_SILENT for row in miss.evidence.answers
+    )
 
 
 async def _conclude(

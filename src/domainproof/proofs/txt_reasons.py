@@ -12,7 +12,7 @@ _NAMED = 4
 
 
 def missing(proof: Proof, zone: str) -> str:
-    return f"There is no TXT record at {proof.txt_host} yet. {_add(proof, zone)}"
+    return f"There is no TXT record at {proof.txt_host}. {_add(proof, zone)}"
 
 
 def nothing_of_ours(proof: Proof, zone: str, answer: Answer) -> str:
@@ -33,7 +33,7 @@ def nothing_of_ours(proof: Proof, zone: str, answer: Answer) -> str:
         )
     if answer.name == proof.txt_host and answer.zone == zone:
         return missing(proof, zone)
-    reason = f"{_place(proof, answer)} has no TXT record yet. {_add_at(proof, zone, answer)}"
+    reason = f"{_place(proof, answer)} has no TXT record. {_add_at(proof, zone, answer)}"
     if answer.name != proof.txt_host and (meant := _target_without_zone(answer)):
         return f"{reason} If the alias was meant to point to {meant}, end its target with a dot instead."
     return reason
