@@ -46,7 +46,7 @@ class Worker(Generic[Result]):
         self._slots_held: Counter[str] = Counter()
         self._finished: list[_Finished[Result]] = []
         self._awake = asyncio.Event()
-        self._stopping = False
+        self._stopping = self._saw_more = False
         self._throttle = Throttle() if lane.is_bulk else None
         self._renewed_at = self._turned_at = time.monotonic()
 
@@ -120,7 +120,7 @@ class Worker(Generic[Result]):
             if held := [*self._running, *(finished.held for finished in self._finished)]:
                 await db.write(lambda tx: self.lane.queue.renew(tx, clock.now(), held))
             self._renewed_at = time.monotonic()
-        waiting = await db.read(lambda tx: self._claims.look(tx, clock.now()))
+        waiting, self._saw_more = self._saw_more or await self._look(), False
         storing = min(len(self._finished), 4 * BATCH)
         busy = len(self._running) + len(self._finished) - storing
         free = min(self.lane.slots - busy, self._throttle.step if self._throttle else BATCH) if waiting else 0
@@ -128,7 +128,12 @@ class Worker(Generic[Result]):
             started = await self._store(storing, free)
             if started or self._finished:
                 self.wake()
+            if started and self.lane.is_bulk:
+                self._saw_more = await self._look()  # now, while the loop has the new work to get on with
         return waiting
+
+    async def _look(self) -> bool:
+        return await self._ctx.db.read(lambda tx: self._claims.look(tx, self._ctx.clock.now()))
 
     async def _store(self, count: int, free: int) -> int:
         """Record the first `count` results and fill `free` slots, in one transaction."""
