@@ -66,6 +66,19 @@ def test_a_suggested_command_acts_on_the_same_domain(cli, dns):
     assert suggested == ["domainproof", "--config", str(settings), "verify", "shop.test", "--org", "acme"]
 
 
+@pytest.mark.parametrize("listing", ["connections", "token list", "webhook list"])
+def test_an_empty_list_suggests_a_command_for_the_same_organization(cli, listing):
+    cli.run("org", "create", "acme")
+
+    assert "--org acme" in cli.run(*listing.split(), "--org", "acme").stderr
+
+
+def test_a_closed_output_is_no_fault(cli):
+    cli.command = ["sh", "-c", '"$@" >&- <&-', "sh", *cli.command]
+
+    assert cli.run("org", "create", "acme").returncode == 0
+
+
 async def test_cron_says_whose_verification_is_lost(ctx, org, capsys):
     print_change(await add_domain(ctx, org.id, "shop.test"), "acme")
     assert capsys.readouterr().out == "shop.test in acme: pending again: its verification is lost\n"

@@ -4,6 +4,7 @@ import io
 import os
 import sys
 import traceback
+from pathlib import Path
 
 from domainproof.cli.app import app
 from domainproof.cli.options import with_default_wait
@@ -14,6 +15,9 @@ REFUSED, BAD_INPUT, OUR_FAULT = 1, 2, 3
 
 
 def main() -> None:
+    for name in ("stdin", "stdout", "stderr"):
+        if getattr(sys, name) is None:  # closed by whoever started us
+            setattr(sys, name, Path(os.devnull).open("r+"))  # noqa: SIM115
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")  # cron may give us an ASCII locale

@@ -14,7 +14,7 @@ import typer
 from domainproof.accounts.actors import Actor
 from domainproof.accounts.organizations import DEFAULT_ORGANIZATION, Organization
 from domainproof.cli.credentials_input import has_terminal, prompt_for, read_credentials
-from domainproof.cli.options import JsonOption, OrgOption, command_group, read_duration
+from domainproof.cli.options import JsonOption, OrgOption, command_group, command_line, read_duration
 from domainproof.cli.output import print_json, print_note
 from domainproof.cli.redirect_receiver import RedirectReceiver
 from domainproof.cli.session import run_in_org
@@ -76,7 +76,7 @@ def connect(
         print(f"Connected {provider.name} ({made.account_label}).")
         if ctx.settings.polling.auto_verify:
             print("The daemon or cron now publishes the records of pending domains in its zones.")
-        print("To verify one at once: domainproof auto-verify HOST")
+        print(f"To verify one at once: {command_line('auto-verify HOST')}")
 
     run_in_org(org, work)
 
@@ -114,7 +114,7 @@ async def _in_browser(
     except InvalidInputError as error:
         advice = "Give it as --option KEY=VALUE."
         if error.code == UNSUPPORTED:
-            advice = f"Or skip the browser: domainproof connect {provider.id} --credentials -"
+            advice = f"Or skip the browser: {command_line(f'connect {provider.id} --credentials -')}"
         raise InvalidInputError(f"{error.message}\n{advice}", code=error.code) from None
     receiver = RedirectReceiver(redirect_uri)
     async with receiver.listening(f"providers.{provider.id}.redirect_uri"):

@@ -7,7 +7,7 @@ import typer
 from domainproof.accounts.actors import Actor
 from domainproof.accounts.organizations import DEFAULT_ORGANIZATION, Organization
 from domainproof.cli.auto_verify_text import print_left_behind
-from domainproof.cli.options import JsonOption, OrgOption, command_group
+from domainproof.cli.options import JsonOption, OrgOption, command_group, command_line
 from domainproof.cli.output import print_json, print_note, print_prose, print_table, relative_time
 from domainproof.cli.session import prepare, run_in_org
 from domainproof.connections import connecting
@@ -109,10 +109,10 @@ def connections(json: JsonOption = False, org: OrgOption = DEFAULT_ORGANIZATION)
             ]
             print_table(rows, ("Provider", "Account", "By", "Connected", "Status"))
         else:
-            print_note("No connections. Make one with: domainproof connect PROVIDER")
+            print_note(f"No connections. Make one with: {command_line('connect PROVIDER')}")
         for each in found:
             if each.broken_at:
-                print_prose(f"Run `domainproof connect {each.provider}` again. {each.broken_reason}")
+                print_prose(f"Run `{command_line(f'connect {each.provider}')}` again. {each.broken_reason}")
         print_left_behind(waiting)
 
     run_in_org(org, work)

@@ -8,7 +8,7 @@ import typer
 
 from domainproof.accounts.actors import Actor
 from domainproof.accounts.organizations import DEFAULT_ORGANIZATION, Organization
-from domainproof.cli.options import JsonOption, OrgOption, command_group
+from domainproof.cli.options import JsonOption, OrgOption, command_group, command_line
 from domainproof.cli.output import print_json, print_note, print_table
 from domainproof.cli.scope_text import ScopeArgument
 from domainproof.cli.session import run_in_org
@@ -79,4 +79,4 @@ async def _print_result(ctx: Context, run: Run, problem: str | None) -> None:
         [(finding.severity, finding.host, finding.title) for finding in found[:_MOST_SHOWN]], indent="  "
     )
     if len(found) > _MOST_SHOWN:
-        print(f"  and {len(found) - _MOST_SHOWN:,} more: domainproof scope findings {run.id}")
+        print(f"  and {len(found) - _MOST_SHOWN:,} more: {command_line(f'scope findings {run.id}')}")

@@ -9,7 +9,7 @@ from domainproof.accounts.actors import TOKEN_SCOPES, Actor, Role
 from domainproof.accounts.organizations import DEFAULT_ORGANIZATION, Organization
 from domainproof.accounts.tokens import NewToken, Token, create_token, list_tokens, revoke_token
 from domainproof.cli.journal import refuse_journal
-from domainproof.cli.options import JsonOption, OrgOption, command_group, read_duration
+from domainproof.cli.options import JsonOption, OrgOption, command_group, command_line, read_duration
 from domainproof.cli.output import print_json, print_note, print_table, relative_time
 from domainproof.cli.session import run_in_org
 from domainproof.context import Context
@@ -72,7 +72,7 @@ def list_(org: OrgOption = DEFAULT_ORGANIZATION, json: JsonOption = False) -> No
             headings = ("Id", "Name", "Token", "Role", "Scopes", "Expires", "Last used")
             print_table([_row(token, ctx.clock.now()) for token in found], headings)
         else:
-            print_note("There are no tokens. Make one with `domainproof token create`.")
+            print_note(f"There are no tokens. Make one with `{command_line('token create')}`.")
 
     run_in_org(org, show)
 

@@ -10,7 +10,7 @@ from domainproof.accounts.actors import Actor
 from domainproof.accounts.organizations import DEFAULT_ORGANIZATION
 from domainproof.cli import REFUSED
 from domainproof.cli.journal import refuse_journal
-from domainproof.cli.options import JsonOption, OrgOption, command_group
+from domainproof.cli.options import JsonOption, OrgOption, command_group, command_line
 from domainproof.cli.output import print_json, print_note, print_prose, print_table
 from domainproof.cli.session import run_in_org
 from domainproof.context import Context
@@ -69,7 +69,7 @@ def list_(org: OrgOption = DEFAULT_ORGANIZATION, json: JsonOption = False) -> No
             [(e.id, _state(e), _subscription(e), e.url) for e in found], ("Id", "State", "Events", "URL")
         )
     else:
-        print_note("No webhook endpoints. Add one with: domainproof webhook add URL")
+        print_note(f"No webhook endpoints. Add one with: {command_line('webhook add URL')}")
 
 
 @webhook.command()
