@@ -49,7 +49,9 @@ def test_a_bomb_comes_out_in_small_pieces():
 
 
 @pytest.mark.parametrize("step", [1, 1000])
-@pytest.mark.parametrize("rest", [b"\r\n", bytes(8), b"\n<!-- cached -->", b"x" + gzip.compress(b"more")])
+@pytest.mark.parametrize(
+    "rest", [b"\r\n", bytes(8), b"\n<!-- cached -->", b"x" + gzip.compress(b"more", mtime=0)]
+)
 def test_bytes_after_the_stream_are_passed_over(rest, step):
     assert decode(gzip.compress(b"text") + rest, "gzip", step) == b"text"
 
