@@ -84,7 +84,7 @@ class Queue:
         self, tx: Connection, lease: Lease, due_by: datetime, group: str, most: int, since: datetime = EVER
     ) -> Sequence[AnyRow]:
         """Lease a group's longest-waiting rows among those that fell due from `since` on."""
-        values = {"lease": lease.id, "until": lease.until, "of_group": group, "most": most, "since": since}
+        values = {"lease": lease.id, "until": lease.until, "of_group": group, "most": most, "due_from": since}
         return tx.execute(self._claim_due, values | _moments(lease.until - LEASE, due_by)).all()
 
     def latest_due(self, rows: Sequence[AnyRow]) -> datetime:
@@ -150,7 +150,7 @@ class Queue:
     @cached_property
     def _claim_due(self) -> Update:
         waiting = self._longest_waiting(bindparam("of_group"))
-        return self._leasing_first(waiting.where(self.due_at >= bindparam("since", type_=Timestamp)))
+        return self._leasing_first(waiting.where(self.due_at >= bindparam("due_from", type_=Timestamp)))
 
     @cached_property
     def _claim_following(self) -> Update:
