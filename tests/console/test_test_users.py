@@ -1,6 +1,6 @@
 import pytest
 
-from domainproof.domains.test_users import Login, take_test_users
+from domainproof.domains.test_users import LONGEST, Login, take_test_users
 from tests.support.installation import add_domain
 
 SECRETS = {"password": " pass phrase ", "totp_secret": "JBSWY3DPEHPK3PXP"}
@@ -19,7 +19,7 @@ async def test_secrets_reach_a_run_and_never_a_page(ctx, owner, domain):
     path = (await owner.open(f"/console/domains/{domain.id}")).link("Manage test users")
 
     refused = await owner.press(path, "Add test user", username="tester", login_url="/login", **SECRETS)
-    assert "must be a URL" in refused.refusal
+    assert "“Login URL” must be a URL" in refused.refusal
     added = await owner.press(refused, "Add test user", login_url="", label="Buyer", **SECRETS)
 
     assert added.text("tbody").startswith("testerBuyer Password and one-time code")
@@ -37,3 +37,11 @@ async def test_a_single_use_login_is_not_listed_and_serves_one_run(ctx, owner, d
 
     assert "not listed" in page.text("#flash") and not page.html.tbody
     assert [await logins_of_a_run(ctx, domain) for _ in range(2)] == [[Login("tester", "secret")], []]
+
+
+async def test_a_refusal_names_each_field_by_its_label(owner, domain):
+    form = await owner.open(f"/console/domains/{domain.id}/test-users")
+    for name, longest in LONGEST.items():
+        label = form.text(f"label[for=field-{name}]").removesuffix(" (optional)")
+        page = await owner.press(form, "Add test user", **{name: "a" * (longest + 1)})
+        assert page.refusal.startswith(f"“{label}” is longer than")

@@ -101,3 +101,9 @@ def relative_time(moment: datetime, now: datetime) -> str:
     if now - moment > timedelta(days=30):
         return f"on {moment.day} {moment:%b %Y}"
     return "just now" if now - moment < timedelta(seconds=5) else f"{in_words(now - moment)} ago"
+
+
+def relabel(message: str, **labels: str) -> str:
+    """An operation's error may begin with the API's name for a field, where a form has its own label."""
+    name, _, fault = message.partition(" ")
+    return f"“{labels[name]}” {fault}" if name in labels else message
