@@ -44,6 +44,7 @@ ADMINS_PAGES = {
     "GET /console/domains/add",
     "GET /console/domains/{domain_id}/test-users",
     "GET /console/connections/{provider_id}",
+    "GET /console/scopes/{scope_id}/repository",
     "GET /console/scopes/{scope_id}/rules",
     "GET /console/scopes/{scope_id}/schedule",
     "GET /console/webhooks",

@@ -14,6 +14,7 @@ from domainproof.console.pages import (
     notifications,
     oauth,
     organization,
+    scope_repository,
     scope_rules,
     scopes,
     setup,
@@ -29,7 +30,7 @@ from domainproof.console.site import Site
 _MODULES = (
     *(sign_in, account, organization, team, tokens),
     *(domain_list, adding, domain, test_users, setup, oauth, connections),
-    *(webhooks, notifications, scopes, scope_rules, home),
+    *(webhooks, notifications, scopes, scope_rules, scope_repository, home),
 )
 ROUTES = [route for module in _MODULES for route in module.pages.routes]
 

@@ -57,19 +57,15 @@ async def connect_by_credentials(visit: Visit, provider_id: str) -> Response:
 
 @pages.post("/console/connections/{provider_id}/authorize", role="admin", on=provider_page)
 async def connect_in_browser(visit: Visit, provider_id: str) -> Response:
-    """Leaves by a Refresh header: `form-action` would stop a redirect, or one of the vendor's after it."""
     provider, domain = (await _offered(visit, provider_id)).provider, await _waiting_domain(visit)
-    return_to = visit.ctx.settings.server.public_url + with_query(RETURN_PATH, domain=domain and domain.id)
     flow = await connecting.start_connecting(
         visit.ctx,
         visit.actor,
         provider.id,
-        return_to=return_to,
+        return_to=return_url(visit, domain=domain and domain.id),
         options=_answers(visit, provider.oauth_fields),
     )
-    reply = visit.render("leaving.html", provider=provider, destination=flow.authorize_url)
-    reply.headers["Refresh"] = f"0; url={flow.authorize_url}"
-    return reply
+    return leave_for(visit, provider.name, flow.authorize_url)
 
 
 @pages.post("/console/connections/{provider_id}/disconnect", role="admin", on=connections_page)
@@ -82,6 +78,18 @@ async def disconnect(visit: Visit, provider_id: str) -> Response:
         caveats.append(f"{counted(len(ended.left_behind), 'record')} of removed domains stayed in its zones.")
     text = " ".join([f"{ended.connection.account_label} is disconnected.", *caveats])
     return visit.back(Flash(text, "warn" if caveats else "good"))
+
+
+def return_url(visit: Visit, **waiting: object) -> str:
+    """A flow's `return_to`. Its query names the domain or scope that waits for the result."""
+    return visit.ctx.settings.server.public_url + with_query(RETURN_PATH, **waiting)
+
+
+def leave_for(visit: Visit, vendor: str, destination: str) -> Response:
+    """Leaves by a Refresh header: `form-action` would stop a redirect, or one of the vendor's after it."""
+    reply = visit.render("leaving.html", vendor=vendor, destination=destination)
+    reply.headers["Refresh"] = f"0; url={destination}"
+    return reply
 
 
 async def after_connecting(visit: Visit, made: DnsConnection, domain_id: str | None) -> Response:

@@ -8,8 +8,10 @@ from domainproof.accounts.bearer import hash_secret
 from domainproof.connections.flows import CALLBACK_PATH, LIFETIME, consent_refused, find_flow
 from domainproof.connections.landing import land
 from domainproof.connections.registry import DnsConnection
+from domainproof.connections.repositories import Repository
 from domainproof.console.flash import Flash
 from domainproof.console.pages.connections import CONNECTIONS, RETURN_PATH, after_connecting
+from domainproof.console.pages.scope_repository import link_and_show
 from domainproof.console.routing import Pages
 from domainproof.console.visit import Visit
 from domainproof.errors import ForbiddenError, RefusedError
@@ -24,14 +26,16 @@ async def callback(visit: Visit) -> Response:
     state, code, error = map(visit.query, ("state", "code", "error"))
     flow = await find_flow(visit.ctx, state)
     return_to = flow.return_to if flow else None
-    domain_id = dict(parse_qsl(urlsplit(return_to or "").query)).get("domain")
+    waiting = dict(parse_qsl(urlsplit(return_to or "").query))
+    domain_id, scope_id = waiting.get("domain"), waiting.get("scope")
     try:
         landing = await land(visit.ctx, await visit.identify(), state, code, error)
     except RefusedError as refusal:
-        began_on = f"/console/domains/{domain_id}" if domain_id else CONNECTIONS
-        return visit.redirect(began_on, Flash(refusal.message, "bad"))
+        return visit.redirect(_began_on(domain_id, scope_id), Flash(refusal.message, "bad"))
     if isinstance(landing.connected, DnsConnection):
         return await after_connecting(visit, landing.connected, domain_id)
+    if isinstance(landing.connected, Repository) and scope_id:
+        return await link_and_show(visit, landing.connected, scope_id)
     if landing.url:
         return RedirectResponse(landing.url, 303)
     if error:
@@ -57,3 +61,9 @@ async def returned_as_a_stranger(visit: Visit) -> Response:
         "If that was you, sign in and start again. If someone sent you the link, you can close this page.",
         code="other_login",
     )
+
+
+def _began_on(domain_id: str | None, scope_id: str | None) -> str:
+    if scope_id:
+        return f"/console/scopes/{scope_id}/repository"
+    return f"/console/domains/{domain_id}" if domain_id else CONNECTIONS
