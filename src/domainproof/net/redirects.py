@@ -2,7 +2,7 @@
 
 import re
 from typing import Literal, NamedTuple
-from urllib.parse import quote, urljoin, urlsplit
+from urllib.parse import quote, urlsplit
 
 from domainproof.net.suffixes import registrable_domain
 
@@ -12,6 +12,7 @@ MAX_REDIRECTS = 10
 REDIRECT_STATUSES = frozenset({301, 302, 303, 307, 308})
 _DEFAULT_PORTS = {"https": 443, "http": 80}
 _MAX_LOCATION = 8192
+_SCHEME = re.compile(r"([A-Za-z][A-Za-z0-9+.-]*):")
 _URL_PUNCTUATION = "!$%&'()*+,/:;=?@[]^|"
 
 
@@ -42,10 +43,8 @@ def follow(current: Url, location: bytes, home: str) -> Url:
     text = location.decode(errors="surrogateescape").strip()
     if not text or len(text) > _MAX_LOCATION:
         raise ValueError("empty or endless location")
-    # Browsers read a backslash as a slash, and any run of them as the start of a host name.
-    start, mark, query = text.partition("?")
-    start = re.sub(r"(?i)^(https?:)?/{3,}", r"\1//", start.replace("\\", "/"))
-    parts = urlsplit(urljoin(str(current), start + mark + query))
+    origin, target = _resolve(current, text)
+    parts = urlsplit(origin)
     if parts.scheme not in _DEFAULT_PORTS:
         raise OffsiteError("is not a web address")
     scheme: Scheme = "https" if parts.scheme == "https" else "http"
@@ -59,7 +58,38 @@ def follow(current: Url, location: bytes, home: str) -> Url:
     port = _DEFAULT_PORTS[scheme] if parts.port is None else parts.port
     if port not in _DEFAULT_PORTS.values():
         raise OffsiteError("is not on port 80 or 443")
-    return Url(scheme, host, port, _escaped((parts.path or "/") + (f"?{parts.query}" if parts.query else "")))
+    return Url(scheme, host, port, _escaped(target))
+
+
+def _resolve(current: Url, reference: str) -> tuple[str, str]:
+    """The origin and target that a browser would ask for. `urljoin` tidies away too much, and too little."""
+    path, mark, query = reference.replace("\t", "").partition("#")[0].partition("?")
+    path, scheme = path.replace("\\", "/"), str(current.scheme)
+    if named := _SCHEME.match(path):
+        path, scheme = path[named.end() :], named[1].lower()
+    authority, current_path = current.authority, current.target.partition("?")[0]
+    if scheme != current.scheme or path.startswith("//"):
+        authority, _, path = path.lstrip("/").partition("/")
+        path = f"/{path}"
+    elif not path:
+        path = current_path if mark else current.target
+        return f"{scheme}://{authority}", path + mark + query
+    elif not path.startswith("/"):
+        path = f"{current_path.rpartition('/')[0]}/{path}"
+    return f"{scheme}://{authority}", _without_dot_segments(path) + mark + query
+
+
+def _without_dot_segments(path: str) -> str:
+    kept: list[str] = []
+    ends_in_dots = False
+    for segment in path.split("/")[1:]:
+        plain = segment.lower().replace("%2e", ".")
+        ends_in_dots = plain in (".", "..")
+        if plain == "..":
+            del kept[-1:]
+        elif not ends_in_dots:
+            kept.append(segment)
+    return "/" + "/".join([*kept, ""] if ends_in_dots else kept)
 
 
 def www_twin(host: str) -> str | None:
