@@ -2,6 +2,7 @@
 
 import asyncio
 from collections import Counter
+from datetime import timedelta
 
 import pytest
 from sqlalchemy import func, select, update
@@ -213,3 +214,23 @@ async def test_a_row_that_raises_spoils_no_other_and_comes_back(ctx, clock, org,
     clock.advance(LEASE)
     await worker.drain()
     assert work.started.count("faulty.test") == 2
+
+
+async def test_a_run_ends_though_the_clock_is_set_back(ctx, clock, org):
+    await make_due(ctx, org, "shop.test")
+    began = clock.now()
+
+    def poll_again_in_an_hour(tx, now, finished):
+        tx.execute(update(domains).values(next_check_at=now + timedelta(hours=1)))
+
+    async def set_back(row):
+        clock.now = lambda: began - timedelta(days=1)
+        if worker.recorded:
+            worker.stop()
+
+    worker = Worker(
+        ctx, Lane("test", QUEUE, 1, 1, set_back, poll_again_in_an_hour), FairClaims(QUEUE, 1, began)
+    )
+    await worker.drain()
+
+    assert worker.recorded == 1

@@ -40,7 +40,7 @@ class FairClaims:
     def look(self, tx: Connection, now: datetime) -> bool:
         if not self._rota or time.monotonic() > self._look_again_at:
             began = time.monotonic()
-            waiting = self._queue.waiting_groups(tx, now, self._due_by or now)
+            waiting = self._queue.waiting_groups(tx, now, self._latest_due(now))
             keeping_their_place = filter(set(waiting).__contains__, self._rota)
             self._rota = deque(dict.fromkeys([*keeping_their_place, *waiting]))
             # Among very many groups a look is dear: give it a tenth of the time at most.
@@ -48,10 +48,14 @@ class FairClaims:
         return bool(self._rota)
 
     def take(self, tx: Connection, lease: Lease, now: datetime, free: int, running: Counter[str]) -> Claimed:
-        due_by = self._due_by or now
+        due_by = self._latest_due(now)
         if len(self._rota) > max(_FEW_GROUPS, free // _FEW_GROUPS):
             return self._take_rounds(tx, lease, due_by, free, running.copy())
         return self._take_shares(tx, lease, due_by, free, running)
+
+    def _latest_due(self, now: datetime) -> datetime:
+        """After the clock is set back, each finished row would fall due again before `due_by`."""
+        return min(self._due_by or now, now)
 
     def _take_shares(
         self, tx: Connection, lease: Lease, due_by: datetime, free: int, running: Counter[str]
