@@ -1,11 +1,15 @@
 """Verified domains, on a moved clock. A wrong revocation is the fault that these guard against."""
 
 import asyncio
+import errno
+import socket
 import threading
+import time
 
 import pytest
-from dns.flags import AA
+from dns.flags import AA, AD
 from dns.rcode import REFUSED
+from dns.rrset import from_text
 
 from domainproof.domains.checking import verify_domain
 from domainproof.domains.registry import get_domain
@@ -106,6 +110,57 @@ async def test_an_outage_that_began_a_moment_ago_ends_nothing(ctx, dns, domain, 
         server.tamper = refuse
 
     assert (await after(ctx, domain, "9d")).is_verified
+
+
+def run_out_of_files(monkeypatch, method, address):
+    """Fail as the creation of that socket would, for one address alone."""
+    real = getattr(socket.socket, method)
+
+    def connect(sock, endpoint):
+        if endpoint[0] == address:
+            raise OSError(errno.EMFILE, "Too many open files")
+        return real(sock, endpoint)
+
+    monkeypatch.setattr(socket.socket, method, connect)
+
+
+@pytest.mark.parametrize("lagging", ["ns1", "ns2"])
+async def test_a_server_that_we_failed_to_ask_is_not_passed_over(ctx, dns, domain, monkeypatch, lagging):
+    dns.withdraw(domain.proof, on=[getattr(dns, lagging)])
+    run_out_of_files(monkeypatch, "connect", dns.ns2.address)
+
+    checked = await verify_domain(ctx, domain, decisive=True)
+
+    assert (checked.status, checked.failure_code) == ("verified", "nameservers_unreachable")
+    assert "on our side" in checked.failure_reason
+
+
+async def test_a_lack_of_open_files_ends_nothing(ctx, org, dns, web, monkeypatch):
+    domain = await verified_by_file(ctx, org, dns, web)
+    run_out_of_files(monkeypatch, "connect_ex", "127.0.0.1")
+
+    assert (await after(ctx, domain, "9d", "1d", "1d", "1d")).is_verified
+
+
+@pytest.mark.parametrize(("days_ahead", "stays"), [(0, False), (30, True), (-30, True)])
+async def test_a_certificate_is_not_held_against_a_site_by_a_wrong_clock(
+    ctx, org, dns, web, days_ahead, stays
+):
+    def sign_the_root(query, reply):
+        if str(query.question[0].name) == "." and query.question[0].rdtype.name == "SOA":
+            now = int(time.time()) - days_ahead * 86400
+            signature = f"SOA 8 0 86400 {now + 13 * 86400} {now - 3600} 1 . AAAA"
+            reply.answer.append(from_text(".", 60, "IN", "RRSIG", signature))
+            reply.flags |= AD
+        return reply
+
+    domain = await verified_by_file(ctx, org, dns, web, tls="valid")
+    web.serve("site.test", NOT_FOUND, tls="untrusted")
+    dns.recursor.tamper = sign_the_root
+
+    checked = await after(ctx, domain, "9d", "1d", "1d", "1d")
+
+    assert (checked.is_verified, "clock" in checked.failure_reason) == (stays, stays)
 
 
 async def test_every_method_is_tried_before_a_verification_ends(ctx, dns, web, domain):

@@ -9,6 +9,7 @@ import pytest
 from domainproof.net import dns_health
 from domainproof.net.delegation import NameServer
 from domainproof.net.dns_recursion import system_resolvers
+from domainproof.net.dns_wire import SOA
 from domainproof.net.errors import NetworkError
 from tests.support.nameserver import BRIEF, DnsWorld
 
@@ -73,10 +74,26 @@ async def test_addresses(resolver, host, addresses):
         ("www.unregistered.test", "domain_not_found"),
         ("shop.invalid", "domain_not_found"),
         ("lame.test", "nameservers_unreachable"),
+        ("broken.shop.test", "nameservers_unreachable"),
+        ("loop.shop.test", "cname_loop"),
     ],
 )
 async def test_why_a_host_has_no_address(resolver, host, kind):
     assert await failure(resolver.addresses(host)) == kind
+
+
+@pytest.mark.parametrize("length", [17, 25])  # the resolver follows the first, and gives up on the second
+async def test_too_long_a_chain_of_aliases_is_named(world, resolver, length):
+    aliases = "".join(f"n{n} CNAME n{n + 1}\n" for n in range(length))
+    world.add_zone("long.test", f"{aliases}n{length} A 127.0.0.1")
+    assert await failure(resolver.addresses("n0.long.test")) == "cname_loop"
+    assert await resolver.addresses(f"n{length - 16}.long.test") == ["127.0.0.1"]
+
+
+async def test_a_dname_with_too_long_a_result_is_not_the_resolvers_fault(world, resolver):
+    world.recursor.tamper = failing(dns.rcode.YXDOMAIN)
+    assert await failure(resolver.addresses("www.shop.test")) == "cname_loop"
+    assert await failure(resolver.delegation("www.shop.test")) == "cname_loop"
 
 
 @pytest.mark.parametrize("rcode", [dns.rcode.SERVFAIL, dns.rcode.REFUSED, dns.rcode.NOERROR])
@@ -197,8 +214,14 @@ class TestOwnNetwork:
 
         world.recursor.tamper = deny
         async with aclosing(world.resolver(authoritative=authoritative)) as resolver:
+            await resolver.authority.ask(world.ns1.address, "shop.test", SOA)  # that alone clears nobody
             assert not await resolver.is_online()
             assert "denies that the root zone exists" in (await resolver.health.resolvers())[0].fault
+
+    async def test_a_forwarder_that_refuses_only_the_root_is_online(self, world, resolver):
+        world.add_zone("com", servers=[world.root])
+        world.recursor.tamper = failing(dns.rcode.REFUSED, lambda query: str(query.question[0].name) == ".")
+        assert await resolver.is_online()
 
     async def test_forbidden_root_servers_are_left_alone(self, world):
         async with aclosing(world.resolver(allow=[])) as resolver:

@@ -53,6 +53,14 @@ def rrset(name, rdtype, value):
     return dns.rrset.from_text(f"{name}.", 300, "IN", rdtype, value)
 
 
+async def test_a_dname_that_makes_only_the_records_name_too_long(world, check):
+    world.add_zone("shop.test")
+    world.ns1.tamper = world.ns2.tamper = lambda _, reply: reply.set_rcode(dns.rcode.YXDOMAIN) or reply
+    result = await check()
+    assert result.code == "cname_loop"
+    assert f"turns {PROOF.txt_host} into a name longer" in result.reason
+
+
 @pytest.mark.parametrize("depth", Depth)
 @pytest.mark.parametrize(
     ("text", "code"),

@@ -13,10 +13,16 @@ from domainproof.domains.lifecycle import Check, Step, advance
 from domainproof.domains.model import Domain
 from domainproof.domains.recording import log_step, record_checks
 from domainproof.domains.registry import lock_domain
-from domainproof.proofs.results import Depth, Method
+from domainproof.proofs.results import Code, Depth, Method
 from domainproof.proofs.verifier import check_proof, parse_methods, recheck_proof
 from domainproof.store.leases import Lease
 from domainproof.store.tables.domains import domains
+
+_JUDGED_BY_THE_CLOCK = (Code.DNSSEC_BOGUS, Code.TLS_FAILED)
+_WRONG_CLOCK = (
+    "We cannot judge signatures or certificates, because our clock is wrong. The fault is on our side; the "
+    "operator should set the clock."
+)
 
 
 async def verify_domain(
@@ -57,6 +63,8 @@ async def run_check(
     # Before a verification ends, every method gets its turn, and our network must have worked just now.
     if {source.method, *methods} != set(Method):
         result = await recheck_proof(network, domain.proof, source, tuple(Method), depth, urgent=named)
+    if result.code in _JUDGED_BY_THE_CLOCK and await network.resolver.health.clock_is_wrong():
+        return replace(check, result=replace(result, reason=_WRONG_CLOCK), online=False)
     return replace(check, result=result, online=result.found or await network.resolver.is_online(began))
 
 

@@ -11,10 +11,10 @@ import socket
 import ssl
 from collections.abc import Callable
 
+from domainproof.net import shortages
 from domainproof.net.errors import NetworkError
 
 _READ_SIZE = 16 * 1024  # also bounds the work done between two turns of the event loop
-_OUR_OWN_FAULTS = {errno.EMFILE, errno.ENFILE, errno.ENOBUFS, errno.ENOMEM, errno.EADDRNOTAVAIL}
 
 
 class LocalError(NetworkError):
@@ -155,7 +155,7 @@ class Connection:
             cause = (getattr(error, "reason", None) or "it hung up").replace("_", " ").lower()
             return NetworkError("tls_failed", f"No secure connection to {self.peer} could be made: {cause}.")
         cause = (error.strerror or "no reason given").lower()
-        if error.errno in _OUR_OWN_FAULTS:
+        if shortages.note(error) or error.errno == errno.EADDRNOTAVAIL:
             return LocalError("connect_failed", f"The verifier itself could not open a connection: {cause}.")
         verb = "broke" if self.is_connected else "failed"
         return NetworkError("connect_failed", f"The connection to {self.peer} {verb}: {cause}.")

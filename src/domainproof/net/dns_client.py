@@ -11,10 +11,10 @@ import resource
 import socket
 from collections import deque
 from collections.abc import Iterator
-from contextlib import suppress
 from datetime import timedelta
 
 from domainproof.net import dns_wire as wire
+from domainproof.net import shortages
 from domainproof.net.dns_servers import Endpoint, Query, Server
 from domainproof.net.dns_wire import Reply, Style
 
@@ -27,10 +27,6 @@ _RESEND_AT, _LAST_RESEND_AT = 3, 6
 _QUERIES_PER_PORT = 500
 _REMEMBERED_SERVERS = 10_000
 _MOST_SOCKETS = 4096
-_FAULTS = {
-    errno.ECONNREFUSED: "refused the connection",
-    errno.EMFILE: "was not asked: too many files are open here",
-}
 
 
 class _Channel:
@@ -246,9 +242,12 @@ class DnsClient:
 
     async def _ask_over_tcp(self, query: Query) -> Reply | str:
         message = next(self._ids) + query.style.header + query.question + query.style.edns
-        with suppress(OSError, EOFError):
+        try:
             async with asyncio.timeout(self._timeout):
                 reply = await _exchange(query.server.endpoint, message)
+        except (OSError, EOFError) as error:
+            shortages.note(error)
+        else:
             is_ours = reply[:2] == message[:2] and wire.is_reply_to(query.question, reply)
             if is_ours and not wire.is_truncated(reply):
                 return _parse(query, reply)
@@ -283,7 +282,9 @@ def _parse(query: Query, message: bytes) -> Reply | str:
 
 
 def _describe(error: OSError) -> str:
-    return _FAULTS.get(error.errno or 0, NO_ROUTE)
+    if shortages.note(error):
+        return "was not asked: too many files are open here, or memory is short"
+    return "refused the connection" if error.errno == errno.ECONNREFUSED else NO_ROUTE
 
 
 def _random_ids() -> Iterator[bytes]:

@@ -1,11 +1,15 @@
-"""Whether our own side of DNS works: the resolvers, their validation, and outbound port 53."""
+"""Whether our own side of DNS works: the resolvers, their validation, outbound port 53, and the clock."""
 
 import asyncio
+import struct
+import time
 from collections.abc import Awaitable, Callable
+from contextlib import suppress
 from time import monotonic
 from typing import NamedTuple
 
 from domainproof.net import dns_wire as wire
+from domainproof.net import shortages
 from domainproof.net.delegation import Delegation
 from domainproof.net.dns_authority import FORBIDDEN, NO_ADDRESS, Authority, targets_of
 from domainproof.net.dns_client import DnsClient
@@ -17,6 +21,7 @@ from domainproof.net.errors import NetworkError
 
 _FRESH_SECONDS = 3
 _ROOTS_TRIED = 4
+_VALIDITY = struct.Struct("!8xII")  # of a signature: its end and its start
 
 
 class ResolverReport(NamedTuple):
@@ -44,13 +49,24 @@ class Health:
     async def is_online(self, *, needs_port_53: bool, since: float | None = None) -> bool:
         """Callers share one probe, and its result for a few seconds.
 
-        With `since`, a moment on the monotonic clock, nothing that was heard before it counts.
+        With `since`, a moment on the monotonic clock, nothing that was heard before it counts, and we
+        must not have been short of sockets after it.
         """
         if since is not None:
-            return await self._probe_network(needs_port_53, since)
+            return await self._probe_network(needs_port_53, since) and not shortages.happened_since(since)
         if self._probe is None or (self._probe.done() and monotonic() - self._probed_at > _FRESH_SECONDS):
             self._probe = asyncio.create_task(self._shared_probe(needs_port_53))
         return await asyncio.shield(self._probe)
+
+    async def clock_is_wrong(self) -> bool:
+        """Whether our clock rejects the root zone's signature, which the resolver has found valid."""
+        try:
+            reply = await self._recursion.query("", wire.SOA, wire.RECURSIVE_SIGNED)
+        except NetworkError:
+            return False
+        signatures = [one.data for one in reply.records("", wire.RRSIG) if len(one.data) > _VALIDITY.size]
+        periods = [_VALIDITY.unpack_from(signature) for signature in signatures if reply.validated]
+        return bool(periods) and not any(start <= time.time() <= end for end, start in periods)
 
     async def resolvers(self) -> list[ResolverReport]:
         return await asyncio.gather(*map(self._report, self._recursion.servers))
@@ -86,14 +102,21 @@ class Health:
     async def _probe_network(self, needs_port_53: bool, since: float) -> bool:
         try:
             await self._recursion.query(_uncached_name(), wire.NS)
-            if self._authority.last_heard > since:
-                return True
-            # A filter or a captive network may deny every name, which would pass for an expired domain.
-            if not (await self._recursion.query("", wire.NS)).records("", wire.NS):
-                return False
-            return not needs_port_53 or await self.port_53_is_open() is not False
         except NetworkError:
             return False
+        if not await self._confirms_a_zone():
+            return False
+        if not needs_port_53 or self._authority.last_heard > since:
+            return True
+        return await self.port_53_is_open() is not False
+
+    async def _confirms_a_zone(self) -> bool:
+        """A filter or a captive network may deny every name, which would pass for an expired domain."""
+        for zone in ("", "com"):  # some forwarders do not answer for the root
+            with suppress(NetworkError):
+                if (await self._recursion.query(zone, wire.NS)).records(zone, wire.NS):
+                    return True
+        return False
 
     async def _report(self, server: Server) -> ResolverReport:
         reach = self._client.ask(server, wire.encode_question(_uncached_name(), wire.NS), wire.RECURSIVE)

@@ -17,6 +17,10 @@ from domainproof.text import printable
 _RESOLV_CONF = Path("/etc/resolv.conf")
 
 
+class ResolverGaveUpError(NetworkError):
+    """SERVFAIL, which stands for broken name servers and for a loop of aliases alike."""
+
+
 def system_resolvers(path: Path = _RESOLV_CONF) -> list[Endpoint]:
     """Like the C library, fall back on this machine when none is listed."""
     endpoints = []
@@ -33,6 +37,14 @@ def resolver_fault(reply: Reply) -> str | None:
     """A server that does not recurse sends an empty reply, which must not pass for "no such record"."""
     resolved = reply.recursive or reply.authoritative or reply.answer
     return reply.fault or (None if resolved else "does not resolve names for us")
+
+
+def overlong_name(name: str) -> NetworkError:
+    return NetworkError(
+        "cname_loop",
+        f"An alias for a whole domain (a DNAME record) turns {name} into a name longer than DNS allows. "
+        "Remove that record, or give it a shorter target.",
+    )
 
 
 class Recursion:
@@ -142,10 +154,13 @@ class Lookup:
     def _failure(self, server: Server, outcome: Reply | str) -> NetworkError:
         name, address = self._name or "the root zone", server.endpoint[0]
         fault = outcome if isinstance(outcome, str) else resolver_fault(outcome)
+        if fault == wire.OVERLONG:
+            return overlong_name(name)
         advice = "Check that the name servers set at the domain's registrar are those of its DNS provider."
         if not isinstance(outcome, str) and outcome.rcode == wire.SERVFAIL:
             message = f"The name servers of {name} gave our resolver no usable answer. {advice}"
-        elif outcome == TIMED_OUT:
+            return ResolverGaveUpError("nameservers_unreachable", message)
+        if outcome == TIMED_OUT:
             message = (
                 f"Our resolver at {address} timed out looking up {name}: either it is down or the "
                 f"domain's name servers are. {advice}"

@@ -10,7 +10,8 @@ from domainproof.net.dns_names import MAX_NAME_BYTES, decode_labels, encode_name
 
 A, NS, CNAME, SOA, MX, TXT, AAAA, SRV, DNAME = 1, 2, 5, 6, 15, 16, 28, 33, 39
 DS, RRSIG, NSEC, DNSKEY, NSEC3, HTTPS, CAA = 43, 46, 47, 48, 50, 65, 257
-NOERROR, FORMERR, SERVFAIL, NXDOMAIN, NOTIMP, REFUSED = range(6)
+NOERROR, FORMERR, SERVFAIL, NXDOMAIN, NOTIMP, REFUSED, YXDOMAIN = range(7)
+OVERLONG = "has a DNAME record that makes the name too long"
 
 MAX_RECORDS = 1000
 _MAX_NAME_WORK = 50_000  # bytes and pointers of all names in a message, which compression can multiply
@@ -20,7 +21,12 @@ _HEADER = struct.Struct("!xxHHHHH")
 _RECORD = struct.Struct("!HHIH")
 _ADDRESS_BYTES = {A: 4, AAAA: 16}
 _NAME_TYPES = (NS, CNAME, DNAME)
-_FAULTS = {FORMERR: "rejected the query", SERVFAIL: "reported a failure", REFUSED: "refused to answer"}
+_FAULTS = {
+    FORMERR: "rejected the query",
+    SERVFAIL: "reported a failure",
+    REFUSED: "refused to answer",
+    YXDOMAIN: OVERLONG,
+}
 
 
 class Style(NamedTuple):

@@ -7,6 +7,7 @@ FailureKind = Literal[
     "nameservers_unreachable",
     "dnssec_bogus",
     "domain_not_found",
+    "cname_loop",
     "address_forbidden",
     "connect_failed",
     "tls_failed",

@@ -13,7 +13,7 @@ from domainproof.net.dns_authority import Authority
 from domainproof.net.dns_client import DnsClient
 from domainproof.net.dns_health import Health
 from domainproof.net.dns_names import is_below, is_within, parent
-from domainproof.net.dns_recursion import Recursion
+from domainproof.net.dns_recursion import Recursion, ResolverGaveUpError
 from domainproof.net.dns_servers import doubt_this_task
 from domainproof.net.dns_wire import Record, Reply
 from domainproof.net.errors import NetworkError
@@ -48,11 +48,19 @@ class Resolver:
     async def addresses(self, host: str) -> list[str]:
         """The host's IPv4 and then IPv6 addresses, not yet guarded. Raises NetworkError if there is none."""
         host = host.lower().removesuffix(".")
-        addresses, reply = await self._find_addresses(host)
+        try:
+            addresses, reply = await self._find_addresses(host)
+        except ResolverGaveUpError:
+            chain = []
+            with suppress(NetworkError):
+                chain = await self._follow_aliases(host)
+            _require_an_end(host, chain)
+            raise
         if addresses:
             return addresses
         await self._require_registered(host, reply)
         chain = _chain(host, reply)
+        _require_an_end(host, chain)
         subject = f"{host} is an alias (CNAME) of {chain[-1]}, which" if chain else host
         raise NetworkError(
             "host_unresolved",
@@ -101,18 +109,8 @@ class Resolver:
 
     async def cnames(self, host: str) -> list[str]:
         """The targets along the host's chain of aliases, in order. Raises NetworkError."""
-        chain = [host]
-        while len(chain) <= MAX_CNAMES:
-            try:
-                target = (await self.recursion.query(chain[-1], wire.CNAME)).alias(chain[-1])
-            except NetworkError:
-                if len(chain) == 1:
-                    raise
-                break
-            if target is None or target in chain:
-                break
-            chain.append(target)
-        return chain[1:]
+        chain = await self._follow_aliases(host)
+        return [target for target in dict.fromkeys(chain) if target != host][:MAX_CNAMES]
 
     async def is_online(self, since: float | None = None) -> bool:
         """Whether our own resolver and network work, so that a failed check says something of its domain."""
@@ -124,6 +122,21 @@ class Resolver:
             lookup.cancel()
         await asyncio.gather(*lookups, self.health.aclose(), return_exceptions=True)
         await self._client.aclose()
+
+    async def _follow_aliases(self, host: str) -> list[str]:
+        """Ask for one link at a time, up to the first that repeats or is one too many."""
+        chain = [host]
+        while len(chain) <= MAX_CNAMES + 1 and chain[-1] not in chain[:-1]:
+            try:
+                target = (await self.recursion.query(chain[-1], wire.CNAME)).alias(chain[-1])
+            except NetworkError:
+                if len(chain) == 1:
+                    raise
+                break
+            if target is None:
+                break
+            chain.append(target)
+        return chain[1:]
 
     async def _find_addresses(self, host: str) -> tuple[list[str], Reply]:
         """One family's failure is overlooked only if the other has addresses."""
@@ -186,15 +199,33 @@ def _not_registered(host: str) -> NetworkError:
     )
 
 
+def _require_an_end(host: str, chain: list[str]) -> None:
+    if len({host, *chain}) <= len(chain):
+        fault = f"in a circle, through {chain[0]}"
+    elif len(chain) > MAX_CNAMES:
+        fault = f"through more than {MAX_CNAMES} aliases"
+    else:
+        return
+    raise NetworkError(
+        "cname_loop",
+        f"The alias (CNAME record) at {host} leads {fault}. Point it at the web server's name, or replace "
+        "it with an A or AAAA record.",
+    )
+
+
 def _chain(host: str, reply: Reply) -> list[str]:
+    """The targets in order, with one more than the limit if they go on."""
     chain: list[str] = []
-    while len(chain) < MAX_CNAMES and (target := reply.alias(chain[-1] if chain else host)) is not None:
+    while len(chain) <= MAX_CNAMES and (target := reply.alias(chain[-1] if chain else host)) is not None:
         chain.append(target)
     return chain
 
 
 def _answered_addresses(host: str, reply: Reply) -> list[str]:
-    return _addresses([host, *_chain(host, reply)][-1], reply.answer) if reply.answer else []
+    if not reply.answer:
+        return []
+    chain = _chain(host, reply)
+    return _addresses([host, *chain][-1], reply.answer) if len(chain) <= MAX_CNAMES else []
 
 
 def _addresses(name: str, records: Iterable[Record]) -> list[str]:

@@ -1,10 +1,14 @@
 """The DNS proof: a cheap miss, a careful hit."""
 
 from contextlib import suppress
+from time import monotonic
 
+from domainproof.net import shortages
 from domainproof.net.delegation import Delegation
 from domainproof.net.dns_authority import MAX_ADDRESSES
 from domainproof.net.dns_client import KNOWN_SILENT, NO_ROUTE, TIMED_OUT
+from domainproof.net.dns_recursion import overlong_name
+from domainproof.net.dns_wire import OVERLONG
 from domainproof.net.errors import NetworkError
 from domainproof.net.resolver import Resolver
 from domainproof.proofs import txt_reasons as reasons
@@ -18,6 +22,10 @@ from domainproof.proofs.wildcards import hidden_wildcard
 
 _POLL_TRIES = 3
 _COSTS_NO_TRY = (KNOWN_SILENT, NO_ROUTE)
+_SHORTAGE = (
+    "We ran out of open files or memory while asking the name servers. The fault is on our side; the "
+    "operator should raise the limit on open files."
+)
 
 
 async def check_txt(
@@ -31,7 +39,7 @@ async def check_txt(
     miss = await _poll(resolver, proof, known) if known and depth is Depth.POLL else None
     if known and miss and not (_suggests_a_move(miss) and await resolver.has_moved(known)):
         return miss
-    search, delegation = Search(resolver, proof), None
+    search, delegation, began = Search(resolver, proof), None, monotonic()
     try:
         async with time_limit(resolver, proof):
             delegation = await resolver.delegation(proof.host)
@@ -41,8 +49,15 @@ async def check_txt(
             await search.follow(proof.txt_host, delegation)
             result = await _conclude(resolver, proof, delegation, search.findings)
     except NetworkError as error:
-        return _failure(Code(error.kind), str(error), delegation, *search.findings.rows)
-    if depth is Depth.DIAGNOSE and result.code in (Code.TXT_MISSING, Code.TXT_MISMATCH):
+        result = _failure(Code(error.kind), str(error), delegation, *search.findings.rows)
+    rows = result.evidence.answers
+    if shortages.happened_since(began):  # a server that we could not ask must not pass for a silent one
+        return _failure(Code.NAMESERVERS_UNREACHABLE, _SHORTAGE, delegation, *rows)
+    if result.code is Code.NAMESERVERS_UNREACHABLE and not any(row.has_proof for row in rows):
+        for row in rows:
+            if row.status == OVERLONG:
+                return _failure(Code.CNAME_LOOP, str(overlong_name(row.name)), delegation, *rows)
+    if delegation and depth is Depth.DIAGNOSE and result.code in (Code.TXT_MISSING, Code.TXT_MISMATCH):
         with suppress(NetworkError):
             async with time_limit(resolver, proof):
                 return await _diagnose(resolver, search, proof, delegation, result)
