@@ -10,7 +10,7 @@ import dns.rrset
 import pytest
 
 from domainproof.net import dns_wire as wire
-from domainproof.net.dns_client import KNOWN_SILENT, TIMED_OUT, DnsClient
+from domainproof.net.dns_client import KNOWN_SILENT, TIMED_OUT, DnsClient, socket_address
 from domainproof.net.dns_servers import MAX_IN_FLIGHT, Server
 from tests.support.nameserver import BRIEF, DnsWorld
 
@@ -202,3 +202,10 @@ async def test_closing_ends_every_query_and_leaves_the_client_usable(world, clie
     assert all(future.done() for future in pending)
     world.ns1.silent = False
     assert texts(await ask()) == [b"real"]
+
+
+def test_a_link_local_resolver_keeps_its_interface():
+    index, name = socket.if_nameindex()[0]
+    assert socket_address((f"fe80::1%{name}", 53)) == ("fe80::1", 53, 0, index)
+    assert socket_address(("fe80::1%7", 53)) == ("fe80::1", 53, 0, 7)
+    assert socket_address(("::1", 53)) == ("::1", 53)

@@ -42,7 +42,7 @@ class _Channel:
         self.socket = socket.socket(family, socket.SOCK_DGRAM)
         try:
             self.socket.setblocking(False)
-            self.socket.connect(server.endpoint)
+            self.socket.connect(socket_address(server.endpoint))
         except OSError:
             self.socket.close()
             raise
@@ -258,6 +258,15 @@ class DnsClient:
         if query and not stream.cancelled():
             self._finish(query, stream.result())
             self._hand_out_sockets()
+
+
+def socket_address(endpoint: Endpoint) -> Endpoint | tuple[str, int, int, int]:
+    """`connect` ignores the interface in a resolver's `fe80::1%eth0` unless it is given apart."""
+    if "%" not in endpoint[0]:
+        return endpoint
+    address, _, interface = endpoint[0].partition("%")
+    index = int(interface) if interface.isdecimal() else socket.if_nametoindex(interface)
+    return address, endpoint[1], 0, index
 
 
 def _turn_away(queries: list[Query]) -> None:
