@@ -37,3 +37,18 @@ async def test_only_their_own_organization_manages_members_and_invitations(ctx, 
     assert (await api.ok("PATCH", path, {"role": "admin"}))["role"] == "admin"
     assert await api.ok("DELETE", path) == {"status": "removed"}
     assert len((await api.ok("GET", "/team"))["members"]) == 1
+
+
+async def test_a_token_grants_no_role_that_can_do_more_than_itself(ctx, api, org):
+    path = f"/team/members/{(await add_member(ctx, org, 'member')).id}"
+    invite = {"email": "ada@example.com"}
+    writer = await api.as_token(org, scopes=["org:write"])
+    narrow = await api.as_token(org, scopes=["domains:read", "scopes:read", "org:read", "org:write"])
+    assert refusal(await writer.post("/invites", json=invite)) == (403, "forbidden")
+    for role in ("admin", "owner"):
+        assert refusal(await narrow.post("/invites", json=invite | {"role": role})) == (403, "forbidden")
+        assert refusal(await narrow.patch(path, json={"role": role})) == (403, "forbidden")
+    assert (await narrow.post("/invites", json=invite)).status_code == 201
+
+    await api.ok("PATCH", path, {"role": "owner"})
+    assert (await writer.ok("PATCH", path, {"role": "admin"}))["role"] == "admin"

@@ -11,6 +11,7 @@ TokenScope = Literal["domains:read", "domains:write", "scopes:read", "scopes:wri
 
 ROLES: tuple[Role, ...] = get_args(Role)  # lowest first
 TOKEN_SCOPES: tuple[TokenScope, ...] = get_args(TokenScope)
+_SEEN_BY_MEMBERS: tuple[TokenScope, ...] = ("domains:read", "scopes:read", "org:read")  # in the console
 
 
 def read_role(text: str) -> Role:
@@ -60,6 +61,15 @@ class Actor:
     def require_may_grant(self, role: Role) -> None:
         if not self.is_at_least(role):
             raise ForbiddenError(f"You cannot grant the role {role}, which is above yours, {self.role}.")
+
+    def require_scopes_of(self, role: Role) -> None:
+        """A person has no scopes to limit them, so a narrow token must not raise one to `role`."""
+        opened = _SEEN_BY_MEMBERS if role == "member" else TOKEN_SCOPES
+        if missing := [scope for scope in opened if scope not in self.scopes]:
+            raise ForbiddenError(
+                f"The role {role} can do more than this token, which lacks {listed(missing, 'and')}. "
+                "Grant it in the console, or with a token that has those scopes too."
+            )
 
     def require_scope(self, scope: TokenScope) -> None:
         if scope not in self.scopes:

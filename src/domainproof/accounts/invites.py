@@ -142,6 +142,7 @@ def read_invites(tx: Connection, now: datetime, where: ColumnElement[bool]) -> l
 def _make_room(tx: Connection, actor: Actor, invite: Invite) -> None:
     actor.require_role("admin")
     actor.require_may_grant(invite.role)
+    actor.require_scopes_of(invite.role)
     require_unused_email(tx, actor.org_id, invite.email)
     size = len(read_members(tx, users.c.org_id == actor.org_id))
     for other in read_invites(tx, invite.created_at, invites.c.org_id == actor.org_id):

@@ -40,6 +40,8 @@ async def change_role(ctx: Context, actor: Actor, user_id: str, role: str) -> Me
         current = lock_team_as(tx, actor)
         member = _manageable_member(tx, current, user_id)
         current.require_may_grant(new_role)
+        if new_role in roles_above(member.role):
+            current.require_scopes_of(new_role)
         if new_role != "owner":
             _require_another_owner(tx, member)
         above = roles_above(new_role)

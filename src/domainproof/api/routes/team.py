@@ -79,7 +79,10 @@ async def get_team(ctx: Ctx, actor: OrgReader) -> Json:
     responses=refusals({409: "`already_member`, or `team_limit_reached`."}),
 )
 async def create_invite(ctx: Ctx, actor: OrgWriter, body: NewInvite) -> Json:
-    """The role cannot be above the caller's. Inviting an address again ends its earlier link."""
+    """The role cannot be above the caller's. Inviting an address again ends its earlier link.
+
+    To invite a member the token needs the three read scopes too, and for an admin or an owner every scope.
+    """
     return (await invites.create_invite(ctx, actor, body.email, body.role)).to_json()
 
 
@@ -96,7 +99,10 @@ async def revoke_invite(ctx: Ctx, actor: OrgWriter, invite_id: str) -> Json:
     responses=_LAST_OWNER,
 )
 async def change_role(ctx: Ctx, actor: OrgWriter, user_id: str, body: RoleChange) -> Json:
-    """Neither the old role nor the new can be above the caller's. A demotion lowers the member's tokens."""
+    """Neither the old role nor the new can be above the caller's. A demotion lowers the member's tokens.
+
+    A promotion needs a token with every scope.
+    """
     return (await team.change_role(ctx, actor, user_id, body.role)).to_json()
 
 
