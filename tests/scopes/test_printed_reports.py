@@ -20,9 +20,11 @@ FINDING = {"host": "shop.test", "title": "Öffnung", "severity": "high"}
 ONE = json.dumps(FINDING, ensure_ascii=False)
 
 
-def read(printed, hosts=HOSTS, secrets=()):
+def read(printed, hosts=HOSTS, secrets=(), **options):
     content = printed if isinstance(printed, bytes) else json.dumps(printed).encode()
-    return read_report(content, hosts, Redactor(Login("ann", secret) for secret in secrets)).findings
+    return read_report(
+        content, hosts, Redactor(Login("ann", secret) for secret in secrets), **options
+    ).findings
 
 
 def sarif(*results, rule=None, **run):
@@ -125,6 +127,14 @@ def test_a_sarif_score_goes_before_its_level(fields, rule, severity):
     assert read(sarif(result(**fields), rule=rule)) == [
         ("shop.test", "Rule one", severity, "https://shop.test/a", "Seen.")
     ]
+
+
+def test_a_whitebox_run_files_source_findings_under_its_first_host():
+    log = sarif(result("src/app.py"), result("file:///src/db.py"), result("https://api.shop.test/v1"))
+    assert [found.host for found in read(log, is_whitebox=True)] == [HOSTS[0], HOSTS[0], HOSTS[1]]
+    for elsewhere in (result("https://other.test/"), result("a.py", properties={"host": "other.test"})):
+        with pytest.raises(InvalidInputError, match="is not attackable"):
+            read(sarif(elsewhere), is_whitebox=True)
 
 
 def test_sarif_hosts_come_from_uris():

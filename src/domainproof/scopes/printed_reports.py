@@ -28,14 +28,19 @@ class Report(NamedTuple):
 
 
 def read_report(
-    printed: bytes, attackable: Sequence[str], redact: Redactor, *, is_cut_short: bool = False
+    printed: bytes,
+    attackable: Sequence[str],
+    redact: Redactor,
+    *,
+    is_cut_short: bool = False,
+    is_whitebox: bool = False,
 ) -> Report:
     """Blocks. Returns every finding or raises InvalidInputError; nothing printed means none.
 
     The output of a command that was stopped or failed `is_cut_short`: its last line may be half a finding.
     """
     reader = _Reader(decode_text(printed), is_cut_short)
-    every = (entry for value in reader.values() for entry in _entries(value, attackable))
+    every = (entry for value in reader.values() for entry in _entries(value, attackable, is_whitebox))
     findings = checked_findings(list(islice(every, MAX_FINDINGS + 1)), attackable, redact)
     return Report(findings, reader.has_other_text)
 
@@ -76,13 +81,13 @@ class _Reader:
         return end
 
 
-def _entries(value: object, attackable: Sequence[str]) -> Iterable[object]:
+def _entries(value: object, attackable: Sequence[str], is_whitebox: bool) -> Iterable[object]:
     if not isinstance(value, dict):
         return value if isinstance(value, list) else [value]
     if "findings" in value:
         found = value["findings"]  # Go writes an empty list as null
         return found if isinstance(found, list) else [] if found is None else [found]
     if "runs" in value:
-        return sarif_findings(value, attackable)
+        return sarif_findings(value, attackable, is_whitebox=is_whitebox)
     is_our_briefing = {"manifest", "test_users"} <= value.keys()
     return [] if is_our_briefing or not value else [value]

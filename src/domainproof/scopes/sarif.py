@@ -15,8 +15,12 @@ _WEB_ADDRESS = re.compile(r"(https?):/+(\S+)", re.IGNORECASE)  # joined as a pat
 _PLACEHOLDER = re.compile(r"\{([0-9]{1,3})\}")
 
 
-def sarif_findings(log: dict[str, Any], attackable: Sequence[str]) -> Iterator[dict[str, Any]]:
-    """A result that names no host is for the attackable one, if it is alone. Raises InvalidInputError."""
+def sarif_findings(
+    log: dict[str, Any], attackable: Sequence[str], *, is_whitebox: bool
+) -> Iterator[dict[str, Any]]:
+    """Raises InvalidInputError."""
+    # Source code belongs to a whole scope. Under its first host, a fault in it is counted once.
+    default_host = attackable[0] if is_whitebox or len(attackable) == 1 else None
     if not isinstance(log["runs"], list):
         raise InvalidInputError("The SARIF log's runs are not a list.")
     for run in log["runs"]:
@@ -32,9 +36,10 @@ def sarif_findings(log: dict[str, Any], attackable: Sequence[str]) -> Iterator[d
             if not _is_fault(result):
                 continue
             finding = _finding(run, result, _rule(run, rules, result), attackable)
+            finding["host"] = finding["host"] or default_host
             if not finding["host"]:
                 raise InvalidInputError(
-                    f"SARIF result {number} names no host, and the run has several. "
+                    f"SARIF result {number} names no host, and this blackbox run has several. "
                     "Give it a URL as its location, or set its properties.host."
                 )
             yield finding
@@ -55,7 +60,7 @@ def _finding(run: object, result: object, rule: object, attackable: Sequence[str
     line = _at(result, "locations", 0, "physicalLocation", "region", "startLine")
     is_in_file = isinstance(line, int) and place and not _host_of(place)
     return {
-        "host": host or (attackable[0] if len(attackable) == 1 else None),
+        "host": host,
         "title": _rule_name(rule) or _text(result, "ruleId") or (message or "").strip().partition("\n")[0],
         "severity": _severity(result, rule),
         "location": place,

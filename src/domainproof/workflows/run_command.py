@@ -163,11 +163,15 @@ class _Supervision:
     def _read(self, printed: bytes, is_cut_short: bool) -> tuple[Report, str | None]:
         if len(printed) > MAX_REPORT_BYTES:
             return Report([], False), _TOO_LARGE
+        manifest = self._allowed.manifest
+        attackable, is_whitebox = manifest["attackable"], manifest["scan_type"] == "whitebox"
         try:
-            attackable = self._allowed.manifest["attackable"]
-            return read_report(printed, attackable, self._redact, is_cut_short=is_cut_short), None
+            report = read_report(
+                printed, attackable, self._redact, is_cut_short=is_cut_short, is_whitebox=is_whitebox
+            )
         except InvalidInputError as error:
             return Report([], False), error.message
+        return report, None
 
     def _keep(self, printed: bytes) -> Path:
         """A scan may have taken hours, so output that could not be stored is not thrown away."""
