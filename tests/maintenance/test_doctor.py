@@ -7,6 +7,9 @@ from types import SimpleNamespace
 
 import pytest
 from dns.flags import AD
+from dns.name import root
+from dns.rdatatype import SOA
+from dns.rrset import from_text
 from sqlalchemy import text
 
 from domainproof.maintenance.doctor import examine
@@ -124,6 +127,18 @@ async def test_a_closed_port_53_fails_and_a_careless_resolver_warns(doctor, dns)
     dns.recursor.tamper = None
     dns.root.tamper = lambda query, reply: None
     assert await doctor(network__dns_timeout="1s") == {"port 53": "failed", "dnssec": "warning"}
+
+
+async def test_a_clock_that_rejects_the_root_signature_fails(doctor, dns):
+    signature = "SOA 13 0 300 20010201000000 20010101000000 1 . AAAA"
+
+    def signed_long_ago(query, reply):
+        if query.question[0].name == root and query.question[0].rdtype == SOA:
+            reply.answer.append(from_text(".", 300, "IN", "RRSIG", signature))
+        return validating(query, reply)
+
+    dns.recursor.tamper = signed_long_ago
+    assert await doctor() == {"dnssec": "failed"}
 
 
 async def test_rejected_credentials_are_reported_but_not_marked(doctor, ctx, account):

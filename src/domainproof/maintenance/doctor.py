@@ -132,7 +132,7 @@ class _Doctor:
         needs = "network.resolvers"
         return [
             *await self.check("resolver", ask_resolvers, needs),
-            *await self.in_thread("dnssec", lambda: services.judge_dnssec(reports), needs),
+            *await self.check("dnssec", lambda: services.check_dnssec(network, reports), needs),
             *await self.check(
                 "port 53", lambda: services.check_port_53(network), needs, "network.authoritative"
             ),

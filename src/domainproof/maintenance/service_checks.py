@@ -39,10 +39,15 @@ def judge_resolvers(reports: list[ResolverReport]) -> list[Finding]:
     return found
 
 
-def judge_dnssec(reports: list[ResolverReport]) -> Finding:
+async def check_dnssec(network: Network, reports: list[ResolverReport]) -> Finding:
     working = [report for report in reports if not report.fault]
     if not working:
         return skipped("No resolver answers.")
+    if await network.resolver.health.clock_is_wrong():
+        return failed(
+            SettingsError("Our clock rejects the root zone's signature, which the resolver accepts."),
+            "Set the clock (timedatectl set-ntp true). Until then signed zones and HTTPS sites may fail.",
+        )
     if careless := [report for report in working if not report.validates_dnssec]:
         return warning(
             f"{_named(careless)} did not validate DNSSEC, so forged answers for signed zones go unnoticed.",
