@@ -120,9 +120,7 @@ async def test_twenty_manual_sends_are_the_limit_whatever_is_removed(
     assert (await send_test_event(ctx, admin, fresh.id)).status == "succeeded"
 
 
-async def test_a_redelivery_has_the_same_event_and_body_and_is_tried_once(
-    ctx, org, admin, endpoint, receiver
-):
+async def test_a_redelivery_has_the_same_event_and_body(ctx, org, admin, endpoint, receiver):
     await raise_events(ctx, org.id)
     await deliver(ctx)
     (original,) = await list_deliveries(ctx, admin, endpoint.id)
@@ -134,4 +132,4 @@ async def test_a_redelivery_has_the_same_event_and_body_and_is_tried_once(
     assert (second.body, second.headers["Service-Event-Id"]) == (first.body, original.event_id)
     assert second.headers["Service-Delivery-Id"] == again.id != original.id
     assert await list_deliveries(ctx, admin, endpoint.id) == [again, original]
-    assert again.status == "failed"
+    assert (again.status, again.response_status) == ("pending", 500)

@@ -8,7 +8,7 @@ import pytest
 
 from domainproof import verify_signature
 from domainproof.webhooks import upkeep
-from domainproof.webhooks.deliveries import list_deliveries, send_test_event
+from domainproof.webhooks.deliveries import list_deliveries, redeliver, send_test_event
 from domainproof.webhooks.endpoints import add_endpoint, get_endpoint, rotate_secret, set_enabled
 from domainproof.webhooks.notifications import list_notifications
 from tests.support.installation import run_cron, stored_events
@@ -176,3 +176,43 @@ async def test_history_goes_after_thirty_days_but_the_undelivered_is_sent(
     (delivery,) = await list_deliveries(ctx, admin, endpoint.id)
     assert delivery.status == "succeeded" and "waited" in delivery.body
     assert await stored_events(ctx) == []
+
+
+async def test_a_quiet_endpoint_is_disabled_by_its_first_failure_after_three_days(ctx, org, admin, endpoint):
+    await send_every(ctx, org.id, "1s", 1)
+    for minutes in (1, 5, 30, 120, 300, 600, 600):
+        ctx.clock.advance(timedelta(minutes=minutes))
+        await deliver(ctx)
+    await send_every(ctx, org.id, "45h", 1)
+    assert not (await get_endpoint(ctx, admin, endpoint.id)).enabled
+
+
+async def test_a_fresh_failure_after_our_downtime_disables_nothing(ctx, org, admin, endpoint):
+    await send_every(ctx, org.id, "1s", 1)
+    ctx.clock.advance("20d")
+    await send_test_event(ctx, admin, endpoint.id)
+    assert (await get_endpoint(ctx, admin, endpoint.id)).enabled
+
+
+async def test_a_failed_redelivery_is_retried_but_one_series_runs_at_a_time(
+    ctx, org, admin, endpoint, receiver
+):
+    receiver.reply = Reply()
+    await send_every(ctx, org.id, "1s", 1)
+    (original,) = await list_deliveries(ctx, admin, endpoint.id)
+    receiver.reply = DOWN
+    assert [(await redeliver(ctx, admin, original.id)).status for _ in range(2)] == ["pending", "failed"]
+
+    receiver.reply = Reply()
+    ctx.clock.advance("1m")
+    assert await deliver(ctx) == 1
+    assert receiver.requests[-1].body == original.body.encode()
+
+
+async def test_no_redelivery_of_a_ping_or_to_a_disabled_endpoint_is_retried(ctx, org, admin, endpoint):
+    ping = await send_test_event(ctx, admin, endpoint.id)
+    assert (await redeliver(ctx, admin, ping.id)).status == "failed"
+    await send_every(ctx, org.id, "1s", 1)
+    await set_enabled(ctx, admin, endpoint.id, enabled=False)
+    dropped = (await list_deliveries(ctx, admin, endpoint.id))[0]
+    assert (await redeliver(ctx, admin, dropped.id)).status == "failed"

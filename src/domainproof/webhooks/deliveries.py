@@ -22,6 +22,7 @@ from domainproof.webhooks.recording import (
     log_attempt,
     record_health,
 )
+from domainproof.webhooks.schedule import next_attempt
 from domainproof.webhooks.sending import Receiver, send
 
 LOG_LENGTH = 50
@@ -56,17 +57,17 @@ async def send_test_event(ctx: Context, actor: Actor, endpoint_id: str) -> Deliv
     """Send a `ping` now, even to a disabled endpoint, and return how it went. It is never retried."""
     event_id, now = new_id("evt"), ctx.clock.now()
     body = render_body(event_id, "ping", actor.org_id, {"endpoint_id": endpoint_id}, now)
-    return await _send_once(ctx, actor, Delivery(new_id("dlv"), endpoint_id, event_id, "ping", body, now))
+    return await _send_now(ctx, actor, Delivery(new_id("dlv"), endpoint_id, event_id, "ping", body, now))
 
 
 async def redeliver(ctx: Context, actor: Actor, delivery_id: str) -> Delivery:
-    """Send the same event and body now, once, as a new delivery. The original keeps its own retries."""
+    """Send the same event and body now, as a new delivery, and return how that first attempt went."""
     old = await get_delivery(ctx, actor, delivery_id)
     again = Delivery(new_id("dlv"), old.endpoint_id, old.event_id, old.event_type, old.body, ctx.clock.now())
-    return await _send_once(ctx, actor, again)
+    return await _send_now(ctx, actor, again)
 
 
-async def _send_once(ctx: Context, actor: Actor, delivery: Delivery) -> Delivery:
+async def _send_now(ctx: Context, actor: Actor, delivery: Delivery) -> Delivery:
     def admit(tx: Connection) -> Receiver:
         endpoint = managed_endpoint(tx, actor, delivery.endpoint_id)
         lock_owner(tx, endpoint.org_id)
@@ -76,16 +77,30 @@ async def _send_once(ctx: Context, actor: Actor, delivery: Delivery) -> Delivery
     receiver = await ctx.db.write(admit)
     attempt = await send(ctx, receiver, delivery)
     now = ctx.clock.now()
-    sent = after_attempt(delivery, attempt, now, retry_at=None)
 
-    def store(tx: Connection) -> None:
-        for endpoint in lock_endpoints(tx, {sent.endpoint_id}):  # none, if it was removed meanwhile
+    def store(tx: Connection) -> Delivery:
+        locked = lock_endpoints(tx, {delivery.endpoint_id})  # none, if it was removed meanwhile
+        is_retried = any(endpoint.enabled for endpoint in locked) and _needs_retries(tx, delivery)
+        sent = after_attempt(delivery, attempt, now, next_attempt(1, now) if is_retried else None)
+        for endpoint in locked:
             tx.execute(insert(deliveries).values(delivery_columns(sent, now)))
-            record_health(tx, now, endpoint, [attempt])
+            if record_health(tx, now, endpoint, [attempt]) and sent.status == "pending":
+                return sent._replace(status="dropped", next_attempt_at=None)
+        return sent
 
-    await ctx.db.write(store)
+    sent = await ctx.db.write(store)
     log_attempt(sent, receiver.host)
     return sent
+
+
+def _needs_retries(tx: Connection, delivery: Delivery) -> bool:
+    """An event has one series of retries to an endpoint at a time, however often it is redelivered."""
+    under_way = select(deliveries.c.id).where(
+        deliveries.c.endpoint_id == delivery.endpoint_id,
+        deliveries.c.event_id == delivery.event_id,
+        deliveries.c.status == "pending",
+    )
+    return delivery.event_type != "ping" and tx.scalar(under_way.limit(1)) is None
 
 
 def _count_manual_send(tx: Connection, now: datetime, org_id: str | None) -> None:

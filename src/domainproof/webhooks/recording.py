@@ -5,7 +5,7 @@ from datetime import datetime, timedelta
 from typing import Any
 
 import structlog
-from sqlalchemy import Connection, select, update
+from sqlalchemy import Connection, or_, select, update
 
 from domainproof import metrics
 from domainproof.store.leases import AnyRow
@@ -13,7 +13,7 @@ from domainproof.store.tables.webhooks import deliveries, endpoints
 from domainproof.webhooks.endpoints import change_endpoint, disable_endpoint
 from domainproof.webhooks.model import Delivery, DeliveryLane, Status
 from domainproof.webhooks.notifications import notify
-from domainproof.webhooks.schedule import DISABLE_AFTER, Streak
+from domainproof.webhooks.schedule import DISABLE_AFTER, LONGEST_WAIT, Streak
 from domainproof.webhooks.sending import Attempt
 
 log = structlog.get_logger()
@@ -59,7 +59,7 @@ def record_health(tx: Connection, now: datetime, endpoint: AnyRow, attempts: Seq
         if attempt.succeeded:
             streak = Streak()
         elif attempt.online:
-            streak = streak.after_failure(now)
+            streak = streak.after_failure(now, were_we_away=_were_we_away(tx, now, endpoint.id, streak))
     if streak != before:
         change_endpoint(tx, endpoint.id, streak._asdict())
     if streak.is_too_long:
@@ -76,6 +76,19 @@ def record_health(tx: Connection, now: datetime, endpoint: AnyRow, attempts: Seq
         due = waiting.where(deliveries.c.lane.in_(DeliveryLane), deliveries.c.next_attempt_at <= now)
         tx.execute(due.values(next_attempt_at=now + PAUSE_AFTER_TIMEOUTS))
     return False
+
+
+def _were_we_away(tx: Connection, now: datetime, endpoint_id: str, streak: Streak) -> bool:
+    """Tells our downtime from a quiet spell, in which no delivery was waiting to be tried."""
+    long_ago = now - LONGEST_WAIT
+    if streak.last_failure_at is None or streak.last_failure_at >= long_ago:
+        return False
+    waited = select(deliveries.c.id).where(
+        deliveries.c.endpoint_id == endpoint_id,
+        deliveries.c.created_at < long_ago,
+        or_(deliveries.c.status == "pending", deliveries.c.finished_at == now),
+    )
+    return tx.scalar(waited.limit(1)) is not None
 
 
 def log_attempt(delivery: Delivery, host: str) -> None:

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 RETRY_GAPS = tuple(timedelta(minutes=minutes) for minutes in (1, 5, 30, 120, 300, 600, 600))
 DISABLE_AFTER = timedelta(days=3)
-# A longer wait between two failures may be our own downtime or a jump of the clock.
-LONGEST_COUNTED_GAP = timedelta(days=1)
+# No retry waits this long, unless we were down or the clock jumped.
+LONGEST_WAIT = timedelta(days=1)
 
 
 def next_attempt(attempts: int, now: datetime) -> datetime | None:
@@ -25,8 +25,9 @@ class Streak(NamedTuple):
     def is_too_long(self) -> bool:
         return self.failing_for is not None and self.failing_for >= DISABLE_AFTER
 
-    def after_failure(self, now: datetime) -> "Streak":
+    def after_failure(self, now: datetime, *, were_we_away: bool) -> "Streak":
         if self.last_failure_at is None or self.failing_for is None:
             return Streak(now, now, timedelta())
-        gap = min(max(now - self.last_failure_at, timedelta()), LONGEST_COUNTED_GAP)
-        return Streak(self.failing_since, now, self.failing_for + gap)
+        gap = max(now - self.last_failure_at, timedelta())
+        counted = min(gap, LONGEST_WAIT) if were_we_away else gap
+        return Streak(self.failing_since, now, self.failing_for + counted)

@@ -210,7 +210,8 @@ def _report(delivery: Delivery, *, json: bool) -> None:
     if json:
         print_json(delivery.to_json())
     else:
-        print(f"Delivery {delivery.id} of {delivery.event_type} {delivery.status}: {_result(delivery)}")
+        outcome = "failed, and will be retried" if delivery.status == "pending" else delivery.status
+        print(f"Delivery {delivery.id} of {delivery.event_type} {outcome}: {_result(delivery)}")
         if delivery.response_body:
             print(f"Reply: {printable(delivery.response_body.strip(), KEPT_RESPONSE_BYTES)}")
     if delivery.status != "succeeded":
