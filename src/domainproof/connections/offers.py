@@ -39,7 +39,7 @@ async def get_offer(ctx: Context, domain: Domain) -> Offer:
     is_live = not task.is_moot(domain)
     will_try = task.stage == "requested" or (task.stage == "automatic" and ctx.settings.polling.auto_verify)
     next_attempt_at = task.due_at if is_live and will_try else None
-    is_settled = domain.is_verified and not domain.failure_code
+    is_settled = domain.has_proof_in_place
     return Offer(
         provider, bool(working), task.published_at, next_attempt_at, None if is_settled else task.problem
     )

@@ -4,6 +4,7 @@ import re
 from typing import NamedTuple
 
 from domainproof.errors import InvalidInputError
+from domainproof.scopes.constraints import TIME_OF_DAY
 
 _WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
 # By the last three fields of a cron expression.
@@ -13,7 +14,6 @@ DAYS = {
     **{f"* * {number % 7}": f"Every {name}" for number, name in enumerate(_WEEKDAYS, 1)},
     "1 * *": "On the first of each month",
 }
-_TIME_OF_DAY = re.compile(r"([01][0-9]|2[0-3]):([0-5][0-9])")
 _AT_ONE_TIME = re.compile(r"([0-9]{1,2}) ([0-9]{1,2}) (.*)")
 
 
@@ -28,7 +28,7 @@ class Recurrence(NamedTuple):
         return cls(found[3], f"{found[2]:0>2}:{found[1]:0>2}") if found and found[3] in DAYS else None
 
     def to_cron(self) -> str:
-        found = _TIME_OF_DAY.fullmatch(self.at)
+        found = TIME_OF_DAY.fullmatch(self.at)
         if not found or self.days not in DAYS:
             raise InvalidInputError("Choose the days, and a time of day from 00:00 to 23:59.")
         return f"{int(found[2])} {int(found[1])} {self.days}"

@@ -46,7 +46,8 @@ class Worker(Generic[Result]):
         self._slots_held: Counter[str] = Counter()
         self._finished: list[_Finished[Result]] = []
         self._awake = asyncio.Event()
-        self._stopping = self._saw_more = False
+        self._stopping = False
+        self._saw_more = False  # the last turn has already looked for this one
         self._throttle = Throttle() if lane.is_bulk else None
         self._renewed_at = self._turned_at = time.monotonic()
 
@@ -120,7 +121,8 @@ class Worker(Generic[Result]):
             if held := [*self._running, *(finished.held for finished in self._finished)]:
                 await db.write(lambda tx: self.lane.queue.renew(tx, clock.now(), held))
             self._renewed_at = time.monotonic()
-        waiting, self._saw_more = self._saw_more or await self._look(), False
+        waiting = self._saw_more or await self._look()
+        self._saw_more = False
         storing = min(len(self._finished), 4 * BATCH)
         busy = len(self._running) + len(self._finished) - storing
         free = min(self.lane.slots - busy, self._throttle.step if self._throttle else BATCH) if waiting else 0

@@ -44,7 +44,7 @@ class Instructions(NamedTuple):
 
 async def look_up_instructions(ctx: Context, domain: Domain) -> Instructions:
     """Takes at most PATIENCE, and asks DNS nothing while the proof is in place."""
-    if domain.is_verified and not domain.failure_code:
+    if domain.has_proof_in_place:
         return Instructions(domain)
     with suppress(NetworkError, TimeoutError):
         async with asyncio.timeout(PATIENCE.total_seconds()):

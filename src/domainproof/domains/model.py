@@ -53,6 +53,11 @@ class Domain(NamedTuple):
         return self.status == "verified"
 
     @property
+    def has_proof_in_place(self) -> bool:
+        """Verified, and the last check did not fail."""
+        return self.is_verified and not self.failure_code
+
+    @property
     def proof(self) -> Proof:
         return Proof(self.host, self.token, self.brand)
 

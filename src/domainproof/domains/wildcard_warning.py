@@ -21,7 +21,7 @@ def wildcard_warning(instructions: Instructions) -> WildcardWarning | None:
             "or the meta tag.",
         )
     # DNS is not asked about a proof that is in place, and a wildcard may be why that is a file or a tag.
-    was_not_asked = domain.is_verified and not domain.failure_code and domain.method != "dns"
+    was_not_asked = domain.has_proof_in_place and domain.method != "dns"
     if instructions.may_hide_wildcard or (was_not_asked and instructions.zone != domain.host):
         return WildcardWarning(
             f"If {domain.host} exists only through a wildcard (*) record, first give it a record of its own.",

@@ -17,7 +17,7 @@ from domainproof.proofs.proof import Proof
 from domainproof.proofs.results import CheckResult, Code, Depth, Evidence, Method, ServerAnswer
 from domainproof.proofs.txt_answers import Answer, Kind, Likeness, denial_status, read_authority
 from domainproof.proofs.txt_misplaced import find_misplaced
-from domainproof.proofs.txt_search import Findings, Search, sibling_of, time_limit, weigh_alias
+from domainproof.proofs.txt_search import Findings, Search, evidence_rows, sibling_of, time_limit, weigh_alias
 from domainproof.proofs.wildcards import hidden_wildcard
 
 _POLL_TRIES = 3
@@ -93,9 +93,8 @@ def _silence(delegation: Delegation, faults: list[Answer]) -> CheckResult | None
     """None unless these faults are all of silence: a lame server has more to tell on the full path."""
     if not faults or any(fault.status not in (TIMED_OUT, KNOWN_SILENT, NO_ROUTE) for fault in faults):
         return None
-    rows = {fault.target.server: fault.row() for fault in reversed(faults)}
     reason = reasons.unreachable(delegation.zone, faults)
-    return _failure(Code.NAMESERVERS_UNREACHABLE, reason, delegation, *(rows[name] for name in sorted(rows)))
+    return _failure(Code.NAMESERVERS_UNREACHABLE, reason, delegation, *evidence_rows(faults))
 
 
 def _suggests_a_move(miss: CheckResult) -> bool:

@@ -46,7 +46,8 @@ class Search:
     async def follow(self, name: str, delegation: Delegation, trail: tuple[str, ...] = ()) -> None:
         """`trail` holds the aliases that led to `name`."""
         answers = await self._ask_all(name, delegation)
-        self._record(answers)
+        self.findings.rows += evidence_rows(answers)
+        del self.findings.rows[_MAX_ROWS:]
         heard = [answer for answer in answers if answer.kind is not Kind.FAULT]
         if not heard:
             raise unreachable(delegation.zone, answers)
@@ -127,18 +128,18 @@ class Search:
             return
         await self.follow(answer.onward, delegation, trail)
 
-    def _record(self, answers: list[Answer]) -> None:
-        """One row for each name server, or more where its addresses disagree."""
-        heard = {answer.target.server for answer in answers if answer.kind is not Kind.FAULT}
-        rows: dict[tuple[object, ...], ServerAnswer] = {}
-        for answer in answers:
-            server = answer.target.server
-            if answer.kind is not Kind.FAULT:
-                rows.setdefault((server, answer.status, answer.values), answer.row())
-            elif server not in heard:
-                rows.setdefault((server,), answer.row())
-        self.findings.rows += sorted(rows.values(), key=lambda row: row.server)
-        del self.findings.rows[_MAX_ROWS:]
+
+def evidence_rows(answers: list[Answer]) -> list[ServerAnswer]:
+    """One row for each name server, or more where its addresses disagree."""
+    heard = {answer.target.server for answer in answers if answer.kind is not Kind.FAULT}
+    rows: dict[tuple[object, ...], ServerAnswer] = {}
+    for answer in answers:
+        server = answer.target.server
+        if answer.kind is not Kind.FAULT:
+            rows.setdefault((server, answer.status, answer.values), answer.row())
+        elif server not in heard:
+            rows.setdefault((server,), answer.row())
+    return sorted(rows.values(), key=lambda row: row.server)
 
 
 def sibling_of(name: str) -> str:

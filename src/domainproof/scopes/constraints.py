@@ -13,7 +13,7 @@ from domainproof.text import quoted
 MAX_PATHS, MAX_PATH_LENGTH = 500, 2000
 MAX_RATE = 100_000
 _CODE = "invalid_scope_constraints"
-_TIME_OF_DAY = re.compile(r"([01][0-9]|2[0-3]):[0-5][0-9]")
+TIME_OF_DAY = re.compile(r"([01][0-9]|2[0-3]):([0-5][0-9])")
 
 
 class Constraints(NamedTuple):
@@ -74,7 +74,7 @@ def _window(merged: Constraints) -> tuple[str | None, str | None, str | None]:
             "A testing window needs its start, end and time zone together. Set or clear all three."
         )
     for reading in (start, end):
-        if not _TIME_OF_DAY.fullmatch(reading):
+        if not TIME_OF_DAY.fullmatch(reading):
             raise _invalid(f"{quoted(reading)} is not a time of day from 00:00 to 23:59.")
     if start == end:
         raise _invalid("The testing window starts when it ends. To allow any time, clear it.")

@@ -117,7 +117,7 @@ def show(host: HostArgument, json: JsonOption = False, org: OrgOption = DEFAULT_
         for entry in await read_history(ctx, domain, 1):
             print(f"\nAs seen {relative_time(entry.evidence_at, ctx.clock.now())}:", end="")
             print_evidence(entry.evidence)
-        if domain.failure_code or not domain.is_verified:
+        if not domain.has_proof_in_place:
             print_proofs(await look_up_instructions(ctx, domain))
             await print_offer(ctx, domain)
 

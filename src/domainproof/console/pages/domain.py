@@ -90,7 +90,7 @@ async def publish_and_show(visit: Visit, domain_id: str, provider_id: str | None
         outcome = Flash(f"The record was not published. {error.message}", "bad")
     else:
         outcome = Flash(f"The record is published, and {domain.host} is verified.")
-        if domain.failure_code or not domain.is_verified:
+        if not domain.has_proof_in_place:
             outcome = Flash("The record is published. We are watching for it on the name servers.", "info")
     return visit.redirect(f"/console/domains/{domain.id}", outcome)
 
