@@ -12,15 +12,14 @@ import dns.message
 from driver import fuzz
 
 with atheris.instrument_imports(include=["domainproof"]):
-    from domainproof.net import dns_wire as wire
-    from domainproof.net.dns_client import TIMED_OUT, DnsClient
-    from domainproof.net.dns_names import encode_name
+    from domainproof.net.dns import wire
+    from domainproof.net.dns.client import TIMED_OUT, DnsClient
+    from domainproof.net.dns.names import encode_name
     from domainproof.net.network import Network
-    from domainproof.proofs import dnssec_signatures  # noqa: F401
+    from domainproof.proofs.dns.answers import Likeness, likeness
+    from domainproof.proofs.dns.txt import check_txt
     from domainproof.proofs.proof import Proof
     from domainproof.proofs.results import Depth
-    from domainproof.proofs.txt import check_txt
-    from domainproof.proofs.txt_answers import Likeness, likeness
     from domainproof.settings import NetworkSettings
 
 PROOF = Proof("a.shop.test", "0123456789abcdef" * 2)

@@ -6,9 +6,9 @@ import atheris
 from driver import fuzz
 
 with atheris.instrument_imports(include=["domainproof"]):
-    from domainproof.domains.host_list import read_host_list
+    from domainproof.domains.importing.host_list import read_host_list
     from domainproof.errors import InvalidInputError
-    from domainproof.net.dns_names import encode_name
+    from domainproof.net.dns.names import encode_name
     from domainproof.proofs.hosts import display_host, normalize_host
     from domainproof.proofs.proof import Proof
 

@@ -12,13 +12,12 @@ from driver import fuzz
 with atheris.instrument_imports(include=["domainproof", "html5lib"]):
     import html5lib
 
-    from domainproof.net.fetcher import Attempt, Hop
-    from domainproof.net.redirects import OffsiteError, Url, follow
-    from domainproof.proofs import head  # noqa: F401
-    from domainproof.proofs.file import judge_file
-    from domainproof.proofs.meta import judge_page, may_hold_tag
-    from domainproof.proofs.pages import Page, as_page
+    from domainproof.net.http.fetcher import Attempt, Hop
+    from domainproof.net.http.redirects import OffsiteError, Url, follow
     from domainproof.proofs.proof import Proof
+    from domainproof.proofs.web.file import judge_file
+    from domainproof.proofs.web.meta import judge_page, may_hold_tag
+    from domainproof.proofs.web.pages import Page, as_page
 
 PROOF = Proof("shop.test", "0123abcd")
 HOME = Url.at("https", PROOF.host, "/")

@@ -9,7 +9,8 @@ import pytest
 import structlog
 from hypothesis.internal.conjecture.providers import Constants, HypothesisProvider
 
-from domainproof.accounts.organizations import get_organization
+from domainproof.accounts.organizations import create_organization, get_organization
+from domainproof.actors import Actor
 from domainproof.context import open_context
 from domainproof.settings import Settings
 from tests.support.api import open_api
@@ -17,6 +18,8 @@ from tests.support.installation import CommandLine, MovedClock, merged
 from tests.support.nameserver import DnsWorld
 from tests.support.postgres import Postgres
 from tests.support.programs import free_port
+from tests.support.scopes import ReadyScope
+from tests.support.webhooks import person
 from tests.support.website import Website
 
 hypothesis.settings.register_profile(
@@ -140,6 +143,26 @@ async def ctx(make_context):
 @pytest.fixture
 async def org(ctx):
     return await get_organization(ctx, "default")
+
+
+@pytest.fixture
+def admin(org):
+    return person(org)
+
+
+@pytest.fixture
+def operator(org):
+    return Actor.operator(org.id)
+
+
+@pytest.fixture
+async def rival(ctx):
+    return person(await create_organization(ctx, "rival"))
+
+
+@pytest.fixture
+async def shop(ctx, dns, org):
+    return await ReadyScope.make(ctx, dns, org, "shop.test")
 
 
 @pytest.fixture

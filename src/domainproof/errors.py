@@ -47,7 +47,7 @@ class ForbiddenError(DomainproofError):
     default_code = "forbidden"
 
 
-class RefusedError(DomainproofError):
+class UpstreamError(DomainproofError):
     """An outside service, such as a DNS provider, did not do what we asked."""
 
     default_code = "provider_refused"

@@ -4,7 +4,7 @@ import socket
 
 import pytest
 
-from domainproof.accounts.login_links import inspect_login_link
+from domainproof.accounts.sign_in.login_links import inspect_login_link
 from domainproof.accounts.tokens import authenticate
 from domainproof.cli.commands import login_link, token, webhook
 from domainproof.errors import InvalidInputError

@@ -3,12 +3,12 @@ import asyncio
 import pytest
 
 from domainproof.accounts import invites
-from domainproof.accounts.actors import Actor
 from domainproof.accounts.invites import accept_invite, create_invite, inspect_invite, revoke_invite
-from domainproof.accounts.login_links import create_login_link, inspect_login_link
-from domainproof.accounts.sessions import resolve_session
+from domainproof.accounts.sign_in.login_links import create_login_link, inspect_login_link
+from domainproof.accounts.sign_in.sessions import resolve_session
 from domainproof.accounts.team import change_role, get_team, remove_member
 from domainproof.accounts.tokens import authenticate, create_token, revoke_token
+from domainproof.actors import Actor
 from domainproof.errors import (
     ConflictError,
     DomainproofError,

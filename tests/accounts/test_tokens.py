@@ -5,9 +5,9 @@ import pytest
 from sqlalchemy import select, update
 
 from domainproof.accounts import tokens
-from domainproof.accounts.actors import TOKEN_SCOPES, Actor
 from domainproof.accounts.organizations import create_organization
 from domainproof.accounts.tokens import authenticate, create_token, list_tokens, revoke_token
+from domainproof.actors import TOKEN_SCOPES, Actor
 from domainproof.errors import (
     ConflictError,
     ForbiddenError,

@@ -7,8 +7,8 @@ import pytest
 from fastapi.routing import iter_route_contexts
 from sqlalchemy import select
 
-from domainproof.accounts.actors import TOKEN_SCOPES, Actor
 from domainproof.accounts.organizations import create_organization
+from domainproof.actors import TOKEN_SCOPES, Actor
 from domainproof.api.routing import ApiRoute
 from domainproof.store.tables.columns import metadata
 from domainproof.store.tables.webhooks import endpoints

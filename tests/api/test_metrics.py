@@ -5,7 +5,7 @@ import pytest
 from prometheus_client.parser import text_string_to_metric_families
 from sqlalchemy import text
 
-from domainproof.accounts.actors import Actor
+from domainproof.actors import Actor
 from domainproof.api.metrics import create_metrics_app
 from domainproof.connections.connecting import connect_with_credentials
 from domainproof.errors import UnavailableError

@@ -13,8 +13,8 @@ from pathlib import Path
 import pytest
 
 import domainproof
-from domainproof.cli.domain_text import print_change
 from domainproof.cli.options import with_default_wait
+from domainproof.cli.rendering.domains import print_change
 from domainproof.proofs.proof import Proof
 from tests.support.installation import add_domain
 

@@ -1,6 +1,6 @@
 """What the proofs, as printed, say about wildcards."""
 
-from domainproof.cli.domain_text import print_proofs
+from domainproof.cli.rendering.domains import print_proofs
 from domainproof.domains.instructions import look_up_instructions
 from tests.support.installation import add_domain
 

@@ -8,7 +8,7 @@ import httpx
 import pytest
 import respx
 
-from domainproof.accounts.actors import Actor
+from domainproof.actors import Actor
 from domainproof.connections.connecting import connect_with_credentials, finish_connecting, start_connecting
 from domainproof_providers.vendors import cloudflare as cloudflare_module
 from tests.support.authorization_server import running_authorization_server

@@ -9,11 +9,11 @@ import httpx
 import pytest
 
 from domainproof.cli import credentials_input
-from domainproof.cli.auto_verify_text import print_offer
 from domainproof.cli.credentials_input import prompt_for, read_credentials
 from domainproof.cli.redirect_receiver import RedirectReceiver
+from domainproof.cli.rendering.auto_verify import print_offer
 from domainproof.domains.zones import look_up_zone
-from domainproof.errors import InvalidInputError, RefusedError, SettingsError
+from domainproof.errors import InvalidInputError, SettingsError, UpstreamError
 from domainproof_providers.registry import get_provider
 from tests.support.bind import running_bind
 from tests.support.installation import add_domain, run_cron
@@ -107,7 +107,7 @@ async def test_the_receiver_names_a_busy_port_and_a_timeout():
             async with receiver.listening("uri"):
                 pass
     async with receiver.listening("uri"):
-        with pytest.raises(RefusedError, match="Timed out"):
+        with pytest.raises(UpstreamError, match="Timed out"):
             await receiver.receive_code("state", timedelta(milliseconds=10))
 
 

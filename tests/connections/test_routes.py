@@ -5,9 +5,9 @@ import json
 import httpx
 import pytest
 
-from domainproof.accounts.actors import Actor
-from domainproof.connections.landing import land
-from domainproof.connections.repository_linking import start_linking
+from domainproof.actors import Actor
+from domainproof.repositories.linking import start_linking
+from domainproof.workflows.oauth_landing import land
 from tests.support.api import refusal
 
 FLOW = "/dns-connections/cloudflare"

@@ -3,10 +3,10 @@
 import pytest
 from sqlalchemy import select
 
-from domainproof.accounts.actors import Actor
-from domainproof.accounts.login_links import create_login_link
 from domainproof.accounts.logos import set_logo
 from domainproof.accounts.organizations import create_organization
+from domainproof.accounts.sign_in.login_links import create_login_link
+from domainproof.actors import Actor
 from domainproof.console.app import ROUTES
 from domainproof.store.tables.columns import metadata
 from tests.support.accounts import picture

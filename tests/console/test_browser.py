@@ -3,9 +3,9 @@
 import httpx
 import pytest
 
-from domainproof.accounts.login_links import create_login_link
+from domainproof.accounts.sign_in.login_links import create_login_link
 from domainproof.console.app import ROUTES
-from domainproof.domains.checking import verify_domain
+from domainproof.domains.checks.checking import verify_domain
 from domainproof.domains.registry import get_domain_by_host
 from tests.support.authorization_server import running_authorization_server
 from tests.support.chromium import axe_source, open_tab, serving_console

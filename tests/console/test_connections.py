@@ -1,8 +1,8 @@
 import httpx
 import pytest
 
-from domainproof.accounts.actors import Actor
-from domainproof.connections.offers import get_offer
+from domainproof.actors import Actor
+from domainproof.connections.publishing.offers import get_offer
 from domainproof.connections.registry import list_connections, mark_broken, store_connection
 from tests.support.console import Console, Page
 from tests.support.installation import add_domain, run_cron

@@ -2,10 +2,10 @@ from urllib.parse import parse_qs, urlsplit
 
 import pytest
 
-from domainproof.accounts.actors import Actor
-from domainproof.connections.repositories import list_repositories
+from domainproof.actors import Actor
+from domainproof.repositories.registry import list_repositories
+from domainproof.runs.endings import delete_scope
 from domainproof.scopes.details import get_scope
-from domainproof.scopes.endings import delete_scope
 from domainproof.scopes.registry import create_scope
 from tests.support.console import Console, console_app
 

@@ -4,7 +4,7 @@ from datetime import UTC, datetime
 
 import pytest
 
-from domainproof.accounts.actors import Actor
+from domainproof.actors import Actor
 from domainproof.console.recurrence import DAYS, Recurrence
 from domainproof.scopes.constraints import Constraints
 from domainproof.scopes.details import get_scope

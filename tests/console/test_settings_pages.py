@@ -1,7 +1,7 @@
 """Tokens, webhooks, the team and the organization."""
 
 from domainproof import verify_signature
-from domainproof.accounts.actors import TOKEN_SCOPES
+from domainproof.actors import TOKEN_SCOPES
 from domainproof.webhooks.deliveries import MAX_MANUAL_SENDS
 from tests.support.accounts import add_member, picture
 from tests.support.api import Api

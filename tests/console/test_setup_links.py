@@ -1,8 +1,8 @@
 import pytest
 from sqlalchemy import select
 
-from domainproof.accounts.actors import Actor
 from domainproof.accounts.profile import update_profile
+from domainproof.actors import Actor
 from domainproof.console.pages.setup import VIEWS_PER_SECOND
 from domainproof.domains.setup_links import CHECKS, MOST_PER_DOMAIN
 from domainproof.store.tables.setup_links import setup_links

@@ -11,8 +11,8 @@ import pytest
 from sqlalchemy import select
 
 from domainproof.daemon import service
-from domainproof.daemon.worker import Worker
 from domainproof.domains.registry import get_domain
+from domainproof.queue.worker import Worker
 from domainproof.store.tables.domains import domains
 from tests.support.installation import add_domain
 from tests.support.waiting import until

@@ -4,7 +4,7 @@ from datetime import timedelta
 
 from sqlalchemy import select, update
 
-from domainproof.accounts.mail import queue_mail
+from domainproof.accounts.mail.outbox import queue_mail
 from domainproof.daemon.set_back import set_back_chore
 from domainproof.store.tables.accounts import outbox
 

@@ -4,7 +4,8 @@ import re
 import pytest
 
 from domainproof.accounts.organizations import create_organization, get_organization
-from domainproof.domains.checking import verify_domain
+from domainproof.domains.checks.checking import verify_domain
+from domainproof.domains.checks.waiting import verify_domains
 from domainproof.domains.registry import (
     DomainFilter,
     check_room,
@@ -15,7 +16,6 @@ from domainproof.domains.registry import (
 from domainproof.errors import ConflictError, NotFoundError
 from domainproof.workflows.add_domains import add_domains
 from domainproof.workflows.remove_domain import remove_domain
-from domainproof.workflows.verify_domains import verify_domains
 from tests.support.installation import add_domain, add_verified_domain
 
 

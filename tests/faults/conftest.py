@@ -8,7 +8,7 @@ from unittest import mock
 
 import pytest
 
-from domainproof.accounts.actors import Actor
+from domainproof.actors import Actor
 from domainproof.connections.connecting import connect_with_credentials
 from domainproof.webhooks.endpoints import add_endpoint
 from tests.support.api import new_token

@@ -1,6 +1,6 @@
 import pytest
 
-from domainproof.accounts.actors import Actor
+from domainproof.actors import Actor
 from domainproof.connections.connecting import connect_with_credentials
 from tests.support.vendors.cloudflare import FakeCloudflare
 

@@ -14,9 +14,9 @@ from types import SimpleNamespace
 import pytest
 from sqlalchemy import insert, text, update
 
-from domainproof.accounts.actors import Actor
 from domainproof.accounts.organizations import create_organization, get_organization
 from domainproof.accounts.tokens import authenticate
+from domainproof.actors import Actor
 from domainproof.context import open_context
 from domainproof.errors import ConflictError, InvalidInputError, SettingsError
 from domainproof.maintenance import backup as backing_up

@@ -13,7 +13,7 @@ from dns.rrset import from_text
 from sqlalchemy import text
 
 from domainproof.maintenance.doctor import examine
-from domainproof.settings.loading import salvage_settings
+from domainproof.settings.loading import load_partial_settings
 from tests.support.installation import add_domain
 from tests.support.mail_server import MailServer
 from tests.support.snapshots import all_rows
@@ -31,7 +31,7 @@ def validating(query, reply):
 
 @pytest.fixture
 def doctor(cli, dns):
-    """Returns the warnings and failures by check, and leaves all findings in `doctor.found`."""
+    """Returns the warnings and failures by check, and leaves all diagnoses in `doctor.found`."""
     dns.recursor.tamper = validating
     (cli.folder / "config.toml").chmod(0o600)
 
@@ -39,7 +39,7 @@ def doctor(cli, dns):
         (cli.folder / "config.toml").write_text(config)
         environ = cli.env | {f"DOMAINPROOF_{key.upper()}": str(value) for key, value in settings.items()}
         environ["DOMAINPROOF_NETWORK__AUTHORITATIVE"] = "true"
-        report = [found async for found in examine(salvage_settings(None, environ), dns.ports())]
+        report = [found async for found in examine(load_partial_settings(None, environ), dns.ports())]
         run.found = dict(report)
         assert run.found.keys() == CHECKS
         troubles = [(name, each) for name, each in report if each.status in ("warning", "failed")]

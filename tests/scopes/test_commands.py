@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from domainproof.scopes.review import list_runs
+from domainproof.runs.review import list_runs
 from domainproof.workflows.add_target import add_target
 from tests.support.scopes import is_alive, started_processes, waiting_command
 from tests.support.waiting import until

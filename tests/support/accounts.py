@@ -4,11 +4,11 @@ import io
 
 from PIL import Image
 
-from domainproof.accounts.actors import Actor
 from domainproof.accounts.invites import accept_invite, create_invite
-from domainproof.accounts.login_links import create_login_link, redeem_login_link
-from domainproof.accounts.sessions import resolve_session
+from domainproof.accounts.sign_in.login_links import create_login_link, redeem_login_link
+from domainproof.accounts.sign_in.sessions import resolve_session
 from domainproof.accounts.users import insert_member
+from domainproof.actors import Actor
 
 CLIENT = "192.0.2.1"
 PASSWORD = "correct horse battery"

@@ -2,8 +2,8 @@
 
 import httpx
 
-from domainproof.accounts.actors import Actor
 from domainproof.accounts.tokens import create_token
+from domainproof.actors import Actor
 from domainproof.api.app import create_app
 
 

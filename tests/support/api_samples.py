@@ -7,7 +7,7 @@ function in `SEEDS`, and give it a line in `BODIES` or `UPLOADS` if it takes a b
 import json
 import re
 
-from domainproof.accounts.actors import Actor
+from domainproof.actors import Actor
 from domainproof.api.openapi import api_routes
 from domainproof.connections.registry import store_connection
 from tests.support.accounts import add_member, picture

@@ -3,22 +3,22 @@
 import httpx
 from bs4 import BeautifulSoup
 
-from domainproof.accounts.actors import Actor
 from domainproof.accounts.invites import create_invite
-from domainproof.accounts.login_links import create_login_link
+from domainproof.accounts.sign_in.login_links import create_login_link
 from domainproof.accounts.tokens import create_token
+from domainproof.actors import Actor
 from domainproof.api.app import create_app
 from domainproof.connections.registry import mark_broken, store_connection
 from domainproof.console.app import add_console
-from domainproof.domains.checking import verify_domain
+from domainproof.domains.checks.checking import verify_domain
 from domainproof.domains.setup_links import create_setup_link
 from domainproof.domains.test_users import Login, add_test_user
-from domainproof.scopes.endings import complete_run
+from domainproof.runs.endings import complete_run
+from domainproof.runs.start import start_run
 from domainproof.scopes.registry import create_scope
 from domainproof.webhooks.deliveries import send_test_event
 from domainproof.webhooks.endpoints import add_endpoint
 from domainproof.workflows.add_target import add_target
-from domainproof.workflows.start_run import start_run
 from tests.support.accounts import add_member
 from tests.support.installation import add_domain, add_verified_domain
 

@@ -4,8 +4,8 @@ from datetime import timedelta
 from ipaddress import ip_network
 
 from domainproof.net.errors import NetworkError
-from domainproof.net.fetcher import Fetcher
 from domainproof.net.guard import AddressGuard
+from domainproof.net.http.fetcher import Fetcher
 from domainproof.settings.model import NetworkSettings
 
 GUARD = AddressGuard([ip_network("127.0.0.0/29")])

@@ -9,10 +9,10 @@ from datetime import timedelta
 from sqlalchemy import select
 
 from domainproof.clock import Clock, parse_duration
-from domainproof.daemon.claims import FairClaims
 from domainproof.daemon.cron import CronRun
-from domainproof.daemon.worker import Worker
-from domainproof.domains.checking import verify_domain
+from domainproof.domains.checks.checking import verify_domain
+from domainproof.queue.claims import FairClaims
+from domainproof.queue.worker import Worker
 from domainproof.store.tables.webhooks import events
 from domainproof.workflows.add_domains import add_domains
 

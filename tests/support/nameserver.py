@@ -24,9 +24,9 @@ import dns.rrset
 import dns.zonefile
 from dns.rdatatype import CNAME, DNAME, NS, SOA
 
+from domainproof.net.dns.resolver import Resolver
 from domainproof.net.guard import AddressGuard
 from domainproof.net.ports import Ports
-from domainproof.net.resolver import Resolver
 from domainproof.settings.model import NetworkSettings
 from tests.support.programs import free_port
 

@@ -13,10 +13,10 @@ import dns.exception
 import dns.message
 import dns.query
 
-from domainproof.net.dns_names import lineage, parent
+from domainproof.net.dns.names import lineage, parent
+from domainproof.net.dns.resolver import Resolver
 from domainproof.net.guard import AddressGuard
 from domainproof.net.ports import Ports
-from domainproof.net.resolver import Resolver
 from domainproof.settings.model import NetworkSettings
 from tests.support.programs import free_port, require
 

@@ -5,14 +5,14 @@ from pathlib import Path
 
 from sqlalchemy import insert
 
-from domainproof.accounts.actors import Actor
-from domainproof.connections.repositories import Repository
+from domainproof.actors import Actor
 from domainproof.domains.registry import get_domain
 from domainproof.ids import new_id
+from domainproof.repositories.registry import Repository
+from domainproof.runs.start import start_run
 from domainproof.scopes.registry import create_scope
 from domainproof.store.tables.repositories import repositories
 from domainproof.workflows.add_target import add_target
-from domainproof.workflows.start_run import start_run
 from tests.support.installation import add_verified_domain, stored_events
 from tests.support.waiting import until
 

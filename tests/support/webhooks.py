@@ -1,8 +1,9 @@
 """A webhook receiver on loopback, and events to send it."""
 
-from domainproof.accounts.actors import Actor
+from domainproof.actors import Actor
+from domainproof.events.recording import record_events
+from domainproof.events.types import EventType, NewEvent
 from domainproof.webhooks.background import delivery_lanes
-from domainproof.webhooks.events import EventType, NewEvent, record_events
 from tests.support.installation import drain
 from tests.support.website import Reply
 

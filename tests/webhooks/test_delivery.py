@@ -11,11 +11,12 @@ from structlog.testing import capture_logs
 
 from domainproof import verify_signature
 from domainproof.daemon.service import background_work
+from domainproof.events.recording import record_events
+from domainproof.events.types import EventType, NewEvent
 from domainproof.webhooks import sending
 from domainproof.webhooks.background import SLOTS_PER_ENDPOINT
 from domainproof.webhooks.deliveries import list_deliveries, send_test_event
 from domainproof.webhooks.endpoints import MAX_ENDPOINTS, add_endpoint, edit_endpoint, remove_endpoint
-from domainproof.webhooks.events import EventType, NewEvent, record_events
 from tests.support.installation import add_verified_domain, run_cron, stored_events
 from tests.support.waiting import until
 from tests.support.webhooks import deliver, raise_events

@@ -7,7 +7,7 @@ from datetime import timedelta
 import pytest
 from sqlalchemy import select
 
-from domainproof.accounts.actors import Actor
+from domainproof.actors import Actor
 from domainproof.errors import (
     ConflictError,
     ForbiddenError,

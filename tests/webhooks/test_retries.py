@@ -7,10 +7,10 @@ from datetime import timedelta
 import pytest
 
 from domainproof import verify_signature
+from domainproof.events.feed import list_notifications
 from domainproof.webhooks import upkeep
 from domainproof.webhooks.deliveries import list_deliveries, redeliver, send_test_event
 from domainproof.webhooks.endpoints import add_endpoint, get_endpoint, rotate_secret, set_enabled
-from domainproof.webhooks.notifications import list_notifications
 from tests.support.installation import run_cron, stored_events
 from tests.support.waiting import until
 from tests.support.webhooks import deliver, raise_events

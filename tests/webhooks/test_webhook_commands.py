@@ -1,7 +1,7 @@
 """The commands, run as the real program."""
 
 from domainproof import verify_signature
-from domainproof.webhooks.notifications import count_unread, notify
+from domainproof.events.feed import count_unread, notify
 from tests.support.webhooks import raise_events
 from tests.support.website import Reply
 

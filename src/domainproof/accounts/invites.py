@@ -6,14 +6,13 @@ from typing import Any, NamedTuple
 
 from sqlalchemy import ColumnElement, Connection, delete, insert, select
 
-from domainproof.accounts.actors import Actor, Role, read_role
 from domainproof.accounts.attempts import RateLimit
 from domainproof.accounts.bearer import hash_secret, new_secret
 from domainproof.accounts.fields import read_email, read_line
-from domainproof.accounts.mail import queue_mail
-from domainproof.accounts.passwords import check_new_password, hash_password
+from domainproof.accounts.mail.outbox import queue_mail
 from domainproof.accounts.profile import Profile, read_profile
-from domainproof.accounts.sessions import NewSession, start_session
+from domainproof.accounts.sign_in.passwords import check_new_password, hash_password
+from domainproof.accounts.sign_in.sessions import NewSession, start_session
 from domainproof.accounts.users import (
     insert_member,
     lock_team,
@@ -21,6 +20,7 @@ from domainproof.accounts.users import (
     read_members,
     require_unused_email,
 )
+from domainproof.actors import Actor, Role, read_role
 from domainproof.clock import format_time
 from domainproof.context import Context
 from domainproof.errors import ConflictError, NotFoundError

@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 from sqlalchemy import Connection, delete, insert, select
 
-from domainproof.accounts.actors import Actor
 from domainproof.accounts.profile import Profile, read_profile
 from domainproof.accounts.users import lock_team
+from domainproof.actors import Actor
 from domainproof.context import Context
 from domainproof.errors import InvalidInputError, NotFoundError, TooLargeError
 from domainproof.ids import new_id

@@ -8,10 +8,10 @@ from urllib.parse import urlsplit
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 from sqlalchemy import Connection, select, update
 
-from domainproof.accounts.actors import Actor
 from domainproof.accounts.fields import read_email, read_line
 from domainproof.accounts.organizations import Plan
 from domainproof.accounts.users import lock_team
+from domainproof.actors import Actor
 from domainproof.clock import format_optional_time, format_time
 from domainproof.context import Context
 from domainproof.errors import InvalidInputError

@@ -4,9 +4,9 @@ from typing import Any, NamedTuple
 
 from sqlalchemy import Connection, delete, update
 
-from domainproof.accounts.actors import Actor, read_role, roles_above
 from domainproof.accounts.invites import Invite, read_invites
 from domainproof.accounts.users import Member, find_member, lock_team_as, read_members
+from domainproof.actors import Actor, read_role, roles_above
 from domainproof.context import Context
 from domainproof.errors import ConflictError, ForbiddenError, NotFoundError
 from domainproof.store.tables.accounts import invites, tokens, users

@@ -6,11 +6,11 @@ from typing import Any, NamedTuple
 
 from sqlalchemy import Connection, bindparam, delete, func, insert, select
 
-from domainproof.accounts.actors import TOKEN_SCOPES, Actor, Role, TokenScope, read_role
 from domainproof.accounts.bearer import hash_secret, new_secret, note_use
 from domainproof.accounts.fields import read_line
 from domainproof.accounts.organizations import find_organization
 from domainproof.accounts.users import lock_team_as
+from domainproof.actors import TOKEN_SCOPES, Actor, Role, TokenScope, read_role
 from domainproof.clock import format_optional_time, format_time
 from domainproof.context import Context
 from domainproof.errors import (

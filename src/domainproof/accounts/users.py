@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from sqlalchemy import ColumnElement, Connection, insert, select
 
-from domainproof.accounts.actors import Actor, Role, lower_role
+from domainproof.actors import Actor, Role, lower_role
 from domainproof.clock import format_optional_time, format_time
 from domainproof.errors import ConflictError, UnauthenticatedError
 from domainproof.ids import new_id

@@ -5,8 +5,8 @@ from typing import Annotated
 
 from fastapi import Depends, Request
 
-from domainproof.accounts.actors import Actor, Role, TokenScope
 from domainproof.accounts.tokens import authenticate
+from domainproof.actors import Actor, Role, TokenScope
 from domainproof.context import Context
 from domainproof.errors import ForbiddenError, InvalidInputError, UnauthenticatedError
 

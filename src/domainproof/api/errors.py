@@ -16,10 +16,10 @@ from domainproof.errors import (
     InvalidInputError,
     NotFoundError,
     RateLimitedError,
-    RefusedError,
     TooLargeError,
     UnauthenticatedError,
     UnavailableError,
+    UpstreamError,
 )
 
 log = structlog.get_logger()
@@ -40,7 +40,7 @@ _STATUSES: dict[type, int] = {
     ConflictError: 409,
     TooLargeError: 413,
     InvalidInputError: 422,
-    RefusedError: 422,
+    UpstreamError: 422,
     RateLimitedError: 429,
     UnavailableError: 503,
 }

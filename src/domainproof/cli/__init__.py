@@ -8,7 +8,7 @@ from pathlib import Path
 
 from domainproof.cli.app import app
 from domainproof.cli.options import with_default_wait
-from domainproof.errors import DomainproofError, RateLimitedError, RefusedError, UnavailableError
+from domainproof.errors import DomainproofError, RateLimitedError, UnavailableError, UpstreamError
 from domainproof.text import printable
 
 REFUSED, BAD_INPUT, OUR_FAULT = 1, 2, 3
@@ -45,6 +45,6 @@ def _print_error(message: str) -> None:
 
 
 def exit_status(error: DomainproofError) -> int:
-    if isinstance(error, RefusedError | RateLimitedError):
+    if isinstance(error, UpstreamError | RateLimitedError):
         return REFUSED
     return OUR_FAULT if isinstance(error, UnavailableError) or error.code == "internal_error" else BAD_INPUT

@@ -9,7 +9,7 @@ import tomllib
 from collections.abc import Sequence
 from pathlib import Path
 
-from domainproof.cli.output import print_note
+from domainproof.cli.rendering.output import print_note
 from domainproof.errors import InvalidInputError, TooLargeError
 from domainproof.text import decode_text, printable
 from domainproof_providers.descriptor import Provider

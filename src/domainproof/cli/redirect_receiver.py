@@ -12,10 +12,10 @@ from collections.abc import AsyncIterator
 from datetime import timedelta
 from urllib.parse import parse_qsl, urlsplit
 
-from domainproof.cli.output import print_note
+from domainproof.cli.rendering.output import print_note
 from domainproof.clock import format_duration
-from domainproof.connections.flows import consent_refused
-from domainproof.errors import InvalidInputError, RefusedError, SettingsError
+from domainproof.connections.oauth.flows import consent_refused
+from domainproof.errors import InvalidInputError, SettingsError, UpstreamError
 
 _LONGEST_LINE = 16 * 1024
 _REQUEST_SECONDS = 10
@@ -61,7 +61,7 @@ class RedirectReceiver:
         try:
             result = await asyncio.wait_for(self._result, timeout.total_seconds())
         except TimeoutError:
-            raise RefusedError(
+            raise UpstreamError(
                 f"Timed out: the browser did not come back within {format_duration(timeout)}, "
                 "so nothing was connected."
             ) from None

@@ -1,1 +1,1 @@
-"""Connected accounts at DNS providers and GitHub, and the records that we publish through them."""
+"""Connected accounts at DNS providers, and the records that we publish through them."""

@@ -9,14 +9,14 @@ import httpx
 
 from domainproof import metrics
 from domainproof.connections.catalogue import provider_settings
-from domainproof.connections.grants import Grant
-from domainproof.connections.oauth import OAuthClient, Tokens
+from domainproof.connections.oauth.client import OAuthClient, Tokens
+from domainproof.connections.oauth.grants import Grant
 from domainproof.connections.pacing import throttle, wait_for_turn
 from domainproof.connections.registry import DnsConnection, mark_broken, read_secrets
 from domainproof.connections.retries import is_passing
 from domainproof.context import Context
 from domainproof.net.errors import NetworkError
-from domainproof.net.service_client import guarded_client, vendor_client, vetted_addresses
+from domainproof.net.http.service_client import guarded_client, vendor_client, vetted_addresses
 from domainproof_providers import errors
 from domainproof_providers.adapter import Access, Adapter
 from domainproof_providers.descriptor import Provider

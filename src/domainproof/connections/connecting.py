@@ -8,13 +8,14 @@ from typing import NamedTuple
 
 from sqlalchemy import Connection
 
-from domainproof.accounts.actors import Actor
+from domainproof.actors import Actor
 from domainproof.connections.access import open_adapter
 from domainproof.connections.catalogue import UNSUPPORTED, find_provider
-from domainproof.connections.flows import StartedFlow, callback_url, finish_flow, start_flow
-from domainproof.connections.grants import Grant
-from domainproof.connections.oauth import OAuthClient, Tokens
-from domainproof.connections.records import OurRecord, resume_withdrawals
+from domainproof.connections.oauth.client import OAuthClient, Tokens
+from domainproof.connections.oauth.flows import StartedFlow, callback_url, finish_flow, start_flow
+from domainproof.connections.oauth.grants import Grant
+from domainproof.connections.publishing.records import OurRecord, resume_withdrawals
+from domainproof.connections.publishing.withdrawals import list_withdrawals, withdraw_now
 from domainproof.connections.registry import (
     DnsConnection,
     Kind,
@@ -23,9 +24,8 @@ from domainproof.connections.registry import (
     read_secrets,
     store_connection,
 )
-from domainproof.connections.withdrawals import list_withdrawals, withdraw_now
 from domainproof.context import Context
-from domainproof.errors import ConflictError, InvalidInputError, NotFoundError, RefusedError
+from domainproof.errors import ConflictError, InvalidInputError, NotFoundError, UpstreamError
 from domainproof_providers import errors
 from domainproof_providers.descriptor import Provider
 from domainproof_providers.fields import Credentials
@@ -60,7 +60,7 @@ async def connect_with_credentials(
     except errors.InvalidCredentialsError as error:
         raise MalformedCredentialsError(error) from None
     except errors.ProviderError as error:
-        raise RefusedError(f"Nothing was connected. {error.message}") from None
+        raise UpstreamError(f"Nothing was connected. {error.message}") from None
     secrets = json.dumps(dict(credentials.secrets))
     grant = await _stored_grant(ctx, actor.org_id, provider.id)
     made = await _store(ctx, actor, provider, "credentials", label, credentials, secrets)
@@ -102,7 +102,7 @@ async def finish_connecting(
     except (errors.TemporaryError, errors.RateLimitedError):
         label = provider.name  # the consent is good, and worth more than a label
     except errors.ProviderError as error:
-        raise RefusedError(f"Nothing was connected. {error.message}") from None
+        raise UpstreamError(f"Nothing was connected. {error.message}") from None
     return await _store(ctx, actor, provider, "oauth", label, credentials, tokens.encode())
 
 

@@ -6,15 +6,16 @@ from typing import Any, Literal, NamedTuple
 
 from sqlalchemy import ColumnElement, Connection, and_, delete, insert, select, update
 
-from domainproof.accounts.actors import Actor
+from domainproof.actors import Actor
 from domainproof.clock import format_optional_time, format_time
 from domainproof.context import Context
 from domainproof.errors import NotFoundError
+from domainproof.events.feed import notify
+from domainproof.events.recording import record_events
+from domainproof.events.types import EventType, NewEvent
 from domainproof.ids import new_id
 from domainproof.store.tables.connections import connections
 from domainproof.store.tables.organizations import organizations
-from domainproof.webhooks.events import EventType, NewEvent, record_events
-from domainproof.webhooks.notifications import notify
 from domainproof_providers.detection import describe
 from domainproof_providers.errors import CredentialsRejectedError, TemporaryError
 

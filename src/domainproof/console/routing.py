@@ -9,7 +9,7 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.responses import Response
 from starlette.routing import Route
 
-from domainproof.accounts.actors import Role
+from domainproof.actors import Role
 from domainproof.api.errors import refusal_reply, status_of
 from domainproof.api.screening import ScreenedRequest, screen, screen_form
 from domainproof.console.rendering import PAGE_HEADERS

@@ -9,10 +9,10 @@ from starlette.datastructures import FormData
 from starlette.requests import Request
 from starlette.responses import HTMLResponse, RedirectResponse, Response
 
-from domainproof.accounts.actors import Actor
 from domainproof.accounts.bearer import hash_secret, new_secret
 from domainproof.accounts.profile import get_profile
-from domainproof.accounts.sessions import NewSession, Session, resolve_session, session_ended
+from domainproof.accounts.sign_in.sessions import NewSession, Session, resolve_session, session_ended
+from domainproof.actors import Actor
 from domainproof.clock import parse_duration
 from domainproof.console import flash
 from domainproof.console.flash import Flash
@@ -20,7 +20,7 @@ from domainproof.console.rendering import templates
 from domainproof.console.site import Site
 from domainproof.context import Context
 from domainproof.errors import DomainproofError, ForbiddenError, InvalidInputError, UnauthenticatedError
-from domainproof.webhooks.notifications import count_unread
+from domainproof.events.feed import count_unread
 
 
 class Visit:

@@ -6,7 +6,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from domainproof.console.flash import Flash, Tone
-from domainproof.domains.history import HistoryEntry
+from domainproof.domains.checks.history import HistoryEntry
 from domainproof.domains.model import Domain
 from domainproof.proofs.results import Code
 from domainproof.text import counted

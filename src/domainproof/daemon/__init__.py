@@ -1,1 +1,1 @@
-"""Background work, for the daemon and for cron."""
+"""Runs the background work, as a service or once for cron."""

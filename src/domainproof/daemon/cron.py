@@ -5,14 +5,14 @@ from typing import Any
 
 from domainproof.context import Context
 from domainproof.daemon import duties
-from domainproof.daemon.claims import FairClaims, SweepingClaims
-from domainproof.daemon.worker import Worker
-from domainproof.domains.background import BackgroundChecks
-from domainproof.domains.lifecycle import Step
+from domainproof.domains.checks.background import BackgroundChecks
+from domainproof.domains.checks.lifecycle import Step
+from domainproof.domains.checks.recording import STATUS_CHANGES
 from domainproof.domains.model import Domain
-from domainproof.domains.recording import STATUS_CHANGES
 from domainproof.proofs.results import Method
-from domainproof.store.work import Lane
+from domainproof.queue.claims import FairClaims, SweepingClaims
+from domainproof.queue.lanes import Lane
+from domainproof.queue.worker import Worker
 
 _FINISH_SECONDS = 3
 

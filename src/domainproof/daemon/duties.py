@@ -2,18 +2,18 @@
 
 from typing import Any
 
-from domainproof.accounts.expiry import expired_credentials_chore
-from domainproof.accounts.mail import mail_lane
-from domainproof.connections.background import publishing_lanes, withdrawal_lane
+from domainproof.accounts.mail.outbox import mail_lane
+from domainproof.accounts.sign_in.expiry import expired_credentials_chore
+from domainproof.connections.publishing.background import publishing_lanes, withdrawal_lane
 from domainproof.context import Context
 from domainproof.daemon.set_back import set_back_chore
-from domainproof.domains.background import BackgroundChecks, far_off_checks_chore
+from domainproof.domains.checks.background import BackgroundChecks, far_off_checks_chore
+from domainproof.queue.lanes import Chore, Lane
+from domainproof.runs.runner.scheduled import schedule_lane
+from domainproof.runs.watch import run_review_lane
 from domainproof.scopes.discovery import discovery_lane
-from domainproof.store.work import Chore, Lane
 from domainproof.webhooks.background import delivery_lanes
 from domainproof.webhooks.upkeep import webhook_chores
-from domainproof.workflows.scheduled_runs import schedule_lane
-from domainproof.workflows.watch_runs import run_review_lane
 
 
 def chores(ctx: Context) -> list[Chore]:

@@ -13,10 +13,10 @@ from apscheduler.triggers.interval import IntervalTrigger
 from domainproof.clock import Clock
 from domainproof.context import Context
 from domainproof.daemon import duties, systemd
-from domainproof.daemon.claims import FairClaims
-from domainproof.daemon.worker import Worker
 from domainproof.errors import UnavailableError
-from domainproof.store.work import Chore
+from domainproof.queue.claims import FairClaims
+from domainproof.queue.lanes import Chore
+from domainproof.queue.worker import Worker
 
 log = structlog.get_logger()
 

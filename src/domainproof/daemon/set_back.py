@@ -9,13 +9,13 @@ from typing import Any
 from sqlalchemy import Column, Connection, select, update
 
 from domainproof.context import Context
+from domainproof.queue.lanes import Chore
+from domainproof.runs.gate import next_review
 from domainproof.scopes import discovery
-from domainproof.scopes.gate import next_review
 from domainproof.store.tables.accounts import outbox
 from domainproof.store.tables.connections import connections, our_records, publications
 from domainproof.store.tables.runs import runs
 from domainproof.store.tables.scopes import targets
-from domainproof.store.work import Chore
 
 _SLACK = timedelta(minutes=1)
 

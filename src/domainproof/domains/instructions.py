@@ -8,9 +8,9 @@ from typing import NamedTuple
 from domainproof.context import Context
 from domainproof.domains.model import Domain
 from domainproof.domains.zones import detection_of, look_up_zone, recall, zone_of
-from domainproof.net.delegation import Delegation
+from domainproof.net.dns.delegation import Delegation
 from domainproof.net.errors import NetworkError
-from domainproof.proofs.wildcards import hidden_wildcard
+from domainproof.proofs.dns.wildcards import hidden_wildcard
 from domainproof_providers.detection import KnownProvider, describe
 
 PATIENCE = timedelta(seconds=2.5)  # someone is waiting for a page

@@ -10,8 +10,8 @@ from sqlalchemy import ColumnElement, Connection, Select, delete, func, select, 
 from sqlalchemy.exc import IntegrityError
 
 from domainproof.context import Context
+from domainproof.domains.checks.schedule import next_poll
 from domainproof.domains.model import SELECT_DOMAINS, Domain, Status
-from domainproof.domains.schedule import next_poll
 from domainproof.errors import ConflictError, NotFoundError
 from domainproof.ids import new_id
 from domainproof.proofs.hosts import normalize_host

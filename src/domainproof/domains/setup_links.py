@@ -6,12 +6,12 @@ from typing import Any, NamedTuple
 
 from sqlalchemy import Connection, delete, func, insert, select
 
-from domainproof.accounts.actors import Actor
 from domainproof.accounts.attempts import RateLimit
 from domainproof.accounts.bearer import hash_secret, new_secret, note_use
+from domainproof.actors import Actor
 from domainproof.clock import format_optional_time, format_time
 from domainproof.context import Context
-from domainproof.domains.checking import verify_domain
+from domainproof.domains.checks.checking import verify_domain
 from domainproof.domains.model import Domain
 from domainproof.domains.registry import get_domain, lock_domain, read_domains
 from domainproof.errors import ConflictError, InvalidInputError, NotFoundError

@@ -17,7 +17,7 @@ from domainproof.domains.registry import lock_domain
 from domainproof.errors import ConflictError, InvalidInputError, NotFoundError
 from domainproof.ids import new_id
 from domainproof.settings.values import Url
-from domainproof.store.leases import AnyRow
+from domainproof.store.batches import AnyRow
 from domainproof.store.paging import Page, fetch_page
 from domainproof.store.tables.test_users import test_users
 from domainproof.text import quoted

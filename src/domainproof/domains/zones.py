@@ -10,7 +10,7 @@ from sqlalchemy import Connection, update
 
 from domainproof.context import Context
 from domainproof.domains.model import Domain
-from domainproof.net.delegation import Delegation, NameServer
+from domainproof.net.dns.delegation import Delegation, NameServer
 from domainproof.net.errors import NetworkError
 from domainproof.net.suffixes import registrable_domain
 from domainproof.store.tables.domains import domains

@@ -11,17 +11,17 @@ from domainproof.context import Context
 from domainproof.errors import DomainproofError, SettingsError, UnavailableError
 from domainproof.maintenance import service_checks as services
 from domainproof.maintenance import storage_checks as storage
-from domainproof.maintenance.findings import Finding, failed, ok, skipped
+from domainproof.maintenance.diagnosis import Diagnosis, failed, ok, skipped
 from domainproof.net.network import Network
 from domainproof.net.ports import STANDARD_PORTS, Ports
 from domainproof.net.tls import check_ca_file
-from domainproof.settings.loading import Salvage
+from domainproof.settings.loading import PartialSettings
 from domainproof.store.database import Database
 from domainproof.store.engines import database_url, sqlite_file
 from domainproof.store.vault import Vault
 from domainproof.text import printable
 
-Report = list[tuple[str, Finding]]  # each finding with the name of its check
+Report = list[tuple[str, Diagnosis]]  # each diagnosis with the name of its check
 
 _NEED_THE_DATABASE = ("integrity", "clock", "overdue work", "connections")
 _MEND_DATABASE = (
@@ -30,9 +30,11 @@ _MEND_DATABASE = (
 )
 
 
-async def examine(salvage: Salvage, ports: Ports = STANDARD_PORTS) -> AsyncIterator[tuple[str, Finding]]:
-    """Yield each finding with the name of its check. A check is skipped only for a setting that it needs."""
-    settings, doctor = salvage.settings, _Doctor(salvage)
+async def examine(
+    loaded: PartialSettings, ports: Ports = STANDARD_PORTS
+) -> AsyncIterator[tuple[str, Diagnosis]]:
+    """Yield each diagnosis with the name of its check. A check is skipped only if its settings are bad."""
+    settings, doctor = loaded.settings, _Doctor(loaded)
     async with aclosing(Network(settings.network, ports)) as network:
         parts: list[Callable[[], Awaitable[Report]]] = [
             lambda: doctor.in_thread("settings", doctor.check_settings),
@@ -49,14 +51,14 @@ async def examine(salvage: Salvage, ports: Ports = STANDARD_PORTS) -> AsyncItera
 
 
 class _Doctor:
-    def __init__(self, salvage: Salvage) -> None:
-        self._salvage = salvage
-        self._settings = salvage.settings
+    def __init__(self, loaded: PartialSettings) -> None:
+        self._settings_read = loaded
+        self._settings = loaded.settings
 
     async def check(
-        self, name: str, run: Callable[[], Awaitable[Finding | list[Finding]]], *needs: str
+        self, name: str, run: Callable[[], Awaitable[Diagnosis | list[Diagnosis]]], *needs: str
     ) -> Report:
-        if unusable := [key for key in needs if self._salvage.doubts(key)]:
+        if unusable := [key for key in needs if self._settings_read.doubts(key)]:
             return [(name, skipped(f"First mend the settings, so that {unusable[0]} can be read."))]
         try:
             found = await run()
@@ -69,11 +71,13 @@ class _Doctor:
             found = failed(DomainproofError(cause), "Mend the other failures first. If it stays, report it.")
         return [(name, each) for each in (found if isinstance(found, list) else [found])]
 
-    async def in_thread(self, name: str, run: Callable[[], Finding | list[Finding]], *needs: str) -> Report:
+    async def in_thread(
+        self, name: str, run: Callable[[], Diagnosis | list[Diagnosis]], *needs: str
+    ) -> Report:
         return await self.check(name, lambda: asyncio.to_thread(run), *needs)
 
-    def check_settings(self) -> list[Finding]:
-        settings, problems = self._settings, list(self._salvage.problems)
+    def check_settings(self) -> list[Diagnosis]:
+        settings, problems = self._settings, list(self._settings_read.problems)
         checks: list[Callable[[], object]] = [lambda: check_provider_sections(settings)]
         if ca_file := settings.network.ca_file:
             checks.append(lambda: check_ca_file(ca_file))
@@ -83,20 +87,20 @@ class _Doctor:
             except SettingsError as error:
                 problems.append(error.message)
         mend = "Correct or remove it. config/config.toml explains every setting."
-        source = self._salvage.path or "There is no settings file. The environment"
+        source = self._settings_read.path or "There is no settings file. The environment"
         return [failed(SettingsError(each), mend) for each in problems] or [ok(f"{source} holds no mistake.")]
 
-    def check_permissions(self) -> list[Finding]:
-        return storage.check_permissions(self._settings, self._salvage.path, self._sqlite_file())
+    def check_permissions(self) -> list[Diagnosis]:
+        return storage.check_permissions(self._settings, self._settings_read.path, self._sqlite_file())
 
-    def check_space(self) -> Finding:
+    def check_space(self) -> Diagnosis:
         place = (self._sqlite_file() or self._settings.data_dir).absolute()
         return storage.check_space(next(filter(os.path.isdir, (place, *place.parents))))
 
     async def examine_database(self, network: Network) -> Report:
         vault, opened = Vault(self._settings.key_path), list[Database]()
 
-        async def connect() -> Finding:
+        async def connect() -> Diagnosis:
             path = self._sqlite_file()
             if path and not os.path.lexists(path):
                 return skipped(f"There is no database at {path}, or none that this user can see.")
@@ -125,7 +129,7 @@ class _Doctor:
     async def examine_dns(self, network: Network) -> Report:
         reports = []
 
-        async def ask_resolvers() -> list[Finding]:
+        async def ask_resolvers() -> list[Diagnosis]:
             reports.extend(await network.resolver.health.resolvers())
             return services.judge_resolvers(reports)
 

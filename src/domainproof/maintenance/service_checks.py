@@ -6,20 +6,20 @@ from datetime import timedelta
 
 from sqlalchemy import Connection, select
 
-from domainproof.accounts import smtp
+from domainproof.accounts.mail import smtp
 from domainproof.connections.access import open_adapter
-from domainproof.connections.oauth import Tokens
+from domainproof.connections.oauth.client import Tokens
 from domainproof.connections.registry import DnsConnection, read_connections, read_secrets
 from domainproof.context import Context
-from domainproof.errors import InvalidInputError, RefusedError, SettingsError
-from domainproof.maintenance.findings import Finding, failed, ok, skipped, warning
-from domainproof.net.dns_health import ResolverReport
+from domainproof.errors import InvalidInputError, SettingsError, UpstreamError
+from domainproof.maintenance.diagnosis import Diagnosis, failed, ok, skipped, warning
+from domainproof.net.dns.health import ResolverReport
 from domainproof.net.network import Network
+from domainproof.runs.runner.process import check_command
 from domainproof.settings import Settings
 from domainproof.store.tables.connections import connections
 from domainproof.store.tables.organizations import organizations
 from domainproof.text import counted, listed
-from domainproof.workflows.runner_process import check_command
 from domainproof_providers import errors
 from domainproof_providers.fields import Credentials
 from domainproof_providers.registry import get_provider
@@ -28,7 +28,7 @@ MOST_ORGANIZATIONS_TRIED = 50
 _TRIAL = timedelta(seconds=15)
 
 
-def judge_resolvers(reports: list[ResolverReport]) -> list[Finding]:
+def judge_resolvers(reports: list[ResolverReport]) -> list[Diagnosis]:
     working = [report for report in reports if not report.fault]
     found = [ok(f"{_named(working)} can resolve names.")] if working else []
     for report in reports:
@@ -39,7 +39,7 @@ def judge_resolvers(reports: list[ResolverReport]) -> list[Finding]:
     return found
 
 
-async def check_dnssec(network: Network, reports: list[ResolverReport]) -> Finding:
+async def check_dnssec(network: Network, reports: list[ResolverReport]) -> Diagnosis:
     working = [report for report in reports if not report.fault]
     if not working:
         return skipped("No resolver answers.")
@@ -56,7 +56,7 @@ async def check_dnssec(network: Network, reports: list[ResolverReport]) -> Findi
     return ok("Every resolver validates DNSSEC.")
 
 
-async def check_port_53(network: Network) -> Finding:
+async def check_port_53(network: Network) -> Diagnosis:
     if not network.settings.authoritative:
         return skipped("network.authoritative is false, so only the resolvers are asked.")
     is_open = await network.resolver.health.port_53_is_open()
@@ -70,11 +70,11 @@ async def check_port_53(network: Network) -> Finding:
     )
 
 
-async def check_connections(ctx: Context) -> list[Finding]:
+async def check_connections(ctx: Context) -> list[Diagnosis]:
     """Renews no token and marks nothing as broken."""
     accounts = await ctx.db.read(_some_connections)
     tried = await asyncio.gather(*(_try_connection(ctx, *account) for account in accounts))
-    found = [finding for finding in tried if finding]
+    found = [diagnosis for diagnosis in tried if diagnosis]
     if working := tried.count(None):
         found.insert(0, ok(f"{counted(working, 'DNS account')} accepted our credentials."))
     if len({org for org, _ in accounts}) == MOST_ORGANIZATIONS_TRIED:
@@ -92,7 +92,7 @@ def _some_connections(tx: Connection) -> list[tuple[str, DnsConnection]]:
     return [(org.name, each) for org in tx.execute(query).all() for each in read_connections(tx, org.id)]
 
 
-async def _try_connection(ctx: Context, org: str, connection: DnsConnection) -> Finding | None:
+async def _try_connection(ctx: Context, org: str, connection: DnsConnection) -> Diagnosis | None:
     name = f"The {connection.provider} account of {org}"
     try:
         stored = await ctx.db.read(read_secrets, ctx, connection)
@@ -114,14 +114,14 @@ async def _try_connection(ctx: Context, org: str, connection: DnsConnection) -> 
         return skipped(f"{name} was not tried: the key does not open its credentials.")
     except (errors.TemporaryError, errors.RateLimitedError, TimeoutError) as error:
         cause = str(error) or "It did not answer in time."
-        return failed(RefusedError(f"{name}: {cause}"), "Check that the provider is up and can be reached.")
+        return failed(UpstreamError(f"{name}: {cause}"), "Check that the provider is up and can be reached.")
     except errors.ProviderError as error:
         mend = f"domainproof connect {connection.provider} --org {org}"
-        return failed(RefusedError(f"{name}: {error.message}"), mend)
+        return failed(UpstreamError(f"{name}: {error.message}"), mend)
     return None
 
 
-async def check_mail(settings: Settings) -> Finding:
+async def check_mail(settings: Settings) -> Diagnosis:
     if not settings.mail.host:
         return skipped("mail.host is not set, so no mail is sent.")
     server = f"The mail server {settings.mail.host}:{settings.mail.port}"
@@ -129,11 +129,11 @@ async def check_mail(settings: Settings) -> Finding:
         await smtp.send(settings, None)
     except smtp.NotSentError as error:
         mend = "Check host, port, security, username and password under [mail]."
-        return failed(RefusedError(f"{server} did not let us in: {error.message}"), mend)
+        return failed(UpstreamError(f"{server} did not let us in: {error.message}"), mend)
     return ok(f"{server} let us in. Nothing was sent.")
 
 
-def check_runner(settings: Settings) -> Finding:
+def check_runner(settings: Settings) -> Diagnosis:
     if not settings.runs.command:
         return skipped("runs.command is not set, so schedules start no runs.")
     try:

@@ -14,7 +14,7 @@ from domainproof.clock import format_duration
 from domainproof.context import Context
 from domainproof.daemon.backlog import read_lags
 from domainproof.errors import SettingsError, UnavailableError
-from domainproof.maintenance.findings import Finding, failed, ok, skipped, warning
+from domainproof.maintenance.diagnosis import Diagnosis, failed, ok, skipped, warning
 from domainproof.settings import Settings
 from domainproof.store.engines import sqlite_file
 from domainproof.store.migrate import is_current, stored_revision
@@ -28,7 +28,9 @@ _CLOCK_TOLERANCE = timedelta(seconds=5)
 _RESTORE = "Stop the daemon, and restore a backup: domainproof restore --force FILE"
 
 
-def check_permissions(settings: Settings, settings_file: Path | None, database: Path | None) -> list[Finding]:
+def check_permissions(
+    settings: Settings, settings_file: Path | None, database: Path | None
+) -> list[Diagnosis]:
     folder = settings.data_dir
     if not os.path.exists(folder):  # noqa: PTH110 (Path.exists raises below a closed folder)
         parent = next(filter(os.path.exists, folder.absolute().parents))
@@ -43,7 +45,7 @@ def check_permissions(settings: Settings, settings_file: Path | None, database: 
     return found or [ok(f"Only its owner can read the data in {folder}.")]
 
 
-def _file_faults(settings: Settings, database: Path | None) -> Iterator[Finding]:
+def _file_faults(settings: Settings, database: Path | None) -> Iterator[Diagnosis]:
     parts = [Path(f"{database}{suffix}") for suffix in ("", "-wal", "-shm")] if database else []
     for path in filter(os.path.exists, (settings.key_path, *parts)):
         name, is_key = shlex.quote(str(path)), path == settings.key_path
@@ -54,7 +56,7 @@ def _file_faults(settings: Settings, database: Path | None) -> Iterator[Finding]
             yield failed(SettingsError(f"{path} is open to all users."), f"chmod 600 {name}")
 
 
-def _exposures(settings: Settings, settings_file: Path | None) -> Iterator[Finding]:
+def _exposures(settings: Settings, settings_file: Path | None) -> Iterator[Diagnosis]:
     if settings.data_dir.stat().st_mode & (stat.S_IRWXG | stat.S_IRWXO):
         mend = f"chmod 700 {shlex.quote(str(settings.data_dir))}"
         yield warning(f"The data folder {settings.data_dir} is open to other users.", mend)
@@ -68,7 +70,7 @@ def _exposures(settings: Settings, settings_file: Path | None) -> Iterator[Findi
         yield warning(f"The settings hold a secret, and all users can read {settings_file}.", mend)
 
 
-def check_schema(tx: Connection) -> Finding:
+def check_schema(tx: Connection) -> Diagnosis:
     path = sqlite_file(tx.engine.url)
     name = f"SQLite at {path}" if path else f"The PostgreSQL database {tx.engine.url.database}"
     try:
@@ -81,7 +83,7 @@ def check_schema(tx: Connection) -> Finding:
     return warning(f"{name} has an older schema.", "Make a backup. The next command or start migrates it.")
 
 
-def check_integrity(tx: Connection) -> Finding:
+def check_integrity(tx: Connection) -> Diagnosis:
     path = sqlite_file(tx.engine.url)
     if path is None:
         if tx.scalar(select(func.current_setting("transaction_read_only"))) == "on":
@@ -95,7 +97,7 @@ def check_integrity(tx: Connection) -> Finding:
     return ok("SQLite finds no damage.")
 
 
-def check_space(path: Path) -> Finding:
+def check_space(path: Path) -> Diagnosis:
     free = shutil.disk_usage(path).free
     detail = f"{free // _MIB:,} MiB are free on the disk of {path}."
     if free < _NO_SPACE:
@@ -103,7 +105,7 @@ def check_space(path: Path) -> Finding:
     return warning(detail, "Free some space.") if free < _LITTLE_SPACE else ok(detail)
 
 
-def check_clock(tx: Connection) -> Finding:
+def check_clock(tx: Connection) -> Diagnosis:
     if tx.dialect.name == "sqlite":
         return skipped("With SQLite there is no other clock to compare with.")
     gap = datetime.now(UTC) - tx.execute(select(func.clock_timestamp())).scalar_one()
@@ -116,7 +118,7 @@ def check_clock(tx: Connection) -> Finding:
     )
 
 
-def check_key(tx: Connection | None, vault: Vault) -> Finding:
+def check_key(tx: Connection | None, vault: Vault) -> Diagnosis:
     """Without `tx`, the key file is judged by itself."""
     key_id = stored_key_id(tx) if tx else None
     if key_id is None and not os.path.lexists(vault.key_file):
@@ -136,7 +138,7 @@ def check_key(tx: Connection | None, vault: Vault) -> Finding:
     return ok(f"{vault.key_file} matches the database and opens its {counted(opened, 'secret')}.")
 
 
-def check_overdue_work(tx: Connection, ctx: Context) -> Finding:
+def check_overdue_work(tx: Connection, ctx: Context) -> Diagnosis:
     lags = read_lags(tx, ctx).items()
     if late := [f"{lane} by {format_duration(lag)}" for lane, lag in lags if lag > OVERDUE]:
         return warning(

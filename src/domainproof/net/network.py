@@ -8,8 +8,8 @@ from domainproof.net.ports import STANDARD_PORTS, Ports
 from domainproof.settings import NetworkSettings
 
 if TYPE_CHECKING:
-    from domainproof.net.fetcher import Fetcher
-    from domainproof.net.resolver import Resolver
+    from domainproof.net.dns.resolver import Resolver
+    from domainproof.net.http.fetcher import Fetcher
 
 
 class Network:
@@ -22,13 +22,13 @@ class Network:
 
     @cached_property
     def resolver(self) -> "Resolver":
-        from domainproof.net.resolver import Resolver
+        from domainproof.net.dns.resolver import Resolver
 
         return Resolver(self.settings, self.guard, self.ports)
 
     @cached_property
     def fetcher(self) -> "Fetcher":
-        from domainproof.net.fetcher import Fetcher
+        from domainproof.net.http.fetcher import Fetcher
 
         return Fetcher(self.settings, self.resolver, self.guard, self.ports)
 

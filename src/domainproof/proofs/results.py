@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from enum import Enum, StrEnum, auto
 from typing import Any, Literal, NamedTuple
 
-from domainproof.net.delegation import Delegation
+from domainproof.net.dns.delegation import Delegation
 
 Scheme = Literal["https", "http"]
 

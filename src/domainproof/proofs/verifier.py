@@ -6,15 +6,15 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from domainproof.errors import InvalidInputError
-from domainproof.net.delegation import Delegation
+from domainproof.net.dns.delegation import Delegation
 from domainproof.net.network import Network
+from domainproof.proofs.dns.txt import check_txt
 from domainproof.proofs.proof import Proof
 from domainproof.proofs.results import CheckResult, Depth, Evidence, Method, Source, closest
-from domainproof.proofs.txt import check_txt
 from domainproof.text import listed, quoted
 
 if TYPE_CHECKING:
-    from domainproof.proofs.web import SchemeResults
+    from domainproof.proofs.web.schemes import SchemeResults
 
 
 def parse_methods(names: Iterable[str]) -> tuple[Method, ...]:
@@ -87,10 +87,10 @@ async def _check_site(
 async def _check_schemes(network: Network, proof: Proof, method: Method, urgent: bool) -> "SchemeResults":
     # Imported late: a run that only asks DNS needs no HTTP client and no HTML parser.
     if method is Method.FILE:
-        from domainproof.proofs.file import check_file
+        from domainproof.proofs.web.file import check_file
 
         return await check_file(network.fetcher, proof, urgent=urgent)
-    from domainproof.proofs.meta import check_meta
+    from domainproof.proofs.web.meta import check_meta
 
     return await check_meta(network.fetcher, proof, urgent=urgent)
 

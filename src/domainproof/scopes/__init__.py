@@ -1,1 +1,1 @@
-"""Scopes, which say what may be tested, and the gate that a run passes."""
+"""Scopes, which say what may be tested."""

@@ -9,7 +9,7 @@ from typing import Any, Literal, NamedTuple
 
 from sqlalchemy import Connection, delete, insert, select
 
-from domainproof.accounts.actors import Actor
+from domainproof.actors import Actor
 from domainproof.clock import format_time
 from domainproof.context import Context
 from domainproof.errors import ConflictError, InvalidInputError, TooLargeError
@@ -17,7 +17,7 @@ from domainproof.ids import new_id
 from domainproof.scopes.lookup import row_by_id
 from domainproof.scopes.model import Scope
 from domainproof.scopes.registry import change_scope, read_scope
-from domainproof.store.leases import AnyRow
+from domainproof.store.batches import AnyRow
 from domainproof.store.tables.scopes import attachments
 
 Kind = Literal["document", "api_spec"]

@@ -6,9 +6,9 @@ from typing import Any, NamedTuple
 from sqlalchemy import Connection
 
 from domainproof.clock import format_time
-from domainproof.connections.repositories import Repository, find_repository
 from domainproof.context import Context
 from domainproof.errors import ConflictError
+from domainproof.repositories.registry import Repository, find_repository
 from domainproof.scopes.attachments import Attachment, read_attachments
 from domainproof.scopes.model import Scope
 from domainproof.scopes.registry import read_scope
@@ -32,9 +32,9 @@ class ScopeDetails(NamedTuple):
 
     @property
     def classifications(self) -> dict[str, Classification]:
-        """What is wished for each host, proven or not. A surface entry overrules a target."""
-        wished: dict[str, Classification] = {target.domain.host: "attackable" for target in self.targets}
-        return wished | {surface.host: surface.classification for surface in self.surfaces}
+        """What is classes for each host, proven or not. A surface entry overrules a target."""
+        classes: dict[str, Classification] = {target.domain.host: "attackable" for target in self.targets}
+        return classes | {surface.host: surface.classification for surface in self.surfaces}
 
     def obstacle(self, now: datetime) -> ConflictError | None:
         """Why no run can start, as far as is known without looking at any proof again."""
@@ -45,8 +45,8 @@ class ScopeDetails(NamedTuple):
                 f"Not every target is verified: {some_of(pending)}. Publish its proof, or remove it.",
                 code="scope_verification_lost",
             )
-        wished = self.classifications
-        if all(wished[target.domain.host] != "attackable" for target in self.targets):
+        classes = self.classifications
+        if all(classes[target.domain.host] != "attackable" for target in self.targets):
             return _not_ready("The attack surface classifies every target as accessible or out of scope.")
         if self.scope.scan_type == "whitebox" and not self.repository:
             return _not_ready("A whitebox run needs a repository. Link one to the scope.")

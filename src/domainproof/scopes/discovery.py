@@ -8,16 +8,17 @@ from datetime import datetime, timedelta
 from sqlalchemy import Connection, select, update
 
 from domainproof.context import Context
+from domainproof.domains.checks.schedule import jittered
 from domainproof.domains.registry import read_domains
-from domainproof.domains.schedule import jittered
 from domainproof.errors import NotFoundError
 from domainproof.net.errors import NetworkError
+from domainproof.queue.lanes import Lane
+from domainproof.queue.leases import Queue
 from domainproof.scopes.page_hosts import hosts_in, usable_hosts
 from domainproof.scopes.registry import read_scope
 from domainproof.scopes.surfaces import record_discovered
-from domainproof.store.leases import AnyRow, Queue
+from domainproof.store.batches import AnyRow
 from domainproof.store.tables.scopes import surfaces, targets
-from domainproof.store.work import Lane
 
 EVERY = timedelta(days=1)
 UNTIL_PERMITTED = timedelta(minutes=10)
@@ -49,7 +50,7 @@ def _permitted_host(tx: Connection, target: AnyRow) -> str | None:
 
 
 async def _hosts_around(ctx: Context, host: str) -> list[str]:
-    from domainproof.proofs.pages import as_page  # late: it loads the HTTP client
+    from domainproof.proofs.web.pages import as_page  # late: it loads the HTTP client
 
     found = []
     with contextlib.suppress(NetworkError):

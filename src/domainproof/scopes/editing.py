@@ -7,11 +7,11 @@ from typing import Any
 from sqlalchemy import Connection
 from sqlalchemy.exc import IntegrityError
 
-from domainproof.accounts.actors import Actor
 from domainproof.accounts.fields import read_email
-from domainproof.connections.repositories import find_repository
+from domainproof.actors import Actor
 from domainproof.context import Context
 from domainproof.errors import InvalidInputError
+from domainproof.repositories.registry import find_repository
 from domainproof.scopes.model import Scope
 from domainproof.scopes.registry import change_scope, checked_name, save_scope
 from domainproof.text import quoted

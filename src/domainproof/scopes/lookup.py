@@ -5,7 +5,7 @@ from typing import Any
 from sqlalchemy import Column, Connection, Select
 
 from domainproof.errors import NotFoundError
-from domainproof.store.leases import AnyRow
+from domainproof.store.batches import AnyRow
 from domainproof.text import quoted
 
 

@@ -6,7 +6,7 @@ from typing import Any, Literal, NamedTuple
 
 from domainproof.clock import format_optional_time
 from domainproof.scopes.constraints import Constraints
-from domainproof.store.leases import AnyRow
+from domainproof.store.batches import AnyRow
 
 ScanType = Literal["blackbox", "whitebox"]
 ScopeStatus = Literal["draft", "active"]

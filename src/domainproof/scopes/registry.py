@@ -6,16 +6,16 @@ from typing import Any, NamedTuple, TypeVar
 
 from sqlalchemy import Connection, func, insert, select, update
 
-from domainproof.accounts.actors import Actor
 from domainproof.accounts.fields import read_line
 from domainproof.accounts.organizations import require_paid
+from domainproof.actors import Actor
 from domainproof.clock import format_time
 from domainproof.context import Context
 from domainproof.errors import ConflictError
 from domainproof.ids import new_id
 from domainproof.scopes.lookup import row_by_id
 from domainproof.scopes.model import ScanType, Scope, ScopeStatus
-from domainproof.store.leases import AnyRow
+from domainproof.store.batches import AnyRow
 from domainproof.store.paging import Page, fetch_page
 from domainproof.store.tables.domains import domains
 from domainproof.store.tables.scopes import attachments, scopes, targets

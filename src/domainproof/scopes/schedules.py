@@ -6,8 +6,8 @@ from zoneinfo import ZoneInfo
 from cronsim import CronSim, CronSimError
 from sqlalchemy import Connection
 
-from domainproof.accounts.actors import Actor
 from domainproof.accounts.organizations import require_paid
+from domainproof.actors import Actor
 from domainproof.context import Context
 from domainproof.errors import ConflictError, InvalidInputError
 from domainproof.scopes.model import Schedule, Scope

@@ -6,7 +6,7 @@ from typing import Any, Literal, NamedTuple
 
 from sqlalchemy import Connection, insert, select, update
 
-from domainproof.accounts.actors import Actor
+from domainproof.actors import Actor
 from domainproof.clock import format_time
 from domainproof.context import Context
 from domainproof.errors import ConflictError

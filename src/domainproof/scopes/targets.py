@@ -5,10 +5,10 @@ from typing import Any, NamedTuple
 
 from sqlalchemy import Connection, delete, insert, select
 
-from domainproof.accounts.actors import Actor
+from domainproof.actors import Actor
 from domainproof.clock import format_time
 from domainproof.context import Context
-from domainproof.domains.checking import verify_domain
+from domainproof.domains.checks.checking import verify_domain
 from domainproof.domains.model import DOMAIN_COLUMNS, Domain
 from domainproof.domains.views import domain_json
 from domainproof.errors import ConflictError, InvalidInputError, NotFoundError

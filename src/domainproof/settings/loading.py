@@ -22,7 +22,7 @@ _PREFIX = "DOMAINPROOF_"
 Key = tuple[str, ...]
 
 
-class Salvage(NamedTuple):
+class PartialSettings(NamedTuple):
     """Settings in which defaults stand in for whatever could not be read."""
 
     settings: Settings
@@ -61,7 +61,9 @@ def load_settings(named: Path | None = None, environ: Mapping[str, str] = os.env
         raise SettingsError("\n".join(_describe(error, path, overridden).values())) from None
 
 
-def salvage_settings(named: Path | None = None, environ: Mapping[str, str] = os.environ) -> Salvage:
+def load_partial_settings(
+    named: Path | None = None, environ: Mapping[str, str] = os.environ
+) -> PartialSettings:
     """Like `load_settings`, but reports mistakes in place of raising."""
     path = find_settings_file(named, environ)
     problems: dict[Key, str] = {}
@@ -72,7 +74,7 @@ def salvage_settings(named: Path | None = None, environ: Mapping[str, str] = os.
     overridden = _apply_environment(values, environ)
     while True:
         try:
-            return Salvage(
+            return PartialSettings(
                 Settings.model_validate(values), path, [*problems.values()], [*problems], overridden
             )
         except ValidationError as error:

@@ -1,1 +1,1 @@
-"""The schema, migrations, leases and the encryption of secrets."""
+"""The schema, migrations and the encryption of secrets."""

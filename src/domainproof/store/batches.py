@@ -4,9 +4,11 @@ import json
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from sqlalchemy import JSON, Column, ColumnElement, Connection, bindparam, func, select
+from sqlalchemy import JSON, Column, ColumnElement, Connection, Row, bindparam, func, select
 
 Rows = Sequence[Sequence[object]]
+
+AnyRow = Row[*tuple[Any, ...]]
 
 
 def is_among(column: Column[Any], parameter: str) -> ColumnElement[bool]:

@@ -6,7 +6,7 @@ from typing import Any, Generic, TypeVar
 
 from sqlalchemy import Column, Connection, Select
 
-from domainproof.store.leases import AnyRow
+from domainproof.store.batches import AnyRow
 
 T = TypeVar("T")
 

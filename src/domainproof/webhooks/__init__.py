@@ -1,1 +1,1 @@
-"""Events, and their signed delivery to webhook endpoints."""
+"""Webhook endpoints, and the signed delivery of events to them."""

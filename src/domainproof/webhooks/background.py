@@ -9,11 +9,12 @@ import structlog
 from sqlalchemy import Connection, bindparam, select, update
 
 from domainproof.context import Context
-from domainproof.store.leases import AnyRow, Queue
-from domainproof.store.tables.webhooks import deliveries, endpoints
-from domainproof.store.work import Lane
+from domainproof.queue.lanes import Lane
+from domainproof.queue.leases import Queue
+from domainproof.store.batches import AnyRow
+from domainproof.store.tables.webhooks import DeliveryLane, deliveries, endpoints
 from domainproof.webhooks.deliveries import DELIVERY_COLUMNS
-from domainproof.webhooks.model import Delivery, DeliveryLane
+from domainproof.webhooks.model import Delivery
 from domainproof.webhooks.recording import (
     after_attempt,
     delivery_columns,

@@ -4,17 +4,18 @@ from datetime import datetime, timedelta
 
 from sqlalchemy import Connection, delete, insert, select
 
-from domainproof.accounts.actors import Actor
+from domainproof.actors import Actor
 from domainproof.clock import format_duration
 from domainproof.context import Context
 from domainproof.errors import NotFoundError, RateLimitedError
+from domainproof.events.audience import visible_to
+from domainproof.events.recording import render_body
 from domainproof.ids import new_id
 from domainproof.store.tables.webhooks import deliveries, endpoints, manual_sends
 from domainproof.text import printable, quoted
 from domainproof.webhooks.endpoints import managed_endpoint
-from domainproof.webhooks.events import render_body
 from domainproof.webhooks.model import Delivery
-from domainproof.webhooks.ownership import lock_owner, require_manager, visible_to
+from domainproof.webhooks.ownership import lock_owner, require_manager
 from domainproof.webhooks.recording import (
     after_attempt,
     delivery_columns,

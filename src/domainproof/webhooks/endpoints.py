@@ -8,16 +8,17 @@ from typing import Any
 
 from sqlalchemy import Connection, delete, func, insert, select, update
 
-from domainproof.accounts.actors import Actor
+from domainproof.actors import Actor
 from domainproof.context import Context
 from domainproof.errors import ConflictError, ForbiddenError, InvalidInputError, NotFoundError
+from domainproof.events.audience import visible_to
+from domainproof.events.types import EventType
 from domainproof.ids import new_id
-from domainproof.store.leases import AnyRow
-from domainproof.store.tables.webhooks import deliveries, endpoints
+from domainproof.store.batches import AnyRow
+from domainproof.store.tables.webhooks import DeliveryLane, deliveries, endpoints
 from domainproof.text import listed, printable, quoted
-from domainproof.webhooks.events import EventType
-from domainproof.webhooks.model import DeliveryLane, Endpoint, EndpointWithSecret
-from domainproof.webhooks.ownership import lock_owner, require_manager, visible_to
+from domainproof.webhooks.model import Endpoint, EndpointWithSecret
+from domainproof.webhooks.ownership import lock_owner, require_manager
 from domainproof.webhooks.schedule import Streak
 from domainproof.webhooks.urls import ReceiverUrl, read_url
 

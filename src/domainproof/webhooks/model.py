@@ -2,20 +2,12 @@
 
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
-from enum import StrEnum
 from typing import Any, Literal, NamedTuple
 
 from domainproof.clock import format_optional_time, format_time
 
 # A delivery has `failed` once no attempt is left, and is `dropped` when its endpoint is disabled first.
 Status = Literal["pending", "succeeded", "failed", "dropped"]
-
-
-class DeliveryLane(StrEnum):
-    """Retries, and whatever waits for a failing endpoint, take no slots from healthy endpoints."""
-
-    PROMPT = "deliveries"
-    TROUBLED = "retries"
 
 
 @dataclass(frozen=True)

@@ -1,9 +1,9 @@
 """Endpoints and notifications belong to an organization, or to the operator, whose `org_id` is None."""
 
-from sqlalchemy import ColumnElement, Connection, Table, or_
+from sqlalchemy import Connection
 
-from domainproof.accounts.actors import Actor
 from domainproof.accounts.users import lock_team
+from domainproof.actors import Actor
 from domainproof.errors import ForbiddenError
 from domainproof.store.migrate import lock_installation
 
@@ -12,11 +12,6 @@ def require_manager(actor: Actor) -> None:
     if not actor.is_operator and actor.id != actor.user_id:
         raise ForbiddenError("Webhooks are managed in the console or on the command line, never by a token.")
     actor.require_role("admin")
-
-
-def visible_to(actor: Actor, table: Table) -> ColumnElement[bool]:
-    own = table.c.org_id == actor.org_id
-    return or_(own, table.c.org_id.is_(None)) if actor.is_operator else own
 
 
 def lock_owner(tx: Connection, org_id: str | None) -> None:

@@ -8,11 +8,11 @@ import structlog
 from sqlalchemy import Connection, or_, select, update
 
 from domainproof import metrics
-from domainproof.store.leases import AnyRow
-from domainproof.store.tables.webhooks import deliveries, endpoints
+from domainproof.events.feed import notify
+from domainproof.store.batches import AnyRow
+from domainproof.store.tables.webhooks import DeliveryLane, deliveries, endpoints
 from domainproof.webhooks.endpoints import change_endpoint, disable_endpoint
-from domainproof.webhooks.model import Delivery, DeliveryLane, Status
-from domainproof.webhooks.notifications import notify
+from domainproof.webhooks.model import Delivery, Status
 from domainproof.webhooks.schedule import DISABLE_AFTER, LONGEST_WAIT, Streak
 from domainproof.webhooks.sending import Attempt
 

@@ -7,8 +7,8 @@ from datetime import timedelta
 from typing import TYPE_CHECKING, NamedTuple
 
 from domainproof.context import Context
-from domainproof.net.dialling import literal_addresses
-from domainproof.store.leases import AnyRow
+from domainproof.net.http.dialling import literal_addresses
+from domainproof.store.batches import AnyRow
 from domainproof.store.tables.webhooks import endpoints
 from domainproof.text import printable
 from domainproof.webhooks.model import Delivery
@@ -53,7 +53,7 @@ async def send(ctx: Context, receiver: Receiver, delivery: Delivery) -> Attempt:
     """Nothing that a receiver does makes this raise. Its status alone decides, whatever its body does."""
     import httpx
 
-    from domainproof.net.service_client import guarded_client
+    from domainproof.net.http.service_client import guarded_client
 
     network, brand, body = ctx.network, ctx.settings.brand.title(), delivery.body.encode()
     headers = {

@@ -7,9 +7,8 @@ from typing import Any
 from sqlalchemy import Column, ColumnElement, Connection, Delete, Update, and_, delete, or_, select, update
 
 from domainproof.context import Context
-from domainproof.store.tables.webhooks import deliveries, events
-from domainproof.store.work import Chore
-from domainproof.webhooks.model import DeliveryLane
+from domainproof.queue.lanes import Chore
+from domainproof.store.tables.webhooks import DeliveryLane, deliveries, events
 from domainproof.webhooks.recording import PAUSE_AFTER_TIMEOUTS
 from domainproof.webhooks.schedule import RETRY_GAPS
 

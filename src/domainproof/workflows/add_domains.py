@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from sqlalchemy import Connection
 
-from domainproof.connections.publications import queue_new_domains
+from domainproof.connections.publishing.publications import queue_new_domains
 from domainproof.context import Context
 from domainproof.domains.registry import Registration, register_hosts
 

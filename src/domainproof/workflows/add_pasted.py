@@ -6,7 +6,7 @@ import itertools
 import re
 
 from domainproof.context import Context
-from domainproof.domains.host_list import HostRow, read_host_list
+from domainproof.domains.importing.host_list import HostRow, read_host_list
 from domainproof.domains.registry import BATCH, Registration, check_room
 from domainproof.errors import InvalidInputError
 from domainproof.proofs.hosts import normalize_host

@@ -2,7 +2,7 @@
 
 from sqlalchemy import Connection
 
-from domainproof.accounts.actors import Actor
+from domainproof.actors import Actor
 from domainproof.context import Context
 from domainproof.errors import InvalidInputError
 from domainproof.proofs.hosts import normalize_host

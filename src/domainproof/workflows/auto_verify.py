@@ -7,21 +7,21 @@ from datetime import timedelta
 from typing import NamedTuple
 
 from domainproof.connections.catalogue import find_provider
-from domainproof.connections.inspection import wait_until_served
-from domainproof.connections.publications import (
+from domainproof.connections.publishing.inspection import wait_until_served
+from domainproof.connections.publishing.publications import (
     Publication,
     after_failure,
     request_publication,
     store_progress,
 )
-from domainproof.connections.publisher import Publisher
+from domainproof.connections.publishing.publisher import Publisher
 from domainproof.connections.registry import NOT_CONNECTED, get_connection, list_connections
 from domainproof.connections.retries import is_passing, retry_delay
 from domainproof.context import Context
-from domainproof.domains.checking import verify_domain
+from domainproof.domains.checks.checking import verify_domain
 from domainproof.domains.model import Domain
 from domainproof.domains.registry import get_domain
-from domainproof.errors import NotFoundError, RefusedError
+from domainproof.errors import NotFoundError, UpstreamError
 from domainproof.proofs.results import Method
 from domainproof_providers.errors import ProviderError, TemporaryError
 
@@ -46,7 +46,7 @@ async def auto_verify(
 ) -> Domain:
     """Return the domain as it stands after at most `wait` and one check. If it is pending, we keep watching.
 
-    Unlike the daemon, this puts back a record that was removed. Raises RefusedError if nothing was
+    Unlike the daemon, this puts back a record that was removed. Raises UpstreamError if nothing was
     published, and NotFoundError without a connection.
     """
     await _require_connection(ctx, domain.org_id, provider_id)
@@ -58,7 +58,7 @@ async def auto_verify(
     except ProviderError as error:
         await ctx.db.write(store_progress, task, after_failure(task, error, ctx.settings, ctx.clock.now()))
         outlook = " It will be tried again in the background." if is_passing(error) else ""
-        raise RefusedError(error.message + outlook, code="dns_record_creation_failed") from None
+        raise UpstreamError(error.message + outlook, code="dns_record_creation_failed") from None
     await get_domain(ctx, domain.org_id, domain.id)  # no waiting for the record of a removed domain
     await wait_until_served(ctx.network.resolver, domain.proof, timedelta(seconds=deadline - loop.time()))
     with suppress(TimeoutError):
@@ -84,7 +84,7 @@ async def auto_verify_all(
         async with slots:
             try:
                 return AutoVerified(await auto_verify(ctx, domain, provider_id, wait=wait, force=force), None)
-            except RefusedError as error:
+            except UpstreamError as error:
                 return AutoVerified(domain, error.message)
             finally:
                 on_done(done := done + 1)

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from sqlalchemy import Connection
 
-from domainproof.connections.records import OurRecord, order_withdrawals
-from domainproof.connections.withdrawals import withdraw_now
+from domainproof.connections.publishing.records import OurRecord, order_withdrawals
+from domainproof.connections.publishing.withdrawals import withdraw_now
 from domainproof.context import Context
 from domainproof.domains.model import Domain
 from domainproof.domains.registry import delete_domain

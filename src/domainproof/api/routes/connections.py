@@ -12,7 +12,8 @@ from domainproof.api.listing import Paged, Paging
 from domainproof.api.models import Json, RequestModel, Timestamp
 from domainproof.api.routes.domain_models import Domain
 from domainproof.api.routing import api_router
-from domainproof.connections import catalogue, connecting, offers, registry
+from domainproof.connections import catalogue, connecting, registry
+from domainproof.connections.publishing import offers
 from domainproof.domains.registry import get_domain
 from domainproof.domains.views import domain_json
 from domainproof.domains.zones import look_up_zone

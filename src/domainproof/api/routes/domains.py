@@ -12,8 +12,9 @@ from domainproof.api.listing import Paging
 from domainproof.api.models import Json, Moment, RequestModel
 from domainproof.api.routes.domain_models import Domain, DomainList, History
 from domainproof.api.routing import api_router
-from domainproof.domains import checking, registry
-from domainproof.domains.history import read_history
+from domainproof.domains import registry
+from domainproof.domains.checks import checking
+from domainproof.domains.checks.history import read_history
 from domainproof.domains.model import Status
 from domainproof.domains.views import domain_json
 from domainproof.domains.zones import look_up_zone

@@ -6,11 +6,11 @@ from fastapi import Depends, Response, UploadFile
 from pydantic import BaseModel, Field
 
 from domainproof.accounts import logos, profile
-from domainproof.accounts.actors import Actor
 from domainproof.accounts.fields import LONGEST_EMAIL, LONGEST_NAME
 from domainproof.accounts.logos import LARGEST_LOGO, LOGO_HEADERS, MEDIA_TYPES, MOST_MEGAPIXELS
 from domainproof.accounts.organizations import Plan
 from domainproof.accounts.profile import LONGEST_TEXT, ReviewDefaults
+from domainproof.actors import Actor
 from domainproof.api.access import Ctx, Needs
 from domainproof.api.errors import refusals
 from domainproof.api.models import Json, RequestModel, Timestamp

@@ -7,8 +7,8 @@ from fastapi import Depends, Response
 from pydantic import BaseModel, Field
 
 from domainproof.accounts import organizations
-from domainproof.accounts.actors import Actor
 from domainproof.accounts.organizations import Plan
+from domainproof.actors import Actor
 from domainproof.api.access import Ctx, Needs
 from domainproof.api.errors import refusals
 from domainproof.api.listing import Paged, Paging

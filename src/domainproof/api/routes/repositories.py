@@ -11,7 +11,8 @@ from domainproof.api.listing import Paged, Paging
 from domainproof.api.models import Json, Removed, RequestModel, Timestamp
 from domainproof.api.routes.connections import Authorization, FlowResult
 from domainproof.api.routing import api_router
-from domainproof.connections import repositories, repository_linking
+from domainproof.repositories import linking as repository_linking
+from domainproof.repositories import registry as repositories
 
 router = api_router("Repositories")
 

@@ -8,9 +8,9 @@ from domainproof.api.listing import Paged
 from domainproof.api.models import Json, Timestamp
 from domainproof.api.routes.scope_models import Constraints, ScopeFile
 from domainproof.proofs.results import Method, Scheme
-from domainproof.scopes.findings import FindingStatus
+from domainproof.runs.findings import FindingStatus
+from domainproof.runs.model import RunStatus, Severity
 from domainproof.scopes.model import ScanType
-from domainproof.scopes.runs import RunStatus, Severity
 
 
 class ManifestRepository(BaseModel):

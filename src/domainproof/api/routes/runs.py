@@ -12,10 +12,11 @@ from domainproof.api.listing import Paging
 from domainproof.api.models import Json, RequestModel
 from domainproof.api.routes.run_models import DomainIssues, DomainTests, Finding, FindingList, Run, RunList
 from domainproof.api.routing import api_router, body_limit
-from domainproof.scopes import endings, findings, review, runs
-from domainproof.scopes.findings import FindingStatus
-from domainproof.scopes.reports import MAX_FINDINGS, severity_named
-from domainproof.workflows.start_run import start_run
+from domainproof.runs import endings, findings, review
+from domainproof.runs import model as runs
+from domainproof.runs.findings import FindingStatus
+from domainproof.runs.reports.validation import MAX_FINDINGS, severity_named
+from domainproof.runs.start import start_run
 
 router = api_router("Runs and findings")
 

@@ -13,7 +13,8 @@ from domainproof.api.models import Json, RequestModel
 from domainproof.api.routes.domains import Deleted
 from domainproof.api.routes.scope_models import Constraints, Schedule, Scope, ScopeList
 from domainproof.api.routing import api_router
-from domainproof.scopes import details, editing, endings, registry, schedules
+from domainproof.runs import endings
+from domainproof.scopes import details, editing, registry, schedules
 from domainproof.scopes.model import ScanType, ScopeStatus
 
 router = api_router("Scopes")

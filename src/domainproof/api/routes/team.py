@@ -5,8 +5,8 @@ from typing import Literal
 from pydantic import BaseModel, Field
 
 from domainproof.accounts import invites, team
-from domainproof.accounts.actors import Role
 from domainproof.accounts.fields import LONGEST_EMAIL
+from domainproof.actors import Role
 from domainproof.api.access import Ctx
 from domainproof.api.errors import refusals
 from domainproof.api.models import Json, Removed, RequestModel, Timestamp

@@ -12,9 +12,7 @@ from typing import Annotated, BinaryIO
 import typer
 
 from domainproof.accounts.organizations import DEFAULT_ORGANIZATION, Organization
-from domainproof.cli.auto_verify_text import print_offer
 from domainproof.cli.commands.verify import verify_and_report
-from domainproof.cli.domain_text import print_proofs, print_status
 from domainproof.cli.options import (
     JsonOption,
     OptionalHostsArgument,
@@ -23,10 +21,12 @@ from domainproof.cli.options import (
     command_group,
     command_line,
 )
-from domainproof.cli.output import JsonListWriter, print_note, progress
+from domainproof.cli.rendering.auto_verify import print_offer
+from domainproof.cli.rendering.domains import print_proofs, print_status
+from domainproof.cli.rendering.output import JsonListWriter, print_note, progress
 from domainproof.cli.session import open_input, run_in_org
 from domainproof.context import Context
-from domainproof.domains.host_list import read_host_list
+from domainproof.domains.importing.host_list import read_host_list
 from domainproof.domains.instructions import look_up_instructions
 from domainproof.domains.model import Domain
 from domainproof.domains.registry import BATCH, Registration, check_room

@@ -6,11 +6,11 @@ from typing import Annotated
 import typer
 
 from domainproof.accounts.organizations import DEFAULT_ORGANIZATION, Organization
-from domainproof.cli.domain_text import print_domains_json, print_status
 from domainproof.cli.options import HostsArgument, JsonOption, OrgOption, command_group, read_duration
-from domainproof.cli.output import print_note, progress
+from domainproof.cli.rendering.domains import print_domains_json, print_status
+from domainproof.cli.rendering.output import print_note, progress
 from domainproof.cli.session import run_in_org
-from domainproof.connections.offers import get_offer
+from domainproof.connections.publishing.offers import get_offer
 from domainproof.context import Context
 from domainproof.domains.registry import get_domains_by_host
 from domainproof.workflows.auto_verify import auto_verify_all

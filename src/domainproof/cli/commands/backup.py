@@ -7,7 +7,7 @@ import typer
 
 from domainproof.cli.identity import as_owner_of
 from domainproof.cli.options import GLOBAL, JsonOption, command_group
-from domainproof.cli.output import print_json, print_prose
+from domainproof.cli.rendering.output import print_json, print_prose
 from domainproof.cli.session import open_input, prepare
 from domainproof.clock import format_time
 from domainproof.errors import InvalidInputError

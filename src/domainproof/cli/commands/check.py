@@ -4,7 +4,6 @@ from typing import Annotated
 
 import typer
 
-from domainproof.cli.evidence_text import print_evidence, print_reason
 from domainproof.cli.options import (
     GLOBAL,
     HostArgument,
@@ -13,7 +12,8 @@ from domainproof.cli.options import (
     MethodOption,
     command_group,
 )
-from domainproof.cli.output import print_json, styled
+from domainproof.cli.rendering.evidence import print_evidence, print_reason
+from domainproof.cli.rendering.output import print_json, styled
 from domainproof.proofs import standalone
 from domainproof.settings import load_settings
 

@@ -11,16 +11,16 @@ from typing import Annotated
 
 import typer
 
-from domainproof.accounts.actors import Actor
 from domainproof.accounts.organizations import DEFAULT_ORGANIZATION, Organization
+from domainproof.actors import Actor
 from domainproof.cli.credentials_input import has_terminal, prompt_for, read_credentials
 from domainproof.cli.options import JsonOption, OrgOption, command_group, command_line, read_duration
-from domainproof.cli.output import print_json, print_note
 from domainproof.cli.redirect_receiver import RedirectReceiver
+from domainproof.cli.rendering.output import print_json, print_note
 from domainproof.cli.session import run_in_org
 from domainproof.connections import connecting
 from domainproof.connections.catalogue import UNSUPPORTED, provider_settings
-from domainproof.connections.flows import LIFETIME
+from domainproof.connections.oauth.flows import LIFETIME
 from domainproof.connections.registry import DnsConnection
 from domainproof.context import Context
 from domainproof.errors import InvalidInputError

@@ -4,16 +4,16 @@ from typing import Annotated
 
 import typer
 
-from domainproof.accounts.actors import Actor
 from domainproof.accounts.organizations import DEFAULT_ORGANIZATION, Organization
-from domainproof.cli.auto_verify_text import print_left_behind
+from domainproof.actors import Actor
 from domainproof.cli.options import JsonOption, OrgOption, command_group, command_line
-from domainproof.cli.output import print_json, print_note, print_prose, print_table, relative_time
+from domainproof.cli.rendering.auto_verify import print_left_behind
+from domainproof.cli.rendering.output import print_json, print_note, print_prose, print_table, relative_time
 from domainproof.cli.session import prepare, run_in_org
 from domainproof.connections import connecting
 from domainproof.connections.catalogue import OfferedProvider, find_provider, list_providers
+from domainproof.connections.publishing.withdrawals import list_withdrawals
 from domainproof.connections.registry import list_connections
-from domainproof.connections.withdrawals import list_withdrawals
 from domainproof.context import Context
 from domainproof_providers.registry import broken_providers, provider_ids
 

@@ -9,9 +9,6 @@ from typing import Annotated
 import typer
 
 from domainproof.accounts.organizations import DEFAULT_ORGANIZATION, Organization
-from domainproof.cli.auto_verify_text import print_left_behind, print_offer
-from domainproof.cli.domain_text import print_domains_json, print_proofs, print_status
-from domainproof.cli.evidence_text import print_evidence, print_reason
 from domainproof.cli.options import (
     HostArgument,
     HostsArgument,
@@ -20,7 +17,10 @@ from domainproof.cli.options import (
     command_group,
     command_line,
 )
-from domainproof.cli.output import (
+from domainproof.cli.rendering.auto_verify import print_left_behind, print_offer
+from domainproof.cli.rendering.domains import print_domains_json, print_proofs, print_status
+from domainproof.cli.rendering.evidence import print_evidence, print_reason
+from domainproof.cli.rendering.output import (
     JsonListWriter,
     print_json,
     print_note,
@@ -30,8 +30,8 @@ from domainproof.cli.output import (
 )
 from domainproof.cli.session import run_in_org
 from domainproof.context import Context
+from domainproof.domains.checks.history import read_history
 from domainproof.domains.csv_export import csv_line
-from domainproof.domains.history import read_history
 from domainproof.domains.instructions import look_up_instructions
 from domainproof.domains.model import Domain, Status
 from domainproof.domains.registry import DomainFilter, get_domain_by_host, get_domains_by_host, stream_domains

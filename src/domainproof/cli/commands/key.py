@@ -1,7 +1,7 @@
 """`key`: the key that encrypts secrets."""
 
 from domainproof.cli.options import JsonOption, command_group
-from domainproof.cli.output import print_json
+from domainproof.cli.rendering.output import print_json
 from domainproof.cli.session import run
 from domainproof.context import Context
 from domainproof.text import counted

@@ -4,11 +4,11 @@ from typing import Annotated
 
 import typer
 
-from domainproof.accounts.login_links import LINK_LIFETIME, create_login_link
 from domainproof.accounts.organizations import DEFAULT_ORGANIZATION, Organization
+from domainproof.accounts.sign_in.login_links import LINK_LIFETIME, create_login_link
 from domainproof.cli.journal import refuse_journal
 from domainproof.cli.options import JsonOption, OrgOption, command_group
-from domainproof.cli.output import print_json, print_note
+from domainproof.cli.rendering.output import print_json, print_note
 from domainproof.cli.session import run_in_org
 from domainproof.clock import format_duration
 from domainproof.context import Context

@@ -4,13 +4,13 @@ from typing import Annotated
 
 import typer
 
-from domainproof.accounts.actors import Actor
 from domainproof.accounts.organizations import DEFAULT_ORGANIZATION, Organization
+from domainproof.actors import Actor
 from domainproof.cli.options import JsonOption, OrgOption, command_group
-from domainproof.cli.output import print_json, print_note, print_prose, styled
+from domainproof.cli.rendering.output import print_json, print_note, print_prose, styled
 from domainproof.cli.session import run_in_org
 from domainproof.context import Context
-from domainproof.webhooks.notifications import Notification, list_notifications, mark_read
+from domainproof.events.feed import Notification, list_notifications, mark_read
 
 app = command_group()
 

@@ -12,7 +12,7 @@ from domainproof.accounts.organizations import (
     set_plan,
 )
 from domainproof.cli.options import IgnoredOrgOption, JsonOption, command_group
-from domainproof.cli.output import print_json, print_table
+from domainproof.cli.rendering.output import print_json, print_table
 from domainproof.cli.session import run, run_in_org
 
 app = command_group()

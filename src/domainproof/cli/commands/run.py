@@ -6,22 +6,22 @@ from typing import Annotated
 
 import typer
 
-from domainproof.accounts.actors import Actor
 from domainproof.accounts.organizations import DEFAULT_ORGANIZATION, Organization
+from domainproof.actors import Actor
 from domainproof.cli.options import JsonOption, OrgOption, command_group, command_line
-from domainproof.cli.output import print_json, print_note, print_table
-from domainproof.cli.scope_text import ScopeArgument
+from domainproof.cli.rendering.output import print_json, print_note, print_table
+from domainproof.cli.rendering.scopes import ScopeArgument
 from domainproof.cli.session import run_in_org
 from domainproof.context import Context
 from domainproof.daemon.process import on_stop_signal
-from domainproof.errors import ConflictError, RefusedError
+from domainproof.errors import ConflictError, UpstreamError
+from domainproof.runs.findings import list_run_findings
+from domainproof.runs.model import SEVERITIES, Run
+from domainproof.runs.runner.command import run_command
+from domainproof.runs.runner.process import check_command
+from domainproof.runs.start import start_run
 from domainproof.scopes.details import some_of
-from domainproof.scopes.findings import list_run_findings
-from domainproof.scopes.runs import SEVERITIES, Run
 from domainproof.text import counted
-from domainproof.workflows.run_command import run_command
-from domainproof.workflows.runner_process import check_command
-from domainproof.workflows.start_run import start_run
 
 app = command_group()
 
@@ -50,7 +50,7 @@ def run_(
         except ConflictError as refusal:
             if json:
                 print_json({"error": {"code": refusal.code, "message": refusal.message}})
-            raise RefusedError(f"The gate refused ({refusal.code}). {refusal.message}") from None
+            raise UpstreamError(f"The gate refused ({refusal.code}). {refusal.message}") from None
         interrupt = asyncio.Event()
         if signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:  # a closed terminal, unless under nohup
             asyncio.get_running_loop().add_signal_handler(signal.SIGHUP, interrupt.set)

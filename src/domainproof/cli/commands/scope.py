@@ -6,20 +6,21 @@ from typing import Annotated, Any
 
 import typer
 
-from domainproof.accounts.actors import Actor
 from domainproof.accounts.organizations import DEFAULT_ORGANIZATION
-from domainproof.cli.domain_text import print_proofs, print_status
+from domainproof.actors import Actor
 from domainproof.cli.options import HostArgument, JsonOption, OrgOption, command_group
-from domainproof.cli.output import print_json, print_note, print_table, relative_time
-from domainproof.cli.scope_text import ScopeArgument, print_scope
+from domainproof.cli.rendering.domains import print_proofs, print_status
+from domainproof.cli.rendering.output import print_json, print_note, print_table, relative_time
+from domainproof.cli.rendering.scopes import ScopeArgument, print_scope
 from domainproof.cli.session import run_in_org
 from domainproof.context import Context
 from domainproof.domains.instructions import look_up_instructions
 from domainproof.errors import InvalidInputError, NotFoundError
 from domainproof.proofs.hosts import normalize_host
-from domainproof.scopes import editing, endings, registry, review, schedules, targets
+from domainproof.runs import endings, review
+from domainproof.runs.findings import list_run_findings
+from domainproof.scopes import editing, registry, schedules, targets
 from domainproof.scopes.details import get_scope
-from domainproof.scopes.findings import list_run_findings
 from domainproof.scopes.model import ScanType
 from domainproof.text import quoted
 from domainproof.workflows.add_target import add_target

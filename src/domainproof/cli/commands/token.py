@@ -5,12 +5,12 @@ from typing import Annotated
 
 import typer
 
-from domainproof.accounts.actors import TOKEN_SCOPES, Actor, Role
 from domainproof.accounts.organizations import DEFAULT_ORGANIZATION, Organization
 from domainproof.accounts.tokens import NewToken, Token, create_token, list_tokens, revoke_token
+from domainproof.actors import TOKEN_SCOPES, Actor, Role
 from domainproof.cli.journal import refuse_journal
 from domainproof.cli.options import JsonOption, OrgOption, command_group, command_line, read_duration
-from domainproof.cli.output import print_json, print_note, print_table, relative_time
+from domainproof.cli.rendering.output import print_json, print_note, print_table, relative_time
 from domainproof.cli.session import run_in_org
 from domainproof.context import Context
 from domainproof.text import quoted

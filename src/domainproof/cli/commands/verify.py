@@ -10,7 +10,6 @@ from typing import Annotated
 import typer
 
 from domainproof.accounts.organizations import DEFAULT_ORGANIZATION, Organization, get_organization
-from domainproof.cli.domain_text import print_change, print_domains_json, print_status
 from domainproof.cli.options import (
     JsonOption,
     MethodOption,
@@ -19,11 +18,13 @@ from domainproof.cli.options import (
     WaitOption,
     command_group,
 )
-from domainproof.cli.output import JsonListWriter, progress
+from domainproof.cli.rendering.domains import print_change, print_domains_json, print_status
+from domainproof.cli.rendering.output import JsonListWriter, progress
 from domainproof.cli.session import run, run_in_org
 from domainproof.context import Context
 from domainproof.daemon.cron import CronRun
 from domainproof.daemon.process import on_stop_signal, raise_open_file_limit
+from domainproof.domains.checks.waiting import verify_domains
 from domainproof.domains.model import Domain
 from domainproof.domains.registry import get_domains_by_host
 from domainproof.domains.views import domain_json
@@ -31,7 +32,6 @@ from domainproof.errors import DomainproofError, InvalidInputError
 from domainproof.proofs.results import Method
 from domainproof.proofs.verifier import parse_methods
 from domainproof.text import counted
-from domainproof.workflows.verify_domains import verify_domains
 
 app = command_group()
 

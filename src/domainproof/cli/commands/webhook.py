@@ -6,18 +6,18 @@ from typing import Annotated, TypeVar
 
 import typer
 
-from domainproof.accounts.actors import Actor
 from domainproof.accounts.organizations import DEFAULT_ORGANIZATION
+from domainproof.actors import Actor
 from domainproof.cli import REFUSED
 from domainproof.cli.journal import refuse_journal
 from domainproof.cli.options import JsonOption, OrgOption, command_group, command_line
-from domainproof.cli.output import print_json, print_note, print_prose, print_table
+from domainproof.cli.rendering.output import print_json, print_note, print_prose, print_table
 from domainproof.cli.session import run_in_org
 from domainproof.context import Context
 from domainproof.errors import InvalidInputError
+from domainproof.events.types import EventType
 from domainproof.text import decode_text, printable
 from domainproof.webhooks import deliveries, endpoints
-from domainproof.webhooks.events import EventType
 from domainproof.webhooks.model import Delivery, Endpoint, EndpointWithSecret
 from domainproof.webhooks.sending import KEPT_RESPONSE_BYTES
 from domainproof.webhooks.urls import MAX_URL_LENGTH

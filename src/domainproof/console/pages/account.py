@@ -2,9 +2,9 @@
 
 from starlette.responses import Response
 
-from domainproof.accounts.own_account import set_credentials, set_name
-from domainproof.accounts.passwords import SHORTEST_PASSWORD
-from domainproof.accounts.sessions import sign_out
+from domainproof.accounts.sign_in.own_account import set_credentials, set_name
+from domainproof.accounts.sign_in.passwords import SHORTEST_PASSWORD
+from domainproof.accounts.sign_in.sessions import sign_out
 from domainproof.console.flash import Flash
 from domainproof.console.routing import Pages
 from domainproof.console.site import SIGN_IN

@@ -7,14 +7,14 @@ from typing import Any
 from starlette.responses import Response
 
 from domainproof.connections.catalogue import list_providers
-from domainproof.connections.offers import get_offer
+from domainproof.connections.publishing.offers import get_offer
 from domainproof.console.flash import Flash
 from domainproof.console.routing import Pages
 from domainproof.console.site import HOME
 from domainproof.console.visit import Visit
 from domainproof.console.wording import check_outcome
-from domainproof.domains.checking import verify_domain
-from domainproof.domains.history import read_history
+from domainproof.domains.checks.checking import verify_domain
+from domainproof.domains.checks.history import read_history
 from domainproof.domains.instructions import look_up_instructions
 from domainproof.domains.model import Domain
 from domainproof.domains.registry import get_domain
@@ -24,7 +24,7 @@ from domainproof.domains.setup_links import (
     list_setup_links,
     revoke_setup_link,
 )
-from domainproof.errors import RefusedError
+from domainproof.errors import UpstreamError
 from domainproof.workflows.auto_verify import auto_verify
 from domainproof.workflows.remove_domain import remove_domain
 
@@ -86,7 +86,7 @@ async def publish_and_show(visit: Visit, domain_id: str, provider_id: str | None
     domain = await get_domain(visit.ctx, visit.org_id, domain_id)
     try:
         domain = await auto_verify(visit.ctx, domain, provider_id, wait=_PUBLISH_WAIT)
-    except RefusedError as error:
+    except UpstreamError as error:
         outcome = Flash(f"The record was not published. {error.message}", "bad")
     else:
         outcome = Flash(f"The record is published, and {domain.host} is verified.")

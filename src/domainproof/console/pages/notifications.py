@@ -4,7 +4,7 @@ from starlette.responses import Response
 
 from domainproof.console.routing import Pages
 from domainproof.console.visit import Visit
-from domainproof.webhooks.notifications import list_notifications, mark_read
+from domainproof.events.feed import list_notifications, mark_read
 
 pages = Pages()
 

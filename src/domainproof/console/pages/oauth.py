@@ -5,16 +5,16 @@ from urllib.parse import parse_qsl, urlsplit
 from starlette.responses import RedirectResponse, Response
 
 from domainproof.accounts.bearer import hash_secret
-from domainproof.connections.flows import CALLBACK_PATH, LIFETIME, consent_refused, find_flow
-from domainproof.connections.landing import land
+from domainproof.connections.oauth.flows import CALLBACK_PATH, LIFETIME, consent_refused, find_flow
 from domainproof.connections.registry import DnsConnection
-from domainproof.connections.repositories import Repository
 from domainproof.console.flash import Flash
 from domainproof.console.pages.connections import CONNECTIONS, RETURN_PATH, after_connecting
 from domainproof.console.pages.scope_repository import link_and_show
 from domainproof.console.routing import Pages
 from domainproof.console.visit import Visit
-from domainproof.errors import ForbiddenError, RefusedError
+from domainproof.errors import ForbiddenError, UpstreamError
+from domainproof.repositories.registry import Repository
+from domainproof.workflows.oauth_landing import land
 
 pages = Pages()
 
@@ -30,7 +30,7 @@ async def callback(visit: Visit) -> Response:
     domain_id, scope_id = waiting.get("domain"), waiting.get("scope")
     try:
         landing = await land(visit.ctx, await visit.identify(), state, code, error)
-    except RefusedError as refusal:
+    except UpstreamError as refusal:
         return visit.redirect(_began_on(domain_id, scope_id), Flash(refusal.message, "bad"))
     if isinstance(landing.connected, DnsConnection):
         return await after_connecting(visit, landing.connected, domain_id)

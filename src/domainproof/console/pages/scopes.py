@@ -5,12 +5,12 @@ from starlette.responses import Response
 from domainproof.console.flash import Flash
 from domainproof.console.routing import Pages
 from domainproof.console.visit import Visit
+from domainproof.runs.endings import delete_scope
+from domainproof.runs.findings import list_run_findings
+from domainproof.runs.review import get_run, list_runs
 from domainproof.scopes.details import get_scope
 from domainproof.scopes.editing import rename_scope
-from domainproof.scopes.endings import delete_scope
-from domainproof.scopes.findings import list_run_findings
 from domainproof.scopes.registry import create_scope, list_scopes
-from domainproof.scopes.review import get_run, list_runs
 from domainproof.scopes.targets import remove_target
 from domainproof.workflows.add_target import add_target
 

@@ -7,7 +7,7 @@ from starlette.responses import Response
 from domainproof.console.routing import Pages
 from domainproof.console.visit import Visit
 from domainproof.console.wording import check_outcome
-from domainproof.domains.history import read_history
+from domainproof.domains.checks.history import read_history
 from domainproof.domains.instructions import look_up_instructions
 from domainproof.domains.model import Domain
 from domainproof.domains.setup_links import check_by_setup_link, open_setup_link

@@ -2,9 +2,9 @@
 
 from starlette.responses import Response
 
-from domainproof.accounts.actors import ROLES
 from domainproof.accounts.invites import NewInvite, create_invite, revoke_invite
 from domainproof.accounts.team import change_role, get_team, remove_member
+from domainproof.actors import ROLES
 from domainproof.console.flash import Flash
 from domainproof.console.routing import Pages
 from domainproof.console.visit import Visit

@@ -2,8 +2,8 @@
 
 from starlette.responses import Response
 
-from domainproof.accounts.actors import TOKEN_SCOPES, TokenScope
 from domainproof.accounts.tokens import NewToken, create_token, list_tokens, revoke_token
+from domainproof.actors import TOKEN_SCOPES, TokenScope
 from domainproof.console.flash import Flash
 from domainproof.console.routing import Pages
 from domainproof.console.visit import Visit

@@ -6,8 +6,8 @@ from domainproof.console.flash import Flash
 from domainproof.console.routing import Pages
 from domainproof.console.site import with_query
 from domainproof.console.visit import Visit
+from domainproof.events.types import EventType
 from domainproof.webhooks import deliveries, endpoints
-from domainproof.webhooks.events import EventType
 from domainproof.webhooks.model import Delivery, EndpointWithSecret
 
 pages = Pages()

@@ -1,3 +1,5 @@
+from enum import StrEnum
+
 from sqlalchemy import JSON, Boolean, Column, ForeignKey, Index, Integer, Table, Text
 
 from domainproof.store.tables.columns import (
@@ -42,6 +44,14 @@ endpoints = Table(
     Column("last_failure_at", Timestamp),
     Column("failing_for", Span),
 )
+
+
+class DeliveryLane(StrEnum):
+    """Retries, and whatever waits for a failing endpoint, take no slots from healthy endpoints."""
+
+    PROMPT = "deliveries"
+    TROUBLED = "retries"
+
 
 # A delivery holds its own body, so it needs its event no longer.
 deliveries = Table(

@@ -1,0 +1,1 @@
+"""How people sign in to the console: passwords, one-time links and sessions."""

@@ -1,0 +1,98 @@
+"""People signed in to the console. The cookie holds a secret; everything else stays on the server."""
+
+import hmac
+from dataclasses import dataclass, field
+from datetime import datetime, timedelta
+
+from sqlalchemy import ColumnElement, Connection, delete, insert, select, update
+
+from domainproof.accounts.bearer import hash_secret, new_secret, note_use
+from domainproof.accounts.sign_in.clients import client_network
+from domainproof.accounts.users import Member, find_member
+from domainproof.actors import Actor
+from domainproof.context import Context
+from domainproof.errors import UnauthenticatedError
+from domainproof.ids import new_id
+from domainproof.store.tables.accounts import sessions, users
+
+IDLE_LIMIT = timedelta(hours=24)
+LIFETIME = timedelta(days=14)
+RECOVERY_TIME = timedelta(minutes=30)
+
+
+@dataclass(frozen=True)
+class NewSession:
+    member: Member
+    expires_at: datetime
+    secret: str = field(repr=False)  # for the cookie
+
+
+@dataclass(frozen=True)
+class Session:
+    id: str
+    member: Member
+    needs_current_password: bool  # to change the address or password
+    csrf_secret: str = field(repr=False)
+
+    @property
+    def actor(self) -> Actor:
+        return Actor(self.member.org_id, self.member.id, self.member.role, self.member.id)
+
+    def accepts_csrf(self, submitted: str) -> bool:
+        return hmac.compare_digest(hash_secret(submitted), hash_secret(self.csrf_secret))
+
+
+async def resolve_session(ctx: Context, secret: str) -> Session:
+    """Return the session with its member's role as it is now, or raise UnauthenticatedError."""
+    now = ctx.clock.now()
+
+    def read(tx: Connection) -> tuple[Session, datetime]:
+        query = select(sessions).where(sessions.c.secret_hash == hash_secret(secret), ~has_ended(now))
+        row = tx.execute(query).first()
+        member = find_member(tx, users.c.id == row.user_id) if row else None
+        if row is None or member is None:
+            raise session_ended()
+        is_recovering = row.recovery_until is not None and now < row.recovery_until
+        csrf_secret = hmac.new(secret.encode(), b"csrf", "sha256").hexdigest()
+        return Session(
+            row.id, member, member.has_password and not is_recovering, csrf_secret
+        ), row.last_used_at
+
+    session, last_used_at = await ctx.db.read(read)
+    await note_use(ctx, sessions, session.id, last_used_at)
+    return session
+
+
+async def sign_out(ctx: Context, session: Session) -> None:
+    await ctx.db.write(lambda tx: tx.execute(delete(sessions).where(sessions.c.id == session.id)).rowcount)
+
+
+def start_session(
+    tx: Connection, now: datetime, member: Member, client: str, *, recovering: bool = False
+) -> NewSession:
+    """While `recovering`, the member may set a password without knowing the old one."""
+    secret, expires_at = new_secret(), now + LIFETIME
+    tx.execute(
+        update(users)
+        .where(users.c.id == member.id)
+        .values(last_sign_in_at=now, last_client=client_network(client))
+    )
+    tx.execute(
+        insert(sessions).values(
+            id=new_id("ses"),
+            user_id=member.id,
+            secret_hash=hash_secret(secret),
+            expires_at=expires_at,
+            last_used_at=now,
+            recovery_until=now + RECOVERY_TIME if recovering else None,
+        )
+    )
+    return NewSession(member._replace(last_sign_in_at=now), expires_at, secret)
+
+
+def has_ended(now: datetime) -> ColumnElement[bool]:
+    return (sessions.c.expires_at <= now) | (sessions.c.last_used_at <= now - IDLE_LIMIT)
+
+
+def session_ended() -> UnauthenticatedError:
+    return UnauthenticatedError("You are not signed in, or your session has ended.")

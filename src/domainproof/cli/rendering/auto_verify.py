@@ -1,0 +1,37 @@
+"""What auto-verify can do for a domain and what it has left undone, written for people."""
+
+from collections.abc import Sequence
+
+from domainproof.cli.options import command_line
+from domainproof.cli.rendering.output import print_note, print_prose, relative_time
+from domainproof.connections.publishing.offers import get_offer
+from domainproof.connections.publishing.records import OurRecord
+from domainproof.context import Context
+from domainproof.domains.model import Domain
+
+
+async def print_offer(ctx: Context, domain: Domain) -> None:
+    """For a domain that lacks its proof."""
+    offer, now = await get_offer(ctx, domain), ctx.clock.now()
+    command = command_line(f"auto-verify {domain.host}")
+    if offer.problem:
+        is_later = offer.next_attempt_at and offer.next_attempt_at > now
+        outlook = f" Next attempt {relative_time(offer.next_attempt_at, now)}." if is_later else ""
+        print_prose(f"Auto-verify: {offer.problem}{outlook}")
+    if offer.published_at:
+        print(f"The record was published {relative_time(offer.published_at, now)}. To do so again: {command}")
+    elif offer.is_connected and offer.problem:
+        print(f"To try again now: {command}")
+    elif offer.is_connected and offer.next_attempt_at:
+        print(f"Or leave it to the daemon, which will publish it through {offer.provider}. Now: {command}")
+    elif offer.is_connected:
+        print(f"Or have it published through your {offer.provider} connection: {command}")
+    elif offer.provider:
+        print(f"Or have it published for you: {command_line(f'connect {offer.provider}')} && {command}")
+
+
+def print_left_behind(records: Sequence[OurRecord]) -> None:
+    for record in records:
+        print_note(f'Not withdrawn yet: TXT {record.name} "{record.value}". {record.problem or ""}'.rstrip())
+    if records:
+        print_note("The daemon or cron keeps trying for 30 days, whenever the provider is connected.")

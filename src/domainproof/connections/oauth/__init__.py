@@ -1,0 +1,1 @@
+"""Browser flows and the grants that they give."""

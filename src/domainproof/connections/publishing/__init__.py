@@ -1,0 +1,1 @@
+"""Publishing and withdrawing records through a connection."""

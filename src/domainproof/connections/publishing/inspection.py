@@ -1,0 +1,105 @@
+"""What the name servers say before a record is published, and after."""
+
+import asyncio
+from contextlib import suppress
+from datetime import timedelta
+
+from domainproof.net.dns import wire
+from domainproof.net.dns.delegation import Delegation
+from domainproof.net.dns.resolver import Resolver
+from domainproof.net.errors import NetworkError
+from domainproof.proofs.dns.answers import Kind
+from domainproof.proofs.dns.search import Findings, Search, time_limit
+from domainproof.proofs.dns.txt import check_txt
+from domainproof.proofs.dns.wildcards import hidden_wildcard
+from domainproof.proofs.proof import Proof
+from domainproof.proofs.results import Depth
+from domainproof_providers.errors import RefusedError, TemporaryError, ZoneNotFoundError
+
+_FIRST_PAUSE_SECONDS, _LONGEST_PAUSE_SECONDS = 0.1, 2.0
+
+
+async def find_delegation(resolver: Resolver, proof: Proof) -> Delegation:
+    """Raises ProviderError."""
+    try:
+        async with time_limit(resolver, proof):
+            return await resolver.delegation(proof.host)
+    except NetworkError as error:
+        raise (ZoneNotFoundError if error.kind == "domain_not_found" else TemporaryError)(
+            str(error)
+        ) from None
+
+
+async def look_at_name(resolver: Resolver, proof: Proof, delegation: Delegation) -> Findings:
+    """What is at the record's name now. Raises ProviderError."""
+    search = Search(resolver, proof)
+    # A resolver would cache "no such name", and then hide the record that we are about to publish.
+    if resolver.settings.authoritative:
+        try:
+            async with time_limit(resolver, proof):
+                await search.follow(proof.txt_host, delegation)
+        except NetworkError as error:
+            raise _cannot_tell(proof, error) from None
+    return search.findings
+
+
+async def zone_at_name(resolver: Resolver, proof: Proof, findings: Findings) -> Delegation | None:
+    """The zone of the record's name alone, if it has one. Raises ProviderError.
+
+    Servers that also hold the parent give no referral, and would hide a record written there.
+    """
+    for answer in (findings.steps or findings.ends)[:1]:
+        reply = await resolver.authority.ask(answer.target.address, proof.txt_host, wire.NS)
+        if isinstance(reply, str):
+            raise TemporaryError(f"The name server {answer.target.server} {reply}.")
+        records = (*reply.answer, *reply.authority)
+        if servers := [each for each in records if (each.name, each.type) == (proof.txt_host, wire.NS)]:
+            return await resolver.name_servers(proof.txt_host, servers, reply.additional)
+    return None
+
+
+def check_name_is_free(proof: Proof, findings: Findings) -> None:
+    """Raises RefusedError if the name leads elsewhere. Where it leads is not ours to write to."""
+    for step in findings.steps[:1]:
+        if step.kind is Kind.ALIAS:
+            raise RefusedError(
+                f"{proof.txt_host} is an alias (CNAME) of {step.onward}, and no TXT record can stand beside "
+                f"that. Remove the CNAME, or add the TXT record at {step.onward} yourself."
+            )
+        raise RefusedError(
+            f"{step.onward} is delegated to name servers of its own. Add the TXT record there yourself."
+        )
+
+
+async def check_no_wildcard_is_hidden(resolver: Resolver, proof: Proof, delegation: Delegation) -> None:
+    """Raises ProviderError, also when the name servers do not let us tell."""
+    try:
+        wildcard = await hidden_wildcard(resolver, proof, delegation)
+    except NetworkError as error:
+        raise _cannot_tell(proof, error) from None
+    if wildcard:
+        raise RefusedError(
+            f"{proof.host} exists only through the wildcard {wildcard}. A record at {proof.txt_host} would "
+            f"stop the wildcard from covering it, and take the site offline. First give {proof.host} its own "
+            "copy of the wildcard's records, or prove it by file or meta tag."
+        )
+
+
+async def is_served(resolver: Resolver, proof: Proof) -> bool:
+    return (await check_txt(resolver, proof, Depth.FULL)).found
+
+
+async def wait_until_served(resolver: Resolver, proof: Proof, longest: timedelta) -> bool:
+    """Ask until every name server has the record: often at first, since most have it within a second."""
+    pause = _FIRST_PAUSE_SECONDS
+    with suppress(TimeoutError):
+        async with asyncio.timeout(longest.total_seconds()):
+            while not await is_served(resolver, proof):
+                await asyncio.sleep(pause)
+                pause = min(pause * 1.3, _LONGEST_PAUSE_SECONDS)
+            return True
+    return False
+
+
+def _cannot_tell(proof: Proof, error: NetworkError) -> TemporaryError:
+    return TemporaryError(f"We cannot tell whether {proof.txt_host} is safe to add. {error}")

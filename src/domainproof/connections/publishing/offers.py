@@ -1,0 +1,45 @@
+"""Whether auto-verify is on offer for a domain, and how far it has come."""
+
+from datetime import datetime
+from typing import Any, NamedTuple
+
+from domainproof.clock import format_optional_time
+from domainproof.connections.publishing.candidates import likely_connections
+from domainproof.connections.publishing.publications import find_publication
+from domainproof.connections.registry import read_connections
+from domainproof.context import Context
+from domainproof.domains.model import Domain
+from domainproof.domains.zones import detection_of
+
+
+class Offer(NamedTuple):
+    provider: str | None  # the one to use or to connect; None if none is known to serve the zone
+    is_connected: bool
+    published_at: datetime | None
+    next_attempt_at: datetime | None  # when the daemon or cron will try to publish
+    problem: str | None  # why the last attempt did not end in a served record
+
+    def to_json(self) -> dict[str, Any]:
+        times = {
+            name: format_optional_time(getattr(self, name)) for name in ("published_at", "next_attempt_at")
+        }
+        return self._asdict() | times
+
+
+async def get_offer(ctx: Context, domain: Domain) -> Offer:
+    """Goes by the name servers that the domain remembers, and contacts nobody."""
+    connections, task = await ctx.db.read(
+        lambda tx: (read_connections(tx, domain.org_id), find_publication(tx, domain.id))
+    )
+    detection = detection_of(domain)
+    working = [each.provider for each in likely_connections(connections, detection) if not each.broken_at]
+    provider = next(iter(working or (detection.adapters if detection else ())), None)
+    if task is None:
+        return Offer(provider, bool(working), None, None, None)
+    is_live = not task.is_moot(domain)
+    will_try = task.stage == "requested" or (task.stage == "automatic" and ctx.settings.polling.auto_verify)
+    next_attempt_at = task.due_at if is_live and will_try else None
+    is_settled = domain.has_proof_in_place
+    return Offer(
+        provider, bool(working), task.published_at, next_attempt_at, None if is_settled else task.problem
+    )

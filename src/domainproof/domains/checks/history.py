@@ -1,0 +1,71 @@
+"""A domain's history: an entry for each change of status, outcome or code, with its evidence."""
+
+from collections.abc import Sequence
+from datetime import datetime
+from typing import Any, NamedTuple
+
+from sqlalchemy import Connection, bindparam, delete, select
+
+from domainproof.clock import format_time
+from domainproof.context import Context
+from domainproof.domains.checks.lifecycle import Check
+from domainproof.domains.model import Domain
+from domainproof.store.database import upsert
+from domainproof.store.tables.domains import history
+
+KEPT = 50
+
+
+class HistoryEntry(NamedTuple):
+    checked_at: datetime  # when this state was first seen
+    evidence_at: datetime  # the latest thorough check that saw it, which gave the reason and evidence
+    status: str
+    outcome: str
+    method: str
+    scheme: str | None
+    code: str | None
+    reason: str | None
+    evidence: dict[str, Any]
+
+    def to_json(self) -> dict[str, Any]:
+        times = {"checked_at": format_time(self.checked_at), "evidence_at": format_time(self.evidence_at)}
+        return self._asdict() | times
+
+
+async def read_history(ctx: Context, domain: Domain, limit: int = KEPT) -> list[HistoryEntry]:
+    """Newest first."""
+    query = (
+        select(*(history.c[name] for name in HistoryEntry._fields))
+        .where(history.c.domain_id == domain.id)
+        .order_by(history.c.position.desc())
+        .limit(limit)
+    )
+    return await ctx.db.read(lambda tx: [HistoryEntry._make(row) for row in tx.execute(query)])
+
+
+def write_history(tx: Connection, checked: Sequence[tuple[Domain, Check]]) -> None:
+    """Write entry number `history_length` of each domain; one that exists only gets fresh evidence."""
+    if not checked:
+        return
+    insert = upsert(tx, history)
+    fresh = {name: insert.excluded[name] for name in ("evidence_at", "reason", "evidence")}
+    tx.execute(
+        insert.on_conflict_do_update(index_elements=list(history.primary_key), set_=fresh),
+        [_entry(domain, check) for domain, check in checked],
+    )
+    if full := [
+        {"of": d.id, "oldest": d.history_length - KEPT} for d, _ in checked if d.history_length > KEPT
+    ]:
+        outdated = (history.c.domain_id == bindparam("of"), history.c.position <= bindparam("oldest"))
+        tx.execute(delete(history).where(*outdated), full)
+
+
+def _entry(domain: Domain, check: Check) -> dict[str, Any]:
+    result = check.result.to_json()
+    return {name: result[name] for name in ("outcome", "method", "scheme", "code", "reason", "evidence")} | {
+        "domain_id": domain.id,
+        "position": domain.history_length,
+        "checked_at": check.started_at,
+        "evidence_at": check.started_at,
+        "status": domain.status,
+    }

@@ -1,0 +1,46 @@
+"""Named checks of several domains, once or until they are verified."""
+
+import asyncio
+from collections.abc import Callable, Sequence
+from datetime import timedelta
+
+from domainproof.context import Context
+from domainproof.domains.checks.checking import verify_domain
+from domainproof.domains.model import Domain
+from domainproof.errors import NotFoundError
+from domainproof.proofs.results import Method
+
+AT_ONCE = 100
+_FIRST_PAUSE_SECONDS, _LONGEST_PAUSE_SECONDS = 1.0, 15.0
+
+
+async def verify_domains(
+    ctx: Context,
+    domains: Sequence[Domain],
+    methods: Sequence[Method] | None = None,
+    wait: timedelta | None = None,
+    on_done: Callable[[int], None] = lambda count: None,
+) -> list[Domain]:
+    """Check each domain, and with `wait` keep at those that stay pending. `on_done` counts the finished."""
+    loop = asyncio.get_running_loop()
+    deadline = loop.time() + (wait.total_seconds() if wait else 0)
+    slots = asyncio.Semaphore(AT_ONCE)
+    done = 0
+
+    async def pursue(domain: Domain) -> Domain:
+        nonlocal done
+        pause = _FIRST_PAUSE_SECONDS
+        while True:
+            async with slots:
+                try:
+                    domain = await verify_domain(ctx, domain, methods)
+                except NotFoundError:
+                    raise NotFoundError(f"{domain.host} was removed while it was being checked.") from None
+            if domain.is_verified or loop.time() >= deadline:
+                done += 1
+                on_done(done)
+                return domain
+            await asyncio.sleep(min(pause, deadline - loop.time()))
+            pause = min(pause * 1.3, _LONGEST_PAUSE_SECONDS)
+
+    return await asyncio.gather(*map(pursue, domains))

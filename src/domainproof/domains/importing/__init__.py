@@ -1,0 +1,1 @@
+"""Reads lists of hosts as people and tools save them."""

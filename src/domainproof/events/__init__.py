@@ -1,0 +1,1 @@
+"""What happened: event types, their recording, and the notification feed."""

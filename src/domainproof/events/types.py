@@ -1,0 +1,21 @@
+"""The kinds of event."""
+
+from enum import StrEnum
+from typing import Any, NamedTuple
+
+
+class EventType(StrEnum):
+    DOMAIN_VERIFIED = "domain.verified"
+    DOMAIN_PROOF_MISSING = "domain.proof_missing"
+    DOMAIN_VERIFICATION_LOST = "domain.verification_lost"
+    DOMAIN_POLLING_STOPPED = "domain.polling_stopped"
+    CONNECTION_BROKEN = "connection.broken"
+    RUN_STARTED = "run.started"
+    RUN_COMPLETED = "run.completed"
+    FINDING_CHANGED = "finding.changed"
+
+
+class NewEvent(NamedTuple):
+    org_id: str
+    type: EventType
+    data: dict[str, Any]  # identifiers, statuses and counts only

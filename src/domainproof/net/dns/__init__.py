@@ -1,0 +1,1 @@
+"""The DNS client: resolvers, authoritative name servers, and good manners towards both."""

@@ -1,0 +1,133 @@
+"""Whether our own side of DNS works: the resolvers, their validation, outbound port 53, and the clock."""
+
+import asyncio
+import struct
+import time
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+from time import monotonic
+from typing import NamedTuple
+
+from domainproof.net import shortages
+from domainproof.net.dns import wire
+from domainproof.net.dns.authority import FORBIDDEN, NO_ADDRESS, Authority, targets_of
+from domainproof.net.dns.client import DnsClient
+from domainproof.net.dns.delegation import Delegation
+from domainproof.net.dns.names import random_child
+from domainproof.net.dns.recursion import Recursion, resolver_fault
+from domainproof.net.dns.servers import Server
+from domainproof.net.dns.wire import Record
+from domainproof.net.errors import NetworkError
+
+_FRESH_SECONDS = 3
+_ROOTS_TRIED = 4
+_VALIDITY = struct.Struct("!8xII")  # of a signature: its end and its start
+
+
+class ResolverReport(NamedTuple):
+    address: str
+    port: int
+    fault: str | None  # what it did in place of answering, such as "timed out"
+    validates_dnssec: bool
+
+
+class Health:
+    def __init__(
+        self,
+        client: DnsClient,
+        recursion: Recursion,
+        authority: Authority,
+        name_servers: Callable[[str, list[Record]], Awaitable[Delegation]],
+    ) -> None:
+        self._client = client
+        self._recursion = recursion
+        self._authority = authority
+        self._name_servers = name_servers
+        self._probe: asyncio.Task[bool] | None = None
+        self._probed_at = 0.0
+
+    async def is_online(self, *, needs_port_53: bool, since: float | None = None) -> bool:
+        """Callers share one probe, and its result for a few seconds.
+
+        With `since`, a moment on the monotonic clock, nothing that was heard before it counts, and we
+        must not have been short of sockets after it.
+        """
+        if since is not None:
+            return await self._probe_network(needs_port_53, since) and not shortages.happened_since(since)
+        if self._probe is None or (self._probe.done() and monotonic() - self._probed_at > _FRESH_SECONDS):
+            self._probe = asyncio.create_task(self._shared_probe(needs_port_53))
+        return await asyncio.shield(self._probe)
+
+    async def clock_is_wrong(self) -> bool:
+        """Whether our clock rejects the root zone's signature, which the resolver has found valid."""
+        try:
+            reply = await self._recursion.query("", wire.SOA, wire.RECURSIVE_SIGNED)
+        except NetworkError:
+            return False
+        signatures = [one.data for one in reply.records("", wire.RRSIG) if len(one.data) > _VALIDITY.size]
+        periods = [_VALIDITY.unpack_from(signature) for signature in signatures if reply.validated]
+        return bool(periods) and not any(start <= time.time() <= end for end, start in periods)
+
+    async def resolvers(self) -> list[ResolverReport]:
+        return await asyncio.gather(*map(self._report, self._recursion.servers))
+
+    async def port_53_is_open(self) -> bool | None:
+        """Ask root servers directly. None if we could not learn an address of theirs that we may contact."""
+        try:
+            records = (await self._recursion.query("", wire.NS)).records("", wire.NS)
+        except NetworkError:
+            return None
+        if not records:
+            return None
+        targets = targets_of(await self._name_servers("", records[:_ROOTS_TRIED]))
+        asked = await asyncio.gather(*(self._authority.ask(one.address, "", wire.SOA) for one in targets))
+        outcomes = [outcome for outcome in asked if outcome not in (FORBIDDEN, NO_ADDRESS)]
+        if not outcomes:
+            return None
+        # A network that diverts port 53 to its own resolver answers, but without authority.
+        return any(not isinstance(outcome, str) and outcome.authoritative for outcome in outcomes)
+
+    async def aclose(self) -> None:
+        probe, self._probe = self._probe, None
+        if probe:
+            probe.cancel()
+            await asyncio.wait([probe])
+
+    async def _shared_probe(self, needs_port_53: bool) -> bool:
+        try:
+            return await self._probe_network(needs_port_53, monotonic() - _FRESH_SECONDS)
+        finally:
+            self._probed_at = monotonic()
+
+    async def _probe_network(self, needs_port_53: bool, since: float) -> bool:
+        try:
+            await self._recursion.query(_uncached_name(), wire.NS)
+        except NetworkError:
+            return False
+        if not await self._confirms_a_zone():
+            return False
+        if not needs_port_53 or self._authority.last_heard > since:
+            return True
+        return await self.port_53_is_open() is not False
+
+    async def _confirms_a_zone(self) -> bool:
+        """A filter or a captive network may deny every name, which would pass for an expired domain."""
+        for zone in ("", "com"):  # some forwarders do not answer for the root
+            with suppress(NetworkError):
+                if (await self._recursion.query(zone, wire.NS)).records(zone, wire.NS):
+                    return True
+        return False
+
+    async def _report(self, server: Server) -> ResolverReport:
+        reach = self._client.ask(server, wire.encode_question(_uncached_name(), wire.NS), wire.RECURSIVE)
+        root = await self._client.ask(server, wire.encode_question("", wire.SOA), wire.RECURSIVE_SIGNED)
+        outcome = await reach
+        fault = outcome if isinstance(outcome, str) else resolver_fault(outcome)
+        if not fault and not isinstance(root, str) and not root.fault and not root.answer:
+            fault = "denies that the root zone exists, so its other denials mean nothing"
+        return ResolverReport(*server.endpoint, fault, not isinstance(root, str) and root.validated)
+
+
+def _uncached_name() -> str:
+    """com is signed with opt-out, so a resolver cannot infer this name's absence from its cache."""
+    return random_child("com")

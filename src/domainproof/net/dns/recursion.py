@@ -1,0 +1,173 @@
+"""Asks the operator's resolvers, and tells a broken zone from a broken resolver."""
+
+import asyncio
+from collections.abc import Sequence
+from contextlib import suppress
+from functools import cached_property
+from pathlib import Path
+
+from domainproof.net.dns import wire
+from domainproof.net.dns.client import TIMED_OUT, DnsClient
+from domainproof.net.dns.servers import Endpoint, Server, doubt_this_task
+from domainproof.net.dns.wire import Reply, Style
+from domainproof.net.errors import NetworkError
+from domainproof.settings.values import split_endpoint
+from domainproof.text import printable
+
+_RESOLV_CONF = Path("/etc/resolv.conf")
+
+
+class ResolverGaveUpError(NetworkError):
+    """SERVFAIL, which stands for broken name servers and for a loop of aliases alike."""
+
+
+def system_resolvers(path: Path = _RESOLV_CONF) -> list[Endpoint]:
+    """Like the C library, fall back on this machine when none is listed."""
+    endpoints = []
+    with suppress(OSError):
+        for line in path.read_text(errors="replace").splitlines():
+            keyword, address, *_ = [*line.replace("#", " ").replace(";", " ").split(), "", ""]
+            if keyword == "nameserver" and not line.lstrip().startswith(("#", ";")):
+                with suppress(ValueError):
+                    endpoints.append(split_endpoint(address, 53))
+    return endpoints or [("127.0.0.1", 53)]
+
+
+def resolver_fault(reply: Reply) -> str | None:
+    """A server that does not recurse sends an empty reply, which must not pass for "no such record"."""
+    resolved = reply.recursive or reply.authoritative or reply.answer
+    return reply.fault or (None if resolved else "does not resolve names for us")
+
+
+def overlong_name(name: str) -> NetworkError:
+    return NetworkError(
+        "cname_loop",
+        f"An alias for a whole domain (a DNAME record) turns {name} into a name longer than DNS allows. "
+        "Remove that record, or give it a shorter target.",
+    )
+
+
+class Recursion:
+    def __init__(self, client: DnsClient, resolvers: Sequence[str]) -> None:
+        self._client = client
+        self._configured = resolvers
+
+    @cached_property
+    def servers(self) -> list[Server]:
+        endpoints = [split_endpoint(text, 53) for text in self._configured] or system_resolvers()
+        return [Server(endpoint, is_resolver=True) for endpoint in endpoints]
+
+    def start(self, name: str, rdtype: int, style: Style = wire.RECURSIVE) -> "Lookup":
+        """Send the query now, so that several can be under way without a task each."""
+        try:
+            question = wire.encode_question(name, rdtype)
+        except ValueError:
+            raise NetworkError("host_unresolved", f"{printable(name)} is not a valid DNS name.") from None
+        servers = self.servers
+        if servers[0].misses:
+            servers = sorted(servers, key=lambda server: server.misses)
+        return Lookup(self._client, servers, name, question, style)
+
+    async def query(self, name: str, rdtype: int, style: Style = wire.RECURSIVE) -> Reply:
+        """Return an answer or a denial. Raises NetworkError."""
+        return await self.start(name, rdtype, style).reply()
+
+    async def query_own(self, name: str, rdtype: int) -> Reply:
+        """Like `query`, but an alias is reported even if what it points to is broken."""
+        lookup = self.start(name, rdtype)
+        try:
+            return await lookup.reply()
+        except NetworkError:
+            with suppress(NetworkError):
+                if lookup.was_heard:
+                    reply = await self.query(name, wire.CNAME)
+                else:  # one more try, not the whole wait again
+                    reply = await self.start(name, wire.CNAME).first_reply()
+                if reply.alias(name) is not None:
+                    return reply
+            raise
+
+
+class Lookup:
+    """One question, put to each resolver in turn."""
+
+    __slots__ = ("_client", "_first", "_name", "_question", "_servers", "_style", "was_heard")
+
+    def __init__(
+        self, client: DnsClient, servers: list[Server], name: str, question: bytes, style: Style
+    ) -> None:
+        self._client = client
+        self._servers = servers
+        self._name = name
+        self._question = question
+        self._style = style
+        self._first = self._ask(servers[0], style)
+        self.was_heard = False
+
+    async def first_reply(self) -> Reply:
+        """The first resolver's reply, with no second try. Raises NetworkError."""
+        outcome = await self._first
+        if isinstance(outcome, str) or resolver_fault(outcome):
+            raise self._failure(self._servers[0], outcome)
+        return outcome
+
+    async def reply(self) -> Reply:
+        """Raises NetworkError."""
+        outcome = await self._first
+        if not isinstance(outcome, str) and not resolver_fault(outcome):
+            return outcome
+        if outcome == TIMED_OUT:
+            doubt_this_task()
+        failures: list[tuple[Server, Reply | str]] = []
+        for server in self._servers:
+            if failures:
+                outcome = await self._ask(server, self._style)
+            if outcome == TIMED_OUT and len(self._servers) == 1:
+                outcome = await self._ask(server, self._style)  # it may have been waiting on a slow zone
+            if not isinstance(outcome, str):
+                self.was_heard = True
+                if outcome.rcode == wire.SERVFAIL:
+                    outcome = await self._rule_out_dnssec(server, outcome)
+                if not resolver_fault(outcome):
+                    return outcome
+            failures.append((server, outcome))
+        raise self._failure(*min(failures, key=lambda failure: isinstance(failure[1], str)))
+
+    async def _rule_out_dnssec(self, server: Server, failure: Reply) -> Reply:
+        """Raises for a bogus zone at once: the next resolver might not validate, and so hide it."""
+        unchecked = await self._ask(server, wire.RECURSIVE_UNCHECKED)
+        if isinstance(unchecked, str) or resolver_fault(unchecked):
+            return failure
+        again = await self._ask(server, self._style)
+        if not isinstance(again, str) and not resolver_fault(again):
+            return again
+        raise NetworkError(
+            "dnssec_bogus",
+            f"The DNS records of {self._name} fail DNSSEC validation, so much of the internet cannot see "
+            "them. This often follows a change of DNS provider. At the domain's registrar, replace the DS "
+            "record with the one that the DNS provider shows, or turn DNSSEC off.",
+        )
+
+    def _ask(self, server: Server, style: Style) -> asyncio.Future[Reply | str]:
+        return self._client.ask(server, self._question, style)
+
+    def _failure(self, server: Server, outcome: Reply | str) -> NetworkError:
+        name, address = self._name or "the root zone", server.endpoint[0]
+        fault = outcome if isinstance(outcome, str) else resolver_fault(outcome)
+        if fault == wire.OVERLONG:
+            return overlong_name(name)
+        advice = "Check that the name servers set at the domain's registrar are those of its DNS provider."
+        if not isinstance(outcome, str) and outcome.rcode == wire.SERVFAIL:
+            message = f"The name servers of {name} gave our resolver no usable answer. {advice}"
+            return ResolverGaveUpError("nameservers_unreachable", message)
+        if outcome == TIMED_OUT:
+            message = (
+                f"Our resolver at {address} timed out looking up {name}: either it is down or the "
+                f"domain's name servers are. {advice}"
+            )
+        else:
+            message = (
+                f"We could not look up {name}: our resolver at {address} {fault}. The fault is on our "
+                "side; the operator should check network.resolvers."
+            )
+        return NetworkError("nameservers_unreachable", message)

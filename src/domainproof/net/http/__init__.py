@@ -1,0 +1,1 @@
+"""The HTTP clients: proof fetches, webhook deliveries and calls to providers."""

@@ -1,0 +1,101 @@
+"""From a host name to one working connection: vet its addresses, then try them in turn."""
+
+import asyncio
+from collections import deque
+from collections.abc import Callable, Coroutine, Sequence
+from datetime import timedelta
+from ipaddress import ip_address
+from itertools import zip_longest
+from typing import Any, TypeVar
+
+from domainproof.net.dns.resolver import Resolver
+from domainproof.net.errors import NetworkError
+from domainproof.net.guard import AddressGuard
+from domainproof.net.http.connection import Connection
+from domainproof.text import listed, printable
+
+MAX_ADDRESSES = 8
+_HEAD_START = timedelta(milliseconds=250)  # RFC 8305, section 5
+
+_Result = TypeVar("_Result")
+
+
+async def vetted_addresses(resolver: Resolver, guard: AddressGuard, host_or_ip: str) -> list[str]:
+    """The addresses that may be dialled, in the order to try them. Raises NetworkError if there is none."""
+    host = host_or_ip.lower().removesuffix(".")
+    addresses = literal_addresses(host) or await resolver.addresses(host)
+    permitted = [address for address in addresses if guard.permits(address)]
+    if not permitted:
+        shown = listed([printable(address) for address in addresses[:3]])
+        subject = f"{shown} is" if addresses == [host] else f"{printable(host, 253)} points to {shown},"
+        raise NetworkError("address_forbidden", f"{subject} outside the public internet.")
+    # IPv4 leads, because many machines have no route for IPv6.
+    families = zip_longest([a for a in permitted if ":" not in a], [a for a in permitted if ":" in a])
+    return [address for pair in families for address in pair if address][:MAX_ADDRESSES]
+
+
+def literal_addresses(host: str) -> list[str]:
+    """What a lowercase host stands for without any lookup. Nothing, for an ordinary name."""
+    if host == "localhost":  # RFC 6761, section 6.3
+        return ["127.0.0.1", "::1"]
+    if ":" not in host and not host[-1:].isdigit():
+        return []
+    try:
+        return [str(ip_address(host.removeprefix("[").removesuffix("]")))]
+    except ValueError:
+        return []
+
+
+async def first_to_work(
+    connections: Sequence[Connection],
+    use: Callable[[Connection], Coroutine[Any, Any, _Result]],
+    patience: timedelta,
+) -> _Result:
+    """Return the first success of `use`, which opens the connection. Only that connection stays open.
+
+    The next one starts when those before it have failed, are slow to connect, or have been connected for
+    `patience` without a result. The slow ones keep running, and may still win.
+    """
+    if len(connections) > 1:
+        return await _race(deque(connections), use, patience)
+    try:
+        return await use(connections[0])
+    except BaseException:
+        connections[0].close()
+        raise
+
+
+async def _race(
+    untried: deque[Connection],
+    use: Callable[[Connection], Coroutine[Any, Any, _Result]],
+    patience: timedelta,
+) -> _Result:
+    loop = asyncio.get_running_loop()
+    running: dict[asyncio.Task[_Result], Connection] = {}
+    failures: list[tuple[bool, NetworkError]] = []
+    impatient_at = 0.0
+    try:
+        while untried or running:
+            hopeful = loop.time() < impatient_at and any(each.is_connected for each in running.values())
+            if untried and not hopeful:
+                connection = untried.popleft()
+                running[loop.create_task(use(connection))] = connection
+                impatient_at = loop.time() + patience.total_seconds()
+            pause = _HEAD_START.total_seconds() if untried else None
+            done, _ = await asyncio.wait(running, timeout=pause, return_when=asyncio.FIRST_COMPLETED)
+            for task in done:
+                try:
+                    result = task.result()
+                except NetworkError as error:
+                    failures.append((running[task].is_connected, error))
+                    running.pop(task).close()
+                else:
+                    del running[task]
+                    return result
+    finally:
+        for task, connection in running.items():
+            if not task.cancel() and not task.cancelled():
+                task.exception()  # a loser's failure is of no interest, but asyncio would log it
+            connection.close()
+    # What an address said once connected tells more than another's refusal or missing route.
+    raise max(failures, key=lambda failure: failure[0])[1]

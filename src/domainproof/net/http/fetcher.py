@@ -1,0 +1,253 @@
+"""Fetches from hosts that users name: guarded, paced, and bounded in time and size.
+
+There is no pool. Polls of one host are minutes apart, and a kept connection would outlive its vetting.
+"""
+
+import asyncio
+import ssl
+from collections.abc import AsyncIterator
+from contextlib import aclosing, asynccontextmanager
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple
+
+from domainproof.clock import format_duration
+from domainproof.net.dns.resolver import Resolver
+from domainproof.net.errors import FailureKind, NetworkError
+from domainproof.net.guard import AddressGuard
+from domainproof.net.http.bodies import decoded
+from domainproof.net.http.connection import Connection
+from domainproof.net.http.dialling import first_to_work, vetted_addresses
+from domainproof.net.http.http1 import USER_AGENT, Exchange
+from domainproof.net.http.pacing import Lane, Pacer
+from domainproof.net.http.redirects import MAX_REDIRECTS, REDIRECT_STATUSES, OffsiteError, Scheme, Url, follow
+from domainproof.net.ports import STANDARD_PORTS, Ports
+from domainproof.net.suffixes import registrable_domain
+from domainproof.net.tls import check_ca_file, client_context
+from domainproof.settings.model import NetworkSettings
+from domainproof.text import printable, quoted
+
+SCHEMES: tuple[Scheme, ...] = ("https", "http")
+PAGE_LIMIT = 2 * 1024 * 1024
+_STATUSES_WORTH_READING = (200, 503)  # some bot challenges come as a 503 page
+_HEADERS = (
+    (b"User-Agent", USER_AGENT.encode()),
+    (b"Accept", b"*/*"),
+    (b"Accept-Encoding", b"gzip"),
+    (b"Cache-Control", b"no-cache"),
+    (b"Connection", b"close"),
+)
+
+
+@dataclass(slots=True)
+class Hop:
+    """One request, and as much of its reply as arrived."""
+
+    url: Url
+    address: str | None = None
+    status: int | None = None
+    headers: list[tuple[bytes, bytes]] = field(default_factory=list)
+    body: bytes = b""  # decoded
+    is_cut: bool = False  # the body went on past the limit
+
+    def header(self, name: bytes) -> str:
+        """Every value of the header with this lowercase name, joined by commas."""
+        return ", ".join([value.decode("latin-1") for key, value in self.headers if key == name])
+
+
+class Failure(NamedTuple):
+    kind: FailureKind | Literal["redirect_offsite", "redirect_loop", "http_status"]
+    message: str
+    cause: NetworkError | None = None
+
+
+class Attempt(NamedTuple):
+    """A request and its redirects. Without a failure, the last hop holds the final reply."""
+
+    hops: list[Hop]
+    failure: Failure | None = None
+
+    @property
+    def last(self) -> Hop:
+        return self.hops[-1]
+
+
+class Fetcher:
+    """Share one across the process: the pacing of each domain lives here."""
+
+    def __init__(
+        self,
+        settings: NetworkSettings,
+        resolver: Resolver,
+        guard: AddressGuard,
+        ports: Ports = STANDARD_PORTS,
+    ) -> None:
+        if settings.ca_file:
+            check_ca_file(settings.ca_file)  # now, so that no check has to fail on it
+        self.settings = settings
+        self.resolver = resolver
+        self.guard = guard
+        self.ports = ports
+        self._pacer = Pacer()
+        self._visits: set[SiteSession] = set()
+
+    @asynccontextmanager
+    async def visit(self, host: str, *, urgent: bool = False) -> AsyncIterator["SiteSession"]:
+        """Wait for a turn at the host's registrable domain. Urgent visits go before all others."""
+        lane = self._pacer.lane(registrable_domain(host))
+        await lane.enter(urgent=urgent)
+        visit = SiteSession(self, host, lane)
+        self._visits.add(visit)
+        try:
+            yield visit
+        finally:
+            self._visits.discard(visit)
+            lane.leave()
+
+    async def is_reachable(self, host: str) -> bool:
+        """Whether the host gives any HTTP reply, on either scheme, at an address that the guard permits."""
+        async with self.visit(host, urgent=True) as visit:
+            for scheme in SCHEMES:
+                if (await visit.get(scheme, "/", limit=0, follow_redirects=False)).last.status:
+                    return True
+        return False
+
+    async def fetch_page(self, host: str, path: str = "/", *, limit: int = PAGE_LIMIT) -> Hop | None:
+        """The first reply with status 200, over HTTPS or else HTTP, cut at `limit` bytes."""
+        async with self.visit(host) as visit:
+            for scheme in SCHEMES:
+                attempt = await visit.get(scheme, path, limit=limit)
+                if not attempt.failure and attempt.last.status == 200:
+                    return attempt.last
+        return None
+
+    async def aclose(self) -> None:
+        """End the attempts in flight as if their time were up. No connection outlives its attempt."""
+        for visit in self._visits:
+            visit.expire()
+
+
+class SiteSession:
+    """Attempts on one host, one after another. They share a lookup, and keep to the server that answered."""
+
+    def __init__(self, fetcher: Fetcher, host: str, lane: Lane) -> None:
+        self._fetcher = fetcher
+        self._host = host
+        self._lane = lane
+        self._is_prepaid = True
+        self._is_expired = False
+        self._deadline: asyncio.Timeout | None = None
+        self._lookups: dict[str, list[str] | NetworkError] = {}
+        self._answered: dict[tuple[str, int], list[str]] = {}
+
+    async def get(self, scheme: Scheme, path: str, *, limit: int, follow_redirects: bool = True) -> Attempt:
+        """Fetch within `network.http_timeout`. Whatever the host does, the outcome is in the result."""
+        timeout = self._fetcher.settings.http_timeout
+        hops = [Hop(Url.at(scheme, self._host, path))]
+        try:
+            async with asyncio.timeout(0 if self._is_expired else timeout.total_seconds()) as self._deadline:
+                await self._request(hops[-1], limit)
+                while follow_redirects and hops[-1].status in REDIRECT_STATUSES:
+                    destination = self._destination(hops)
+                    if isinstance(destination, Failure):
+                        return Attempt(hops, destination)
+                    hops.append(Hop(destination))
+                    await self._request(hops[-1], limit)
+        except NetworkError as error:
+            return Attempt(hops, Failure(error.kind, str(error), error.with_traceback(None)))
+        except TimeoutError:
+            return Attempt(hops, self._timed_out(hops[-1], format_duration(timeout)))
+        finally:
+            self._deadline = None
+        return Attempt(hops)
+
+    def expire(self) -> None:
+        self._is_expired = True
+        if self._deadline and not self._deadline.expired():
+            self._deadline.reschedule(0)
+
+    def _timed_out(self, hop: Hop, limit: str) -> Failure:
+        if self._host not in self._lookups and not self._is_expired:
+            message = f"The name servers of {self._host} gave no address within {limit}."
+            return Failure("nameservers_unreachable", f"{message} If this lasts, tell the DNS provider.")
+        what = "finish its reply" if hop.status else "answer"
+        return Failure("timeout", f"The server at {hop.url.host} did not {what} within {limit}.")
+
+    def _destination(self, hops: list[Hop]) -> Url | Failure:
+        hop = hops[-1]
+        locations = {value for name, value in hop.headers if name == b"location"}
+        if len(locations) != 1:
+            return Failure("http_status", f"Its redirect (status {hop.status}) names no single destination.")
+        location = locations.pop()
+        try:
+            destination = follow(hop.url, location, self._host)
+        except OffsiteError as why:
+            return Failure("redirect_offsite", f"It redirects to {quoted(location, 200)}, which {why}.")
+        except ValueError:
+            return Failure(
+                "http_status", f"It redirects to {quoted(location)}, which is not a valid address."
+            )
+        # Coming back to an address is not yet a loop: some hosts bounce each new visitor once.
+        if len(hops) > MAX_REDIRECTS:
+            last = printable(str(destination), 200)
+            return Failure("redirect_loop", f"It redirects more than {MAX_REDIRECTS} times, last to {last}.")
+        return destination
+
+    async def _request(self, hop: Hop, limit: int) -> None:
+        url, ports = hop.url, self._fetcher.ports
+        addresses = self._answered.get((url.host, url.port)) or await self._addresses(url.host)
+        if self._is_prepaid:
+            self._is_prepaid = False
+        else:
+            self._lane.charge()
+
+        async def ask(connection: Connection) -> tuple[Exchange, int, list[tuple[bytes, bytes]]]:
+            await connection.open(self._tls_context if url.scheme == "https" else None)
+            exchange = Exchange(connection)
+            headers = ((b"Host", url.authority.encode()), *_HEADERS)
+            reply = await exchange.request("GET", url.target.encode(), headers)
+            return exchange, reply.status_code, list(reply.headers)
+
+        hop.address = addresses[0] if len(addresses) == 1 else None
+        port = ports.https if url.port == 443 else ports.http
+        connections = [Connection(url.host, address, port) for address in addresses]
+        patience = self._fetcher.settings.http_timeout / 4
+        exchange, hop.status, hop.headers = await first_to_work(connections, ask, patience)
+        try:
+            hop.address = exchange.connection.address
+            # A decoy says something only about the server that gave the proof.
+            self._answered[url.host, url.port] = [hop.address]
+            if limit and hop.status in _STATUSES_WORTH_READING:
+                hop.body, hop.is_cut = await _read(exchange, hop.header(b"content-encoding"), limit)
+        finally:
+            exchange.connection.close()
+
+    async def _addresses(self, host: str) -> list[str]:
+        if host not in self._lookups:
+            try:
+                self._lookups[host] = await vetted_addresses(
+                    self._fetcher.resolver, self._fetcher.guard, host
+                )
+            except NetworkError as error:
+                self._lookups[host] = error
+        found = self._lookups[host]
+        if isinstance(found, NetworkError):
+            raise found
+        return found
+
+    def _tls_context(self) -> ssl.SSLContext:
+        return client_context(self._fetcher.settings.ca_file)
+
+
+async def _read(exchange: Exchange, content_encoding: str, limit: int) -> tuple[bytes, bool]:
+    """Return up to `limit` decoded bytes, and whether there were more."""
+    body = bytearray()
+    async with (
+        aclosing(exchange.body(limit)) as chunks,
+        aclosing(decoded(chunks, content_encoding, limit)) as pieces,
+    ):
+        async for piece in pieces:
+            body += piece
+            if len(body) > limit:
+                del body[limit:]
+                return bytes(body), True
+    return bytes(body), False

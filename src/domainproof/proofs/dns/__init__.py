@@ -1,0 +1,1 @@
+"""The proof by a TXT record."""

@@ -1,0 +1,154 @@
+"""Why a DNS proof failed, for someone who has never edited DNS: what we saw, where, and what to change."""
+
+from collections.abc import Iterable
+
+from domainproof.net.dns.resolver import MAX_CNAMES
+from domainproof.net.suffixes import has_listed_suffix
+from domainproof.proofs.dns.answers import Answer, Kind, Likeness
+from domainproof.proofs.proof import Proof
+from domainproof.text import listed
+
+_NAMED = 4
+
+
+def missing(proof: Proof, zone: str) -> str:
+    return f"There is no TXT record at {proof.txt_host}. {_add(proof, zone)}"
+
+
+def nothing_of_ours(proof: Proof, zone: str, answer: Answer) -> str:
+    if answer.kind is Kind.WILDCARD_ALIAS:
+        return (
+            f"{_place(proof, answer)} has no record of its own. A wildcard sends every name there to "
+            f"{answer.onward}, which proves nothing about this one. {_add_at(proof, zone, answer)}"
+        )
+    if proof.token in answer.name:
+        return (
+            f"{proof.txt_host} is an alias (CNAME) with the token as its target, but the record's type "
+            f"must be TXT. Delete it. {_add(proof, zone)}"
+        )
+    if answer.values:
+        return (
+            f'{_place(proof, answer)} has only other TXT records, such as "{answer.values[0]}". Leave them '
+            f"as they are. {_add_at(proof, zone, answer)}"
+        )
+    if answer.name == proof.txt_host and answer.zone == zone:
+        return missing(proof, zone)
+    reason = f"{_place(proof, answer)} has no TXT record. {_add_at(proof, zone, answer)}"
+    if answer.name != proof.txt_host and (meant := _target_without_zone(answer)):
+        return f"{reason} If the alias was meant to point to {meant}, end its target with a dot instead."
+    return reason
+
+
+def mismatch(proof: Proof, answer: Answer) -> str:
+    seen = f'{_place(proof, answer)} has the TXT record "{answer.values[0]}"'
+    if answer.likeness is Likeness.OUR_TOKEN:
+        return (
+            f'{seen}. The token is right, but the whole value must match. Change it to "{proof.txt_value}".'
+        )
+    return (
+        f"{seen}, which holds a different token: an older one, or another organization's. Add a TXT record "
+        f'with the same name and the value "{proof.txt_value}".'
+    )
+
+
+def misplaced(proof: Proof, zone: str, name: str, mistake: str) -> str:
+    return (
+        f"The value is at {name}, but belongs at {proof.txt_host}: {mistake}. In the DNS settings of "
+        f'{zone}, give the record the name "{proof.txt_name_in(zone)}".'
+    )
+
+
+def propagating(proof: Proof, ahead: Iterable[Answer], behind: Iterable[Answer]) -> str:
+    return (
+        f"The record at {proof.txt_host} is on {_servers(ahead)}, but not yet on {_servers(behind)}. A "
+        "change usually reaches every name server within minutes. If this lasts, and the servers belong to "
+        "different DNS providers, add the record at each of them."
+    )
+
+
+def loop(chain: list[str]) -> str:
+    if chain[-1] in chain[:-1]:
+        seen = f"leads in a circle: {' -> '.join(chain if len(chain) <= _NAMED else ['...', *chain[-3:]])}"
+    else:
+        seen = f"leads through more than {MAX_CNAMES} aliases"
+    return f"The alias (CNAME record) at {chain[0]} {seen}. Replace it with the TXT record."
+
+
+def dangling(proof: Proof, target: str) -> str:
+    return (
+        f"{proof.txt_host} is an alias (CNAME) of {target}, whose domain does not exist. Replace the CNAME "
+        f'record with a TXT record that has the value "{proof.txt_value}".'
+    )
+
+
+def unreachable(zone: str, answers: list[Answer]) -> str:
+    faults = {answer.target.server: answer.status for answer in reversed(answers)}
+    seen = "; ".join(f"{server} {faults[server]}" for server in sorted(faults)[:_NAMED])
+    return (
+        f"No name server of {zone} gave an answer: {seen}. Check that the name servers set for {zone} are "
+        "those of its DNS provider, and that the provider has the zone."
+    )
+
+
+def forbidden(zone: str, answers: list[Answer]) -> str:
+    return (
+        f"The name servers of {zone} have only private addresses, which we do not contact: "
+        f"{_servers(answers)}. Give the zone public name servers, or ask the operator to add these "
+        "addresses to network.allow."
+    )
+
+
+def too_tangled(proof: Proof) -> str:
+    return (
+        f"{proof.txt_host} leads through more aliases, delegations or records than we follow. Put the "
+        "TXT record directly at that name."
+    )
+
+
+def too_slow(proof: Proof) -> str:
+    return (
+        f"The name servers on the way to {proof.txt_host} were too slow for the check to finish. If this "
+        "lasts, tell the DNS provider."
+    )
+
+
+def wildcard_warning(proof: Proof, wildcard: str) -> str:
+    return (
+        f"Take care: {proof.host} exists only through the wildcard {wildcard}, and the new record would stop "
+        f"the wildcard from covering it, taking the site offline. First copy the wildcard's records to "
+        f"{proof.host}."
+    )
+
+
+def _add(proof: Proof, zone: str) -> str:
+    return (
+        f'In the DNS settings of {zone}, add a TXT record with the name "{proof.txt_name_in(zone)}" and the '
+        f'value "{proof.txt_value}".'
+    )
+
+
+def _add_at(proof: Proof, zone: str, answer: Answer) -> str:
+    if answer.name == proof.txt_host and answer.zone == zone:
+        return _add(proof, zone)
+    return (
+        f"In the DNS settings of {answer.zone}, add a TXT record at {answer.name} with the value "
+        f'"{proof.txt_value}".'
+    )
+
+
+def _target_without_zone(answer: Answer) -> str | None:
+    """The full name in front of the zone's, which is what an alias typed without its final dot leaves."""
+    front = answer.name.removesuffix(f".{answer.zone}")
+    return front if front != answer.name and front.count(".") > 1 and has_listed_suffix(front) else None
+
+
+def _place(proof: Proof, answer: Answer) -> str:
+    if answer.name == proof.txt_host:
+        return answer.name
+    return f"{proof.txt_host} is an alias (CNAME) of {answer.name}, which"
+
+
+def _servers(answers: Iterable[Answer]) -> str:
+    addresses = {answer.target.server: answer.target.address for answer in reversed(list(answers))}
+    names = [f"{server} ({address})" if address else server for server, address in sorted(addresses.items())]
+    return listed(names)

@@ -1,0 +1,1 @@
+"""The proofs that a web site gives: the file and the meta tag."""

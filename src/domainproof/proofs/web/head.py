@@ -1,0 +1,214 @@
+"""Finds meta tags as a browser would, in bounded time and memory.
+
+html5lib builds the tree only up to the end of the head, because it is quadratic on what a body may hold.
+It also predates `template`, so those are skimmed and kept from it, as is the rest of the page.
+"""
+
+import time
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass, field
+from datetime import timedelta
+from typing import Any
+
+from bs4 import BeautifulSoup
+from bs4.builder._html5lib import HTML5TreeBuilder
+from html5lib import HTMLParser
+from html5lib._tokenizer import HTMLTokenizer
+from html5lib.constants import _ReparseException
+
+from domainproof.proofs.web.pages import Page
+from domainproof.proofs.web.skimming import END_TAG, START_TAG, TEXT, Skimmer, Token, TooIntricateError
+from domainproof.text import printable, quoted
+
+PARSE_BUDGET = timedelta(seconds=3)  # of CPU time; an ordinary head takes a few milliseconds
+MAX_HEAD_ELEMENTS = 5000
+_CHUNK = 1024
+_SPACE = " \t\n\f\r"
+_HEAD_PHASES = ("initial", "beforeHtml", "beforeHead", "inHead", "afterHead", "text")
+_REFUSED_ENCODINGS = ("replacement", "iso-2022-kr", "hz-gb-2312")  # browsers show such a page as blank
+_META_ATTRIBUTES = ("name", "content", "charset", "http-equiv")
+
+
+@dataclass
+class Tags:
+    """The `content` of each meta tag with the name that was asked for."""
+
+    in_head: list[str] = field(default_factory=list)
+    elsewhere: list[str] = field(default_factory=list)  # the first, and the wanted one
+    head_is_whole: bool = False  # its end lay within the limits
+    head_ended_by: str = ""  # what cut the head short, if not `</head>` or `<body>`; safe to show
+    head_was_opened: bool = False  # by a `<head>` tag of the page's own, before it ended
+
+
+def find_tags(page: Page, name: str, wanted: str) -> Tags:
+    """Read the head, and then the rest of the page only as far as a tag that holds `wanted`."""
+    builder = _HeadBuilder(page, name, wanted)
+    soup = BeautifulSoup("", builder=builder)
+    try:
+        return _read_tags(soup, builder.parser, page, name, wanted)
+    finally:
+        # These all refer to one another, and would keep the page until the garbage collector came by.
+        for part in (builder.parser.tokenizer.stream, builder.parser.tokenizer, builder.parser, builder):
+            vars(part).clear()
+        soup.clear(decompose=True)
+
+
+def _read_tags(soup: BeautifulSoup, parser: "_HeadParser", page: Page, name: str, wanted: str) -> Tags:
+    if parser.documentEncoding in _REFUSED_ENCODINGS:
+        return Tags(head_is_whole=True)
+    tags = parser.tags
+    if soup.head:
+        contents = (_content(tag.attrs, name) for tag in soup.head.find_all("meta", recursive=False))
+        tags.in_head = [content for content in contents if content is not None]
+    # The body can only sharpen the diagnosis, so it is read only if its bytes promise that.
+    clue = wanted if tags.in_head else name
+    if tags.head_is_whole and wanted not in tags.in_head and clue.encode() in page.markup.lower():
+        with suppress(TooIntricateError):  # the proof is absent either way
+            parser.skim_body()
+    return tags
+
+
+def _content(attributes: dict[str, Any], name: str) -> str | None:
+    """The content of a meta tag with this name, which HTML compares without regard to ASCII case."""
+    own_name = attributes.get("name", "").strip(_SPACE)
+    if not own_name.isascii() or own_name.lower() != name:
+        return None
+    return str(attributes.get("content", "")).strip(_SPACE)
+
+
+class _HeadBuilder(HTML5TreeBuilder):
+    """Beautiful Soup's own builder can neither turn scripting on nor stop early."""
+
+    def __init__(self, page: Page, name: str, wanted: str) -> None:
+        super().__init__(store_line_numbers=False)
+        self._search = (page, name, wanted)
+
+    def feed(self, markup: str | bytes) -> None:
+        self.parser = _HeadParser(self.create_treebuilder, *self._search)
+        with suppress(TooIntricateError):
+            self.parser.parse_head()
+
+
+class _Tokenizer(HTMLTokenizer):
+    """Stops at the end of its CPU budget, and gives the parser only the tokens put in `filtered`."""
+
+    filtered: Iterator[Token]
+
+    def __init__(self, page: Page) -> None:
+        super().__init__(page.markup, transport_encoding=page.charset, useChardet=False)
+        self._stop_at = time.thread_time() + PARSE_BUDGET.total_seconds()
+        stream: Any = self.stream
+        self._read, stream.readChunk = stream.readChunk, self._read_within_budget
+
+    def __iter__(self) -> Iterator[Any]:
+        return self.filtered
+
+    def unfiltered(self) -> Iterator[Any]:
+        try:
+            yield from super().__iter__()
+        except ValueError:  # a character reference with more digits than Python will convert
+            raise TooIntricateError from None
+
+    def _read_within_budget(self) -> bool:
+        """Checked between chunks and not between tokens, because a single token can take minutes."""
+        if time.thread_time() > self._stop_at:
+            raise TooIntricateError
+        time.sleep(0)  # hands over the GIL; the event loop would otherwise wait 5 ms after each system call
+        return bool(self._read(_CHUNK))
+
+
+class _HeadParser(HTMLParser):
+    tokenizer: _Tokenizer
+
+    def __init__(self, tree: Any, page: Page, name: str, wanted: str) -> None:
+        super().__init__(tree=tree)
+        self.innerHTMLMode, self.scripting = False, True
+        self.tokenizer = _Tokenizer(page)
+        self._page, self._name, self._wanted = page, name, wanted
+
+    def parse_head(self) -> None:
+        try:
+            self._parse_from_start()
+        except _ReparseException:  # a late `meta charset` changed the encoding
+            self._parse_from_start()
+
+    def skim_body(self) -> None:
+        while self._wanted not in self.tags.elsewhere and (token := next(self._tokens, None)):
+            self._skim(token)
+
+    def parseError(self, errorcode: str = "", datavars: object = None) -> None:
+        """Browsers pass over errors, and a list of them would grow with the page."""
+
+    def _parse_from_start(self) -> None:
+        self.tags = Tags()
+        self._elements = 0
+        self._tokens = self.tokenizer.unfiltered()
+        self._skimmer = Skimmer(self.tokenizer)
+        self.tokenizer.filtered = self._head_tokens()
+        self.tokenizer.state = self.tokenizer.dataState
+        self.reset()
+        self.mainLoop()
+
+    def _is_in(self, *phases: str) -> bool:
+        return any(self.phase is self.phases[phase] for phase in phases)
+
+    def _head_tokens(self) -> Iterator[Token]:
+        """Yield what shapes the head. Comments and the text of scripts would only fill the tree."""
+        is_closed = False
+        for token in self._tokens:
+            kind = token["type"]
+            if self._skimmer.is_inside or (kind == START_TAG and token["name"] == "template"):
+                if self._is_in("initial", "beforeHtml", "beforeHead"):
+                    yield token | {"name": "head", "data": {}}
+                self._skim(token)
+                continue
+            if kind == START_TAG:
+                self.tags.head_was_opened |= token["name"] == "head"
+                yield from self._start_tag(token)
+            elif kind == END_TAG or (kind == TEXT and not self._is_in("text")):
+                yield token
+            else:
+                continue
+            if not self._is_in(*_HEAD_PHASES):
+                self.tags.head_is_whole = True
+                self.tags.head_ended_by = "" if is_closed else _described(token)
+                self._skim(token)
+                return
+            is_closed = is_closed or self._is_in("afterHead")
+        self.tags.head_is_whole = is_closed or not self._page.is_cut
+
+    def _start_tag(self, token: Token) -> Iterator[Token]:
+        if self._is_in("inHead", "afterHead") and self._is_inert(token):
+            return
+        self._elements += 1
+        if self._elements > MAX_HEAD_ELEMENTS:
+            raise TooIntricateError
+        name = "div" if token["name"] == "command" else token["name"]  # no longer an element of the head
+        kept = {key: token["data"][key] for key in _META_ATTRIBUTES if key in token["data"]}
+        yield token | {"name": name, "data": kept}
+        if self._page.is_xhtml and token["selfClosing"] and self._is_in("text"):
+            self.tokenizer.state = self.tokenizer.dataState  # in XML, `<script/>` is complete
+            yield token | {"type": END_TAG}
+
+    def _is_inert(self, token: Token) -> bool:
+        """Most of a long head is links and other meta tags, which neither prove nor shape anything."""
+        if token["name"] != "meta":
+            return bool(token["name"] == "link")
+        sets_encoding = token["data"].keys() & {"charset", "http-equiv"}
+        return not sets_encoding and _content(token["data"], self._name) is None
+
+    def _skim(self, token: Token) -> None:
+        self._skimmer.feed(token)
+        if token["type"] == START_TAG and token["name"] == "meta":
+            content, seen = _content(token["data"], self._name), self.tags.elsewhere
+            if content is not None and content not in seen and (not seen or content == self._wanted):
+                seen.append(content)
+
+
+def _described(token: Token) -> str:
+    if token["type"] == TEXT:
+        return f"the text {quoted(token['data'], 30)}"
+    if token["name"] in ("body", "frameset"):
+        return ""
+    return f"<{'/' if token['type'] == END_TAG else ''}{printable(token['name'], 30)}>"

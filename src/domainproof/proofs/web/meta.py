@@ -1,0 +1,125 @@
+"""The proof by a meta tag in the head of the home page."""
+
+import asyncio
+import re
+from concurrent.futures import ThreadPoolExecutor
+from typing import TYPE_CHECKING
+
+from domainproof.net.http.fetcher import PAGE_LIMIT, Attempt, Fetcher, SiteSession
+from domainproof.proofs.proof import Proof
+from domainproof.proofs.results import Code, Method, Scheme
+from domainproof.proofs.web.bot_walls import is_challenge
+from domainproof.proofs.web.pages import Page, as_page
+from domainproof.proofs.web.schemes import (
+    Finding,
+    Miss,
+    SchemeResults,
+    challenged,
+    check_schemes,
+    judge_fetch,
+    place,
+)
+from domainproof.text import quoted
+
+if TYPE_CHECKING:
+    from domainproof.proofs.web.head import Tags
+
+# Their own threads, so that slow pages never hold up database calls, and a queue of polled pages holds up
+# nobody who waits. More threads would only fight over the GIL.
+_PARSERS = ThreadPoolExecutor(max_workers=2, thread_name_prefix="page-parser")
+_URGENT_PARSERS = ThreadPoolExecutor(max_workers=2, thread_name_prefix="urgent-page-parser")
+# A character reference that may stand for a letter, digit or hyphen of a tag's name.
+_ESCAPED_LETTER = re.compile(
+    rb"&#(?:x0*+(?:2d|3\d|[4-7][\da-f])(?![\da-f])|0*+(?:4[589]|[5-9]\d|1[0-2]\d)(?!\d))"
+)
+
+
+async def check_meta(fetcher: Fetcher, proof: Proof, *, urgent: bool = False) -> SchemeResults:
+    """Look for the tag over HTTPS, then HTTP. Never raises."""
+
+    async def look(visit: SiteSession, scheme: Scheme) -> Finding:
+        attempt = await visit.get(scheme, "/", limit=PAGE_LIMIT)
+        miss = judge_fetch(attempt) or await _judge_content(attempt, proof, urgent)
+        if miss and miss.code is Code.META_MISSING and is_challenge(attempt.last):
+            miss = challenged(attempt)
+        return Finding(miss, [attempt])
+
+    return await check_schemes(fetcher, proof.host, Method.META, look, urgent)
+
+
+async def _judge_content(attempt: Attempt, proof: Proof, urgent: bool) -> Miss | None:
+    hop, where = attempt.last, place(attempt)
+    page = as_page(hop)
+    if page is None:
+        content_type = hop.header(b"content-type")
+        label = (
+            f"its Content-Type is {quoted(content_type, 60)}" if content_type else "it has no Content-Type"
+        )
+        return Miss(
+            Code.META_MISSING,
+            f"A browser would not show {where} as a web page ({label}), so it cannot hold a tag. "
+            "Use the file or the DNS record instead.",
+        )
+    if not page.is_cut and not may_hold_tag(page, proof):
+        return _missing(page, proof, where)
+    parsers = _URGENT_PARSERS if urgent else _PARSERS
+    return await asyncio.get_running_loop().run_in_executor(parsers, judge_page, page, proof, where)
+
+
+def may_hold_tag(page: Page, proof: Proof) -> bool:
+    """Tell from the bytes alone whether parsing could find a tag with our name."""
+    markup = page.markup.lower()
+    return (
+        proof.meta_name.encode() in markup
+        or b"&fjlig;" in markup
+        or _ESCAPED_LETTER.search(markup) is not None
+    )
+
+
+def judge_page(page: Page, proof: Proof, where: str) -> Miss | None:
+    """Return None only if our tag is a child of the head. Takes up to seconds: keep it off the event loop."""
+    from domainproof.proofs.web.head import find_tags  # bs4 is slow to import, and most runs parse nothing
+
+    tags = find_tags(page, proof.meta_name, proof.token)
+    if not tags.head_is_whole:
+        return Miss(
+            Code.TOO_LARGE,
+            f"The <head> of {where} is too long or intricate to read (the limit is {PAGE_LIMIT >> 20} MiB). "
+            "Move its inline scripts and styles into files, or use the file or the DNS record instead.",
+        )
+    if proof.token in tags.in_head:
+        return None
+    if proof.token in tags.elsewhere:
+        return _outside_head(tags, where)
+    others = [*tags.in_head, *tags.elsewhere]
+    if garbled := [content for content in others if proof.token in content.lower()]:
+        return Miss(
+            Code.META_MISMATCH,
+            f"The {proof.meta_name} tag on {where} holds {quoted(garbled[0])}. The token is right, but it "
+            f"must stand alone, in lowercase. Replace the tag with: {proof.meta_tag}",
+        )
+    if others:
+        return Miss(
+            Code.META_MISMATCH,
+            f"The {proof.meta_name} tag on {where} holds {quoted(others[0])}, not this domain's token. "
+            f"Add this tag just after <head>: {proof.meta_tag}",
+        )
+    return _missing(page, proof, where)
+
+
+def _outside_head(tags: "Tags", where: str) -> Miss:
+    cause, mend = "", "Move it to just after <head>."
+    if tags.head_ended_by:
+        cause = f" (for a browser, the head ends at {tags.head_ended_by})"
+        if not tags.head_was_opened:
+            mend = "That comes before any <head> tag. Remove it, or start the page with <head> and the tag."
+    return Miss(
+        Code.META_OUTSIDE_HEAD, f"The tag is on {where}, but not directly inside <head>{cause}. {mend}"
+    )
+
+
+def _missing(page: Page, proof: Proof, where: str) -> Miss:
+    seen = f"The page at {where} has no {proof.meta_name} tag."
+    if proof.token.encode() in page.markup:
+        seen += " The token is there, but only as text, in a comment or script, or under another name."
+    return Miss(Code.META_MISSING, f"{seen} Add this to the page's HTML, just after <head>: {proof.meta_tag}")

@@ -1,0 +1,1 @@
+"""The database as a queue: leases, lanes and the worker."""

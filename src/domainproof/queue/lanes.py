@@ -1,0 +1,43 @@
+"""How a subject describes its background work, which the daemon and cron then carry out alike."""
+
+from collections.abc import Awaitable, Callable, Sequence
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from typing import Generic, TypeVar
+
+from sqlalchemy import Connection
+
+from domainproof.queue.leases import Queue
+from domainproof.store.batches import AnyRow
+
+Result = TypeVar("Result")
+
+
+@dataclass(frozen=True)
+class Lane(Generic[Result]):
+    """Leased work with slots of its own, so that one kind never starves another.
+
+    `perform` does the slow part for one row, outside any transaction. `record` stores a batch of
+    results and must move or clear each row's due time. It is given only rows whose lease still held,
+    and those are locked and already released. A row whose `perform` raises is tried again once its
+    lease has passed. `record` may return a function, such as one that logs, to call after the commit.
+
+    Bulk work starts only while the event loop has time to spare. Its slots are for waiting, and may be many.
+    """
+
+    name: str
+    queue: Queue
+    slots: int
+    slots_per_group: int
+    perform: Callable[[AnyRow], Awaitable[Result]]
+    record: Callable[[Connection, datetime, Sequence[tuple[AnyRow, Result]]], Callable[[], None] | None]
+    is_bulk: bool = False
+
+
+@dataclass(frozen=True)
+class Chore:
+    """Housekeeping that any number of processes may do at once. Cron does it on every run."""
+
+    name: str
+    every: timedelta
+    run: Callable[[], Awaitable[object]]

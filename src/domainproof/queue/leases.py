@@ -1,0 +1,198 @@
+"""The database as a queue: rows fall due, and a worker leases them so that no other does them too."""
+
+import secrets
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from datetime import UTC, datetime, timedelta
+from functools import cached_property
+from operator import itemgetter
+from typing import Any, NamedTuple
+
+from sqlalchemy import (
+    Column,
+    ColumnElement,
+    Connection,
+    Select,
+    Update,
+    and_,
+    bindparam,
+    exists,
+    or_,
+    select,
+    true,
+    update,
+)
+
+from domainproof.store.batches import AnyRow, is_among, keys
+from domainproof.store.tables.columns import Timestamp
+
+# Short, so that a killed worker's rows resume within a minute. A live worker renews what it holds.
+LEASE = timedelta(seconds=40)
+EVER = datetime.min.replace(tzinfo=UTC)
+_GLANCE = 256
+_NOW = bindparam("now", type_=Timestamp)
+
+
+class Lease(NamedTuple):
+    id: str
+    until: datetime
+
+    @classmethod
+    def starting(cls, now: datetime) -> "Lease":
+        return cls(secrets.token_hex(8), now + LEASE)
+
+
+class Queue:
+    """The rows of one table that meet `where`. The table needs an `id` and `lease_columns()`.
+
+    Workers share their slots fairly among the values of `group`, a foreign key. Index both
+    (`due_at`) and (`group`, `due_at`), each after the columns of `where`.
+    """
+
+    def __init__(
+        self,
+        due_at: Column[Any],
+        group: Column[Any],
+        where: ColumnElement[bool] | None = None,
+        columns: Sequence[Column[Any]] = (),
+    ) -> None:
+        self.table = due_at.table
+        self.due_at = due_at
+        self.group = group
+        self._where = true() if where is None else where
+        self._columns = columns or tuple(self.table.columns)
+        (self._groups,) = (key.column for key in group.foreign_keys)
+
+    def waiting_groups(self, tx: Connection, now: datetime, due_by: datetime) -> list[str]:
+        """Name every group with a row to lease. Costs one index probe while nothing is due."""
+        moments = _moments(now, due_by)
+        first = tx.scalars(self._first_waiting, moments).all()
+        if len(first) < _GLANCE:
+            return list(dict.fromkeys(first))
+        return list(tx.scalars(self._all_waiting, moments))
+
+    def waiting_since(self, tx: Connection, now: datetime) -> datetime | None:
+        """When the longest-waiting row that nobody has leased fell due."""
+        oldest = self._first_waiting.with_only_columns(self.due_at).limit(1)
+        due: datetime | None = tx.scalar(oldest, _moments(now, now))
+        return due
+
+    def claim_due(
+        self, tx: Connection, lease: Lease, due_by: datetime, group: str, most: int, since: datetime = EVER
+    ) -> Sequence[AnyRow]:
+        """Lease a group's longest-waiting rows among those that fell due from `since` on."""
+        values = {"lease": lease.id, "until": lease.until, "of_group": group, "most": most, "due_from": since}
+        return tx.execute(self._claim_due, values | _moments(lease.until - LEASE, due_by)).all()
+
+    def latest_due(self, rows: Sequence[AnyRow]) -> datetime:
+        """When the last of these leased rows fell due, or EVER if their columns do not say."""
+        if not rows or self.due_at.name not in rows[0]._fields:
+            return EVER
+        latest: datetime = max(map(itemgetter(rows[0]._fields.index(self.due_at.name)), rows))
+        return latest
+
+    def claim_one_each(
+        self, tx: Connection, lease: Lease, due_by: datetime, groups: Iterable[str]
+    ) -> list[tuple[AnyRow, str]]:
+        """Lease the longest-waiting row of each group that has one. Return the rows with their groups."""
+        values = {"groups": keys(groups)} | _moments(lease.until - LEASE, due_by)
+        group_of = {row_id: group for row_id, group in tx.execute(self._first_of_each, values) if row_id}
+        values = {"lease": lease.id, "until": lease.until, "ids": keys(group_of)}
+        return [(row, group_of[row.id]) for row in tx.execute(self._claim_chosen, values)]
+
+    def claim_following(self, tx: Connection, lease: Lease, after: str, most: int) -> Sequence[AnyRow]:
+        """Lease the next rows by id, due or not, taking over any lease on them."""
+        values = {"lease": lease.id, "until": lease.until, "after": after, "most": most}
+        return tx.execute(self._claim_following, values).all()
+
+    def renew(self, tx: Connection, now: datetime, held: Iterable[tuple[str, str]]) -> None:
+        """Extend these (lease id, row id) pairs, unless they have passed or were taken over."""
+        for lease_id, ids in _by_lease(held).items():
+            tx.execute(self._renew, {"ids": keys(ids), "lease": lease_id, "now": now, "until": now + LEASE})
+
+    def release(self, tx: Connection, now: datetime, held: Iterable[tuple[str, str]]) -> set[tuple[str, str]]:
+        """End these (lease id, row id) pairs. Return those still ours, whose rows stay locked in `tx`."""
+        return {
+            (lease_id, row_id)
+            for lease_id, ids in _by_lease(held).items()
+            for row_id in tx.scalars(self._release, {"ids": keys(ids), "lease": lease_id, "now": now}).all()
+        }
+
+    # Statements are built on first use, because a cron run finds most queues empty.
+
+    @cached_property
+    def _ready(self) -> ColumnElement[bool]:
+        until = self.table.c.leased_until
+        # A lease that ends further off than any is granted for dates from before the clock was set back.
+        free = or_(until.is_(None), until < _NOW, until > bindparam("too_far", type_=Timestamp))
+        return and_(self._where, self.due_at <= bindparam("due_by", type_=Timestamp), free)
+
+    @cached_property
+    def _first_waiting(self) -> Select[str]:
+        return select(self.group).where(self._ready).order_by(self.due_at).limit(_GLANCE)
+
+    @cached_property
+    def _all_waiting(self) -> Select[str]:
+        return select(self._groups).where(exists().where(self.group == self._groups, self._ready))
+
+    @cached_property
+    def _first_of_each(self) -> Select[str, str]:
+        first = self._longest_waiting(self._groups).limit(1).scalar_subquery()
+        return select(first, self._groups).where(is_among(self._groups, "groups"))
+
+    @cached_property
+    def _claim_chosen(self) -> Update:
+        return self._leasing(is_among(self.table.c.id, "ids"))
+
+    @cached_property
+    def _claim_due(self) -> Update:
+        waiting = self._longest_waiting(bindparam("of_group"))
+        return self._leasing_first(waiting.where(self.due_at >= bindparam("due_from", type_=Timestamp)))
+
+    @cached_property
+    def _claim_following(self) -> Update:
+        key = self.table.c.id
+        # IS TRUE hides `where` from its index, by which SQLite would sort the whole queue for every batch.
+        following = select(key).where(self._where.is_(true()), key > bindparam("after"))
+        return self._leasing_first(following.order_by(key))
+
+    @cached_property
+    def _renew(self) -> Update:
+        return self._changing_held().values(leased_until=bindparam("until"))
+
+    @cached_property
+    def _release(self) -> Update:
+        return self._changing_held().values(lease_id=None, leased_until=None).returning(self.table.c.id)
+
+    def _longest_waiting(self, group: ColumnElement[Any]) -> Select[str]:
+        return (
+            select(self.table.c.id)
+            .where(self.group == group, self._ready)
+            .order_by(self.due_at)
+            .with_for_update(skip_locked=True, key_share=True)
+        )
+
+    def _leasing_first(self, ordered: Select[str]) -> Update:
+        # Materialized, or PostgreSQL may run the choice more than once and lease past its limit.
+        ids = ordered.limit(bindparam("most")).cte("chosen").prefix_with("MATERIALIZED", dialect="postgresql")
+        return self._leasing(self.table.c.id.in_(select(ids.c.id)))
+
+    def _leasing(self, chosen: ColumnElement[bool]) -> Update:
+        lease: dict[str, Any] = {"lease_id": bindparam("lease"), "leased_until": bindparam("until")}
+        return update(self.table).where(chosen).values(lease).returning(*self._columns)
+
+    def _changing_held(self) -> Update:
+        columns = self.table.c
+        ours = (columns.lease_id == bindparam("lease"), columns.leased_until >= _NOW)
+        return update(self.table).where(is_among(columns.id, "ids"), *ours)
+
+
+def _moments(now: datetime, due_by: datetime) -> dict[str, Any]:
+    return {"now": now, "due_by": due_by, "too_far": now + 2 * LEASE}
+
+
+def _by_lease(held: Iterable[tuple[str, str]]) -> dict[str, list[str]]:
+    ids = defaultdict(list)
+    for lease_id, row_id in held:
+        ids[lease_id].append(row_id)
+    return ids

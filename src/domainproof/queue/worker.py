@@ -1,0 +1,190 @@
+"""Keeps one lane's slots busy: leases rows, performs each by itself, and stores results in batches."""
+
+import asyncio
+import contextlib
+import time
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Generic
+
+import structlog
+from sqlalchemy import Connection
+
+from domainproof.context import Context
+from domainproof.errors import UnavailableError
+from domainproof.queue.claims import Claimed, Claims
+from domainproof.queue.lanes import Lane, Result
+from domainproof.queue.leases import LEASE, Lease
+from domainproof.queue.throttle import Throttle
+from domainproof.store.batches import AnyRow
+
+log = structlog.get_logger()
+
+BATCH = 500
+_GATHER_SECONDS = 0.02  # results that arrive this close together share a transaction
+_RENEW_SECONDS = LEASE.total_seconds() / 4
+_RETRY_SECONDS = 0.5
+
+Held = tuple[str, str]  # lease id and row id
+
+
+@dataclass(slots=True)
+class _Finished(Generic[Result]):
+    held: Held
+    row: AnyRow
+    result: Result
+
+
+class Worker(Generic[Result]):
+    def __init__(self, ctx: Context, lane: Lane[Result], claims: Claims) -> None:
+        self.lane = lane
+        self.recorded = 0
+        self.faults = 0
+        self._ctx = ctx
+        self._claims = claims
+        self._running: dict[Held, asyncio.Task[None]] = {}
+        self._slots_held: Counter[str] = Counter()
+        self._finished: list[_Finished[Result]] = []
+        self._awake = asyncio.Event()
+        self._stopping = False
+        self._saw_more = False  # the last turn has already looked for this one
+        self._throttle = Throttle() if lane.is_bulk else None
+        self._renewed_at = self._turned_at = time.monotonic()
+
+    @property
+    def seconds_since_turn(self) -> float:
+        return time.monotonic() - self._turned_at
+
+    def wake(self) -> None:
+        self._awake.set()
+
+    def stop(self) -> None:
+        """Take no more work; `serve` and `drain` then return."""
+        self._stopping = True
+        self.wake()
+
+    async def serve(self) -> None:
+        """Take a turn at each `wake`, through any trouble, until `stop`."""
+        outage = None
+        while not self._stopping:
+            try:
+                await self._turn()
+                outage = None
+            except UnavailableError as error:
+                if error.message != outage:
+                    log.warning("database unavailable", lane=self.lane.name, cause=error.message)
+                outage = error.message
+                await asyncio.sleep(_RETRY_SECONDS)
+            except Exception:
+                log.exception("turn failed", lane=self.lane.name)
+                await asyncio.sleep(_RETRY_SECONDS)
+            self._turned_at = time.monotonic()
+            await self._rest()
+
+    async def drain(self) -> None:
+        """Work until nothing is left to claim, or until `stop`."""
+        while not self._stopping:
+            waiting = await self._turn()
+            if not (waiting or self._running or self._finished):
+                return
+            await self._rest(_RETRY_SECONDS if self._running else _GATHER_SECONDS)
+
+    async def wind_down(self, patience: float) -> None:
+        """Give running work `patience` seconds, store what finished, and hand the rest back."""
+        if self._running:
+            await asyncio.wait(self._running.values(), timeout=patience)
+        unfinished = dict(self._running)
+        for task in unfinished.values():
+            task.cancel()
+        await asyncio.gather(*unfinished.values(), return_exceptions=True)
+        if self._finished:
+            await self._store(len(self._finished), 0)
+        if unfinished:
+            await self._ctx.db.write(
+                lambda tx: self.lane.queue.release(tx, self._ctx.clock.now(), unfinished)
+            )
+
+    async def _rest(self, longest: float | None = None) -> None:
+        with contextlib.suppress(TimeoutError):
+            async with asyncio.timeout(longest):
+                await self._awake.wait()
+        if self._running and 0 < len(self._finished) < BATCH:
+            await asyncio.sleep(_GATHER_SECONDS)
+        if self._throttle:
+            await self._throttle.wait(self._running, self._finished)
+        self._awake.clear()
+
+    async def _turn(self) -> bool:
+        """Store, renew and claim as needed. Return whether rows were waiting."""
+        db, clock = self._ctx.db, self._ctx.clock
+        if time.monotonic() - self._renewed_at > _RENEW_SECONDS:
+            if held := [*self._running, *(finished.held for finished in self._finished)]:
+                await db.write(lambda tx: self.lane.queue.renew(tx, clock.now(), held))
+            self._renewed_at = time.monotonic()
+        waiting = self._saw_more or await self._look()
+        self._saw_more = False
+        storing = min(len(self._finished), 4 * BATCH)
+        busy = len(self._running) + len(self._finished) - storing
+        free = min(self.lane.slots - busy, self._throttle.step if self._throttle else BATCH) if waiting else 0
+        if storing or free > 0:
+            started = await self._store(storing, free)
+            if started or self._finished:
+                self.wake()
+            if started and self.lane.is_bulk:
+                self._saw_more = await self._look()  # now, while the loop has the new work to get on with
+        return waiting
+
+    async def _look(self) -> bool:
+        return await self._ctx.db.read(lambda tx: self._claims.look(tx, self._ctx.clock.now()))
+
+    async def _store(self, count: int, free: int) -> int:
+        """Record the first `count` results and fill `free` slots, in one transaction."""
+        batch = self._finished[:count]
+        try:
+            lease, claimed, recorded, announce = await self._ctx.db.write(
+                self._exchange, batch, free, self._slots_held.copy()
+            )
+        except UnavailableError:
+            raise  # the results stay, and count if their leases outlast the trouble
+        except Exception:
+            del self._finished[:count]
+            raise
+        del self._finished[:count]
+        self.recorded += recorded
+        for row, group in claimed:
+            held = (lease.id, row.id)
+            self._slots_held[group] += 1
+            self._running[held] = asyncio.create_task(self._perform(held, row, group))
+        if self._throttle:
+            self._throttle.note_start(len(claimed))
+        if announce:
+            announce()
+        return len(claimed)
+
+    def _exchange(
+        self, tx: Connection, batch: list[_Finished[Result]], free: int, slots_held: Counter[str]
+    ) -> tuple[Lease, Claimed, int, Callable[[], None] | None]:
+        now = self._ctx.clock.now()
+        ours = self.lane.queue.release(tx, now, [finished.held for finished in batch])
+        results = [(finished.row, finished.result) for finished in batch if finished.held in ours]
+        announce = self.lane.record(tx, now, results) if results else None
+        lease = Lease.starting(now)
+        claimed = self._claims.take(tx, lease, now, free, slots_held) if free > 0 else []
+        return lease, claimed, len(results), announce
+
+    async def _perform(self, held: Held, row: AnyRow, group: str) -> None:
+        try:
+            self._finished.append(_Finished(held, row, await self.lane.perform(row)))
+        except UnavailableError as error:
+            self.faults += 1
+            log.warning("work postponed", lane=self.lane.name, id=row.id, cause=error.message)
+        except Exception:
+            self.faults += 1
+            log.exception("work failed", lane=self.lane.name, id=row.id)
+        finally:
+            del self._running[held]
+            self._slots_held[group] -= 1
+            if not self._slots_held[group]:
+                del self._slots_held[group]
+            self._awake.set()

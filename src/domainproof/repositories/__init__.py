@@ -1,0 +1,1 @@
+"""GitHub repositories, which a scope may link."""

@@ -1,0 +1,88 @@
+"""Asks GitHub whether the person who gave consent may push to a repository."""
+
+import re
+from typing import NamedTuple
+from urllib.parse import quote
+
+import httpx
+import structlog
+
+from domainproof.connections.oauth.client import OAuthClient, Tokens
+from domainproof.context import Context
+from domainproof.errors import InvalidInputError, UpstreamError
+from domainproof.text import printable, quoted
+from domainproof_providers.descriptor import OAuth
+from domainproof_providers.errors import ProviderError
+
+log = structlog.get_logger()
+
+SECTION = "github"
+INVALID_REPOSITORY = "invalid_repository"
+_API_URL = "https://api.github.com"
+_OAUTH = OAuth(
+    authorize_url="https://github.com/login/oauth/authorize",
+    token_url="https://github.com/login/oauth/access_token",
+    scopes=("repo",),  # no narrower scope lets an OAuth app see a private repository
+    registration_help="At https://github.com/settings/applications/new register an OAuth app.",
+)
+_FULL_NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9_-]{0,99}/(?!\.\.?\Z)[A-Za-z0-9._-]{1,100}")
+
+
+class RepositoryFacts(NamedTuple):
+    github_id: str
+    full_name: str
+    url: str
+    default_branch: str
+    is_private: bool
+
+
+def github_client(ctx: Context) -> OAuthClient:
+    return OAuthClient(ctx, "GitHub", SECTION, _OAUTH, ctx.settings.github)
+
+
+def read_full_name(typed: str) -> str:
+    """Take `owner/name`, or the repository's pasted URL."""
+    name = typed.strip().removeprefix("https://github.com/").removesuffix("/").removesuffix(".git")
+    if not _FULL_NAME.fullmatch(name):
+        raise InvalidInputError(
+            f"{quoted(typed)} is not a repository: write owner/name.", code=INVALID_REPOSITORY
+        )
+    return name
+
+
+async def confirm_push_access(client: OAuthClient, tokens: Tokens, full_name: str) -> RepositoryFacts:
+    """The token is revoked afterwards whatever the answer, since nothing else needs it."""
+    api_url = client.settings.api_url or _API_URL
+    bearer = {"Authorization": f"Bearer {tokens.access}"}
+    try:
+        reply = await client.request("GET", f"{api_url}/repos/{full_name}", [tokens.access], headers=bearer)
+        if reply["permissions"]["push"].raw is not True:
+            raise UpstreamError(f"Your GitHub account may not push to {full_name}.", code=INVALID_REPOSITORY)
+        name, url = reply["full_name"].text(), reply["html_url"].text()
+        if not _FULL_NAME.fullmatch(name) or not re.fullmatch(r"https?://[!-~]{1,500}", url):
+            raise reply.garbled("a repository")
+        branch = printable(reply["default_branch"].text(), 255)
+        return RepositoryFacts(str(reply["id"].number()), name, url, branch, reply["private"].raw is True)
+    except ProviderError as error:
+        raise _explain(error, full_name) from None
+    finally:
+        await _revoke(client, api_url, tokens)
+
+
+def _explain(error: ProviderError, full_name: str) -> UpstreamError:
+    if error.status == httpx.codes.NOT_FOUND:
+        return UpstreamError(f"Your GitHub account sees no repository {full_name}.", code=INVALID_REPOSITORY)
+    if error.status == httpx.codes.MOVED_PERMANENTLY:
+        return UpstreamError(f"{full_name} was renamed or moved. Give its new name.", code=INVALID_REPOSITORY)
+    return UpstreamError(error.message)
+
+
+async def _revoke(client: OAuthClient, api_url: str, tokens: Tokens) -> None:
+    client_id, secret = client.settings.client_id, client.settings.client_secret.get_secret_value()
+    url = f"{api_url}/applications/{quote(client_id, safe='')}/token"
+    try:
+        await client.request(
+            "DELETE", url, [tokens.access], auth=(client_id, secret), json={"access_token": tokens.access}
+        )
+    except ProviderError as error:
+        log.warning("GitHub token dropped but not revoked", cause=error.message)

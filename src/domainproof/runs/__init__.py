@@ -1,0 +1,1 @@
+"""Runs: the gate that they pass, their findings, and the command that performs them."""

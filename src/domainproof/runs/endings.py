@@ -1,0 +1,141 @@
+"""How a run ends. Each ends once, with one `run.completed` event."""
+
+import asyncio
+from collections import Counter
+from collections.abc import Sequence
+
+from sqlalchemy import Connection, delete, update
+
+from domainproof.accounts.mail.outbox import queue_mail
+from domainproof.accounts.users import read_members
+from domainproof.actors import Actor
+from domainproof.context import Context
+from domainproof.errors import ConflictError, NotFoundError
+from domainproof.events.recording import record_events
+from domainproof.events.types import EventType, NewEvent
+from domainproof.runs.findings import ReportedFinding, record_findings
+from domainproof.runs.model import SEVERITIES, Run, RunDetails, RunStatus, Stop, open_run_ids, read_run
+from domainproof.runs.reports.validation import checked_findings
+from domainproof.runs.standing import SCOPE_DELETED
+from domainproof.scopes.model import Scope
+from domainproof.scopes.registry import change_scope, read_scope
+from domainproof.store.tables.accounts import users
+from domainproof.store.tables.runs import runs
+from domainproof.store.tables.scopes import scopes
+from domainproof.text import counted
+
+_CANCELLED = Stop("cancelled", "The run was cancelled.")
+_EXPIRED = Stop("expired", "The run was not completed in time (runs.expire_after).")
+_FAILED = Stop("scanner_failed", "The scanner reported that it failed.")
+
+
+async def complete_run(
+    ctx: Context, actor: Actor, run_id: str, entries: Sequence[object], *, failed: bool = False
+) -> RunDetails:
+    """Store all of these findings and end the run, or raise and store none."""
+    actor.require_role("admin")
+    allowed = await ctx.db.read(read_run, actor.org_id, run_id)
+    _require_open(allowed.run)
+    reported = await asyncio.to_thread(checked_findings, entries, allowed.manifest["attackable"])
+    status: RunStatus = "failed" if failed else "finished"
+    return await end_run(ctx, actor.org_id, run_id, status, _FAILED if failed else None, reported)
+
+
+async def cancel_run(ctx: Context, actor: Actor, run_id: str) -> RunDetails:
+    actor.require_role("admin")
+    return await end_run(ctx, actor.org_id, run_id, "stopped", _CANCELLED)
+
+
+async def end_run(
+    ctx: Context,
+    org_id: str,
+    run_id: str,
+    status: RunStatus,
+    stop: Stop | None = None,
+    reported: Sequence[ReportedFinding] = (),
+) -> RunDetails:
+    """Raises ConflictError if the run has ended or expired."""
+
+    def end(tx: Connection) -> tuple[RunDetails, bool]:
+        allowed = expire_if_due(tx, ctx, read_run(tx, org_id, run_id, lock=True))
+        if allowed.run.ended_at:
+            return allowed, False  # raising here would roll the expiry back
+        return _end(tx, ctx, allowed, status, stop, reported), True
+
+    ended, is_ours = await ctx.db.write(end)
+    if not is_ours:
+        _require_open(ended.run)
+    return ended
+
+
+async def delete_scope(ctx: Context, actor: Actor, scope_id: str) -> None:
+    """Stop its runs and delete it. Its domains, their findings and the record of its runs stay."""
+
+    def remove(tx: Connection, scope: Scope) -> None:
+        for run_id in open_run_ids(tx, scope.org_id, scope.id):
+            allowed = read_run(tx, scope.org_id, run_id, lock=True)
+            if not allowed.run.ended_at:
+                _end(tx, ctx, allowed, "stopped", SCOPE_DELETED)
+        tx.execute(delete(scopes).where(scopes.c.id == scope.id))
+
+    await change_scope(ctx, actor, scope_id, remove)
+
+
+def expire_if_due(tx: Connection, ctx: Context, locked: RunDetails) -> RunDetails:
+    if locked.run.ended_at or ctx.clock.now() < locked.run.expires_at:
+        return locked
+    return _end(tx, ctx, locked, "expired", _EXPIRED)
+
+
+def _require_open(run: Run) -> None:
+    if run.ended_at:
+        code = "run_expired" if run.status == "expired" else "run_ended"
+        raise ConflictError(f"The run has ended already, as {run.status}.", code=code)
+
+
+def _end(
+    tx: Connection,
+    ctx: Context,
+    locked: RunDetails,
+    status: RunStatus,
+    stop: Stop | None,
+    reported: Sequence[ReportedFinding] = (),
+) -> RunDetails:
+    run, now = locked.run, ctx.clock.now()
+    tally = Counter(finding.severity for finding in reported)
+    counts: dict[str, int] = {severity: tally[severity] for severity in SEVERITIES}
+    if run.status == "stopping":  # the first reason stands
+        status = "expired" if status == "expired" else "stopped"
+    elif stop:
+        run = run._replace(stop_code=stop.code, stop_reason=stop.reason)
+    run = run._replace(status=status, ended_at=now, severity_breakdown=counts)
+    names = ("status", "stop_code", "stop_reason", "ended_at", "severity_breakdown")
+    changes = {name: getattr(run, name) for name in names}
+    tx.execute(update(runs).where(runs.c.id == run.id).values(review_at=None, **changes))
+    record_findings(tx, now, locked, reported, finished=status == "finished")
+    data = {
+        "run_id": run.id,
+        "scope_id": run.scope_id,
+        "status": status,
+        "finding_count": run.finding_count,
+        "severity_breakdown": counts,
+    }
+    record_events(tx, now, [NewEvent(run.org_id, EventType.RUN_COMPLETED, data)])
+    _mail(tx, ctx, run)
+    return locked._replace(run=run)
+
+
+def _mail(tx: Connection, ctx: Context, run: Run) -> None:
+    """Counts only: mail is no place for what was found."""
+    try:
+        scope = read_scope(tx, run.org_id, run.scope_id)
+    except NotFoundError:
+        return
+    if not scope.notify_email_on_completion:
+        return
+    admins = read_members(tx, users.c.org_id == run.org_id, users.c.role.in_(("owner", "admin")))
+    recipients = [*(member.email for member in admins if member.email), *scope.notify_email_cc]
+    summary = f"Run of {scope.label} {run.status} with {counted(run.finding_count, 'finding')}"
+    counts = [f"  {severity}: {count:,}" for severity, count in run.counts.items()]
+    body = "\n".join([f"{summary}.", "", *counts, "", f"Run: {run.id}", f"Scope: {scope.id}", ""])
+    queue_mail(tx, ctx, run.org_id, recipients, summary, body)

@@ -1,0 +1,166 @@
+"""The gate: whether a run may start, and on which hosts. It judges stored checks and makes none."""
+
+from datetime import datetime, timedelta
+from typing import Any, NamedTuple
+
+from sqlalchemy import Connection, and_, insert, select
+
+from domainproof.clock import format_optional_time, format_time
+from domainproof.context import Context
+from domainproof.domains.model import SELECT_DOMAINS, Domain
+from domainproof.errors import ConflictError
+from domainproof.events.recording import record_events
+from domainproof.events.types import EventType, NewEvent
+from domainproof.ids import new_id
+from domainproof.runs.model import Run, RunDetails, open_run_ids
+from domainproof.scopes.details import ScopeDetails, read_details, some_of
+from domainproof.scopes.registry import save_scope
+from domainproof.settings import Settings
+from domainproof.store.tables.domains import domains, history
+from domainproof.store.tables.runs import run_domains, runs
+
+MAX_OPEN_RUNS = 100  # of one scope
+_LONGEST_REVIEW_PAUSE = timedelta(minutes=1)
+
+
+class RunRequest(NamedTuple):
+    org_id: str
+    scope_id: str
+    started_by: str
+    # A proof's age counts up to here, or the slowest check would make the others stale again.
+    asked_at: datetime
+
+
+def is_fresh(domain: Domain, oldest: datetime, now: datetime) -> bool:
+    """Whether its latest check saw the proof, between these moments. A future one shows a clock set back."""
+    seen = domain.confirmed_at
+    return domain.is_verified and domain.failure_code is None and seen is not None and oldest <= seen <= now
+
+
+def next_review(settings: Settings, now: datetime) -> datetime:
+    return now + min(settings.recheck.before_run, _LONGEST_REVIEW_PAUSE)
+
+
+def stale_domains(tx: Connection, ctx: Context, request: RunRequest) -> list[Domain]:
+    """The proofs to check before deciding. Raises ConflictError if no check could open the gate."""
+    return _survey(tx, ctx, request, lock=False).stale
+
+
+def admit(tx: Connection, ctx: Context, request: RunRequest) -> RunDetails:
+    """Decide on locked rows, and store the run with its event. Raises ConflictError to refuse."""
+    details, verified, stale, now = _survey(tx, ctx, request, lock=True)
+    scope, stale_ids = details.scope, {domain.id for domain in stale}
+    if unconfirmed := [target.domain for target in details.targets if target.domain.id in stale_ids]:
+        cause = unconfirmed[0].failure_reason or "Try again."
+        raise ConflictError(
+            f"The proof of {some_of([d.host for d in unconfirmed])} could not be confirmed. {cause}",
+            code="proof_unconfirmed",
+        )
+    classes = details.classifications
+    attackable = [d for d in verified if d.id not in stale_ids and classes[d.host] == "attackable"]
+    window = scope.constraints.window
+    run = Run(
+        new_id("run"),
+        scope.org_id,
+        scope.id,
+        request.started_by,
+        started_at=now,
+        expires_at=now + ctx.settings.runs.expire_after,
+        window_closes_at=window.next_change(now) if window else None,
+    )
+    manifest, evidence = _manifest(run, details, attackable), _evidence(tx, details, attackable, stale)
+    kept = {"manifest": manifest, "evidence": evidence, "review_at": next_review(ctx.settings, now)}
+    tx.execute(insert(runs).values(run._asdict() | kept))
+    tx.execute(insert(run_domains), [{"run_id": run.id, "domain_id": domain.id} for domain in attackable])
+    save_scope(tx, scope, status="active")
+    data = {"run_id": run.id, "scope_id": scope.id, "status": run.status}
+    record_events(tx, now, [NewEvent(scope.org_id, EventType.RUN_STARTED, data)])
+    return RunDetails(run, manifest, evidence)
+
+
+class _Survey(NamedTuple):
+    details: ScopeDetails
+    verified: list[Domain]  # the targets, then the attackable surfaces that the organization has verified
+    stale: list[Domain]
+    now: datetime
+
+
+def _survey(tx: Connection, ctx: Context, request: RunRequest, *, lock: bool) -> _Survey:
+    details = read_details(tx, request.org_id, request.scope_id, lock=lock)
+    targets = [target.domain for target in details.targets]
+    others = {s.host for s in details.surfaces if s.classification == "attackable"} - {
+        d.host for d in targets
+    }
+    proven = (domains.c.org_id == request.org_id, domains.c.host.in_(others), domains.c.status == "verified")
+    query = SELECT_DOMAINS.where(*proven).order_by(domains.c.id)
+    verified = targets + [
+        Domain._make(row) for row in tx.execute(query.with_for_update(read=True) if lock else query)
+    ]
+
+    now = ctx.clock.now()  # only now, as the locks may have taken a while
+    if obstacle := details.obstacle(now):
+        raise obstacle
+    if len(open_run_ids(tx, request.org_id, request.scope_id)) >= MAX_OPEN_RUNS:
+        raise ConflictError(
+            f"The scope has {MAX_OPEN_RUNS} open runs. Complete or cancel one first.",
+            code="run_limit_reached",
+        )
+    oldest = request.asked_at - ctx.settings.recheck.before_run
+    return _Survey(
+        details, verified, [domain for domain in verified if not is_fresh(domain, oldest, now)], now
+    )
+
+
+def _manifest(run: Run, details: ScopeDetails, attackable: list[Domain]) -> dict[str, Any]:
+    scope, classes, repository = details.scope, details.classifications, details.repository
+    return {
+        "run_id": run.id,
+        "scope_id": scope.id,
+        "org_id": scope.org_id,
+        "scan_type": scope.scan_type,
+        "stop_by": format_time(run.stop_by),
+        "attackable": [domain.host for domain in attackable],
+        "accessible": [host for host in classes if classes[host] == "accessible"],
+        "out_of_scope": [host for host in classes if classes[host] == "out_of_scope"],
+        "constraints": scope.constraints.to_json(),
+        "context_text": scope.context_text,
+        "repository": (
+            {name: getattr(repository, name) for name in ("id", "full_name", "url", "default_branch")}
+            if repository and scope.scan_type == "whitebox"
+            else None
+        ),
+        "api_specs": [spec.to_json() for spec in details.api_specs],
+        "documents": [document.to_json() for document in details.documents],
+    }
+
+
+def _evidence(
+    tx: Connection, details: ScopeDetails, attackable: list[Domain], stale: list[Domain]
+) -> dict[str, Any]:
+    latest = and_(history.c.domain_id == domains.c.id, history.c.position == domains.c.history_length)
+    query = select(domains.c.id, history.c.evidence).join(history, latest)
+    seen = {
+        row.id: row.evidence for row in tx.execute(query.where(domains.c.id.in_(d.id for d in attackable)))
+    }
+    target_ids = {target.domain.id: target.id for target in details.targets}
+    allowed, unconfirmed = {d.host for d in attackable}, {d.host for d in stale}
+    return {
+        "proofs": [
+            {
+                "host": domain.host,
+                "domain_id": domain.id,
+                "target_id": target_ids.get(domain.id),
+                "method": domain.method,
+                "scheme": domain.scheme,
+                "verified_at": format_optional_time(domain.verified_at),
+                "confirmed_at": format_optional_time(domain.confirmed_at),
+                "seen": seen.get(domain.id),
+            }
+            for domain in attackable
+        ],
+        "left_out": [
+            {"host": host, "reason": "proof_unconfirmed" if host in unconfirmed else "not_verified"}
+            for host, classification in details.classifications.items()
+            if classification == "attackable" and host not in allowed
+        ],
+    }

@@ -1,0 +1,93 @@
+"""Reads what a runner command printed: our JSON, JSON Lines or SARIF, perhaps among lines of a log."""
+
+import json
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
+from typing import NamedTuple
+
+from domainproof.errors import InvalidInputError
+from domainproof.runs.findings import ReportedFinding
+from domainproof.runs.reports.redaction import Redactor
+from domainproof.runs.reports.sarif import sarif_findings
+from domainproof.runs.reports.validation import MAX_FINDINGS, checked_findings
+from domainproof.scopes.nesting import check_breadth, decode_json
+from domainproof.text import decode_text, printable
+
+_BETWEEN_VALUES = re.compile(r"[\s\ufeff\x1a\x1e]*")  # with DOS's end mark and RFC 7464's separator
+_OPENING = r"""\{\s*+(?:["}]|\Z)|\[\s*+(?:[]{[]|\Z)"""  # not "[INFO]" or "[1/3]"
+_VALUE = re.compile(_OPENING)
+_LINE_WITH_VALUE = re.compile(rf"^[ \t\ufeff\x1e]*+(?:{_OPENING})", re.MULTILINE)
+# To pass over these as a log would turn findings into an all-clear.
+_STRAY_FINDINGS = re.compile(r"""["'](?:findings|severity|ruleId)["']\s*+:|<\?xml""", re.IGNORECASE)
+
+
+class Report(NamedTuple):
+    findings: list[ReportedFinding]
+    has_other_text: bool
+
+
+def read_report(
+    printed: bytes,
+    attackable: Sequence[str],
+    redact: Redactor,
+    *,
+    is_cut_short: bool = False,
+    is_whitebox: bool = False,
+) -> Report:
+    """Blocks. Returns every finding or raises InvalidInputError; nothing printed means none.
+
+    The output of a command that was stopped or failed `is_cut_short`: its last line may be half a finding.
+    """
+    reader = _Reader(decode_text(printed), is_cut_short)
+    every = (entry for value in reader.values() for entry in _entries(value, attackable, is_whitebox))
+    findings = checked_findings(list(islice(every, MAX_FINDINGS + 1)), attackable, redact)
+    return Report(findings, reader.has_other_text)
+
+
+class _Reader:
+    def __init__(self, text: str, is_cut_short: bool) -> None:
+        self.has_other_text = False
+        self._text = text
+        self._is_cut_short = is_cut_short
+
+    def values(self) -> Iterator[object]:
+        text, at = self._text, 0
+        try:
+            check_breadth(text)
+            while (gap := _BETWEEN_VALUES.match(text, at)) and (at := gap.end()) < len(text):
+                if _VALUE.match(text, at):
+                    value, at = decode_json(text, at)
+                    yield value
+                else:
+                    at = self._pass_over(at)
+        except ValueError as error:
+            if self._is_cut_short and isinstance(error, json.JSONDecodeError) and "\n" not in text[at:]:
+                self.has_other_text = True
+                return
+            cause = printable(str(error))
+            raise InvalidInputError(f"The output is not JSON or SARIF that we can read: {cause}.") from None
+
+    def _pass_over(self, start: int) -> int:
+        text = self._text
+        following = _LINE_WITH_VALUE.search(text, start)
+        end = following.start() if following else len(text)
+        if stray := _STRAY_FINDINGS.search(text, start, end):
+            line = text.count("\n", 0, stray.start()) + 1
+            raise ValueError(
+                f"line {line} seems to hold findings, but in another format or behind other text"
+            )
+        self.has_other_text = True
+        return end
+
+
+def _entries(value: object, attackable: Sequence[str], is_whitebox: bool) -> Iterable[object]:
+    if not isinstance(value, dict):
+        return value if isinstance(value, list) else [value]
+    if "findings" in value:
+        found = value["findings"]  # Go writes an empty list as null
+        return found if isinstance(found, list) else [] if found is None else [found]
+    if "runs" in value:
+        return sarif_findings(value, attackable, is_whitebox=is_whitebox)
+    is_our_briefing = {"manifest", "test_users"} <= value.keys()
+    return [] if is_our_briefing or not value else [value]

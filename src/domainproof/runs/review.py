@@ -1,0 +1,69 @@
+"""Reads runs as they stand now, so that nobody has to wait for background work to learn of a stop."""
+
+from datetime import datetime
+
+from sqlalchemy import ColumnElement, Connection, select, update
+
+from domainproof.context import Context
+from domainproof.domains.registry import get_domain
+from domainproof.runs.endings import expire_if_due
+from domainproof.runs.gate import MAX_OPEN_RUNS
+from domainproof.runs.model import SELECT_RUNS, Run, RunDetails, RunStatus, Stop, read_run
+from domainproof.runs.standing import cause_to_stop
+from domainproof.store.paging import Page, fetch_page
+from domainproof.store.tables.runs import run_domains, runs
+
+
+async def get_run(ctx: Context, org_id: str, run_id: str) -> RunDetails:
+    """A run that has lost its permission becomes `stopping` for good, even if the cause goes away."""
+
+    def look(tx: Connection) -> tuple[RunDetails, Stop | None]:
+        allowed = read_run(tx, org_id, run_id)
+        return allowed, None if allowed.run.must_stop else cause_to_stop(tx, allowed, ctx.clock.now())
+
+    allowed, stop = await ctx.db.read(look)
+    if stop or (not allowed.run.ended_at and allowed.run.expires_at <= ctx.clock.now()):
+        return await ctx.db.write(_settle, ctx, org_id, run_id, stop)
+    return allowed
+
+
+async def list_runs(
+    ctx: Context,
+    org_id: str,
+    *,
+    scope_id: str | None = None,
+    domain_id: str | None = None,
+    status: RunStatus | None = None,
+    limit: int | None = None,
+    cursor: str | None = None,
+) -> Page[Run]:
+    """Newest first. With `domain_id`, those that were allowed to test that domain."""
+    matching = [runs.c.org_id == org_id]
+    if scope_id is not None:
+        matching.append(runs.c.scope_id == scope_id)
+    if domain_id is not None:
+        covering = run_domains.c.domain_id == (await get_domain(ctx, org_id, domain_id)).id
+        matching.append(runs.c.id.in_(select(run_domains.c.run_id).where(covering)))
+    if cursor is None:  # once for a whole list, not again for each of its pages
+        for run_id in await ctx.db.read(_worth_judging, matching, ctx.clock.now()):
+            await get_run(ctx, org_id, run_id)
+    query = SELECT_RUNS.where(*matching, *([runs.c.status == status] if status else []))
+    return await ctx.db.read(
+        lambda tx: fetch_page(tx, query, runs.c.id, Run._make, limit=limit, cursor=cursor, descending=True)
+    )
+
+
+def _worth_judging(tx: Connection, matching: list[ColumnElement[bool]], now: datetime) -> set[str]:
+    """The expired runs, and as many open ones as a scope can have. Background work reviews the rest."""
+    still_open = select(runs.c.id).where(*matching, runs.c.review_at.is_not(None))
+    newest = still_open.order_by(runs.c.id.desc()).limit(MAX_OPEN_RUNS)
+    return {*tx.scalars(still_open.where(runs.c.expires_at <= now)), *tx.scalars(newest)}
+
+
+def _settle(tx: Connection, ctx: Context, org_id: str, run_id: str, stop: Stop | None) -> RunDetails:
+    allowed = expire_if_due(tx, ctx, read_run(tx, org_id, run_id, lock=True))
+    if allowed.run.must_stop or not stop:
+        return allowed
+    stopping = {"status": "stopping", "stop_code": stop.code, "stop_reason": stop.reason}
+    tx.execute(update(runs).where(runs.c.id == run_id).values(stopping))
+    return read_run(tx, org_id, run_id)

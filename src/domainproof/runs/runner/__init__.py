@@ -1,0 +1,1 @@
+"""Starts and watches the operator's own scanner."""

@@ -1,0 +1,147 @@
+"""A runner command as a process: no shell, few variables, a session of its own, and a keeper."""
+
+import asyncio
+import contextlib
+import ctypes
+import os
+import shutil
+import signal
+import subprocess
+import sys
+from collections.abc import AsyncIterator, Callable, Sequence
+from functools import partial
+from typing import IO, Any
+
+import structlog
+
+from domainproof.errors import InvalidInputError
+from domainproof.runs.reports.validation import MAX_REPORT_BYTES
+from domainproof.runs.runner import keeper
+from domainproof.text import quoted
+
+log = structlog.get_logger()
+
+SILENCE_SECONDS = 60.0  # after this long without `keep_alive`, the keeper ends the command
+_INHERITED = {"PATH", "HOME", "USER", "LOGNAME", "LANG", "LANGUAGE", "TZ", "TMPDIR", "TERM"}
+_INHERITED |= {"LC_ALL", "LC_CTYPE", "SSL_CERT_FILE", "SSL_CERT_DIR"}
+_LOG_TAIL_BYTES = 8192
+_PR_SET_PDEATHSIG = 1
+
+
+def check_command(command: Sequence[str]) -> None:
+    """Find out before the gate is asked, and so before anything is recorded, that it cannot start."""
+    if "\0" in "".join(command) or not shutil.which(command[0]):
+        raise _cannot_start(command, "there is no such program, or it is not executable")
+
+
+class RunnerProcess:
+    def __init__(self, process: subprocess.Popen[bytes], lifeline: IO[bytes]) -> None:
+        self.output = bytearray()
+        self.log_tail = bytearray()
+        self._process = process
+        self._lifeline = lifeline
+        self._input: asyncio.WriteTransport | None = None
+        self._loop = asyncio.get_running_loop()
+        os.set_blocking(lifeline.fileno(), False)
+        self._pipes = [pipe for pipe in (process.stdout, process.stderr) if pipe]
+        for pipe in self._pipes:
+            os.set_blocking(pipe.fileno(), False)
+            self._loop.add_reader(pipe, self._read, pipe)
+
+    @property
+    def exit_status(self) -> int | None:
+        """Negative for a signal; None while it runs."""
+        return self._process.poll()
+
+    @property
+    def overflowed(self) -> bool:
+        return len(self.output) > MAX_REPORT_BYTES
+
+    async def send(self, content: bytes) -> None:
+        """Write this to its standard input and close that, without waiting for it to read."""
+        self._input, _ = await self._loop.connect_write_pipe(asyncio.Protocol, self._process.stdin)
+        self._input.write(content)
+        self._input.close()
+
+    def keep_alive(self) -> bool:
+        """False if the keeper is gone."""
+        try:
+            self._lifeline.write(b"\n")
+        except BrokenPipeError:
+            return False
+        return True
+
+    async def end(self) -> None:
+        await asyncio.to_thread(keeper.end_session, self._process.pid)
+        await asyncio.to_thread(self._wait)
+        for pipe in self._pipes:
+            # Not up to its end: a process that left the session may hold it open.
+            for _ in range(16):
+                self._read(pipe)
+            self._loop.remove_reader(pipe)
+            pipe.close()
+        if self._input and self._input.get_write_buffer_size():
+            self._input.abort()
+        elif not self._input and self._process.stdin:
+            self._process.stdin.close()
+
+    def _wait(self) -> None:
+        try:
+            self._process.wait(keeper.GRACE_SECONDS)
+        except subprocess.TimeoutExpired:
+            cause = "It outlived SIGKILL, as it does if it has become another user. End it yourself."
+            log.error("the command is still running", pid=self._process.pid, cause=cause)
+            self._process.wait()
+
+    def _read(self, pipe: IO[bytes]) -> None:
+        try:
+            chunk = os.read(pipe.fileno(), 2**16)
+        except BlockingIOError:
+            return
+        if not chunk:
+            self._loop.remove_reader(pipe)
+        elif pipe is self._process.stderr:
+            self.log_tail = (self.log_tail + chunk)[-_LOG_TAIL_BYTES:]
+        elif not self.overflowed:
+            self.output += chunk
+
+
+@contextlib.asynccontextmanager
+async def runner_process(command: Sequence[str], *, shows_log: bool) -> AsyncIterator[RunnerProcess]:
+    """Nothing of the command outlives the block. Raises InvalidInputError if it cannot start."""
+    script = [sys.executable, "-I", "-S", keeper.__file__, str(SILENCE_SECONDS)]
+    with _start(script, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as keeping:
+        assert keeping.stdin
+        try:
+            stderr = None if shows_log else subprocess.PIPE
+            process = _start(command, stdout=subprocess.PIPE, stderr=stderr, preexec_fn=_dying_with_us())
+            runner = RunnerProcess(process, keeping.stdin)
+            try:
+                with contextlib.suppress(BrokenPipeError):  # `keep_alive` will tell
+                    keeping.stdin.write(b"%d\n" % process.pid)
+                yield runner
+            finally:
+                await runner.end()
+        finally:
+            keeping.kill()
+
+
+def _start(command: Sequence[str], **options: Any) -> subprocess.Popen[bytes]:
+    env = {name: value for name, value in os.environ.items() if name in _INHERITED}
+    try:
+        return subprocess.Popen(
+            command, bufsize=0, stdin=subprocess.PIPE, env=env, start_new_session=True, **options
+        )
+    except OSError as error:
+        raise _cannot_start(command, error.strerror or "the system refused") from None
+
+
+def _dying_with_us() -> Callable[[], object] | None:
+    """On Linux the kernel ends the command itself, even when its keeper is killed along with us."""
+    if sys.platform != "linux":
+        return None
+    return partial(ctypes.CDLL(None).prctl, _PR_SET_PDEATHSIG, ctypes.c_ulong(signal.SIGKILL))
+
+
+def _cannot_start(command: Sequence[str], cause: str) -> InvalidInputError:
+    return InvalidInputError(f"Cannot start {quoted(command[0], 300)}: {cause}.", code="command_not_started")

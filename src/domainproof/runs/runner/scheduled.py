@@ -1,0 +1,108 @@
+"""Starts `runs.command` for each scope whose schedule is due, through the same gate as any run."""
+
+from collections.abc import Sequence
+from datetime import datetime, timedelta
+
+import structlog
+from sqlalchemy import Connection, update
+
+from domainproof.actors import Actor
+from domainproof.clock import format_time
+from domainproof.context import Context
+from domainproof.errors import ConflictError, DomainproofError, NotFoundError
+from domainproof.events.feed import notify
+from domainproof.queue.lanes import Lane
+from domainproof.queue.leases import Queue
+from domainproof.runs.start import start_run
+from domainproof.scopes.model import Scope
+from domainproof.scopes.registry import read_scope
+from domainproof.scopes.schedules import next_start
+from domainproof.store.batches import AnyRow
+from domainproof.store.tables.scopes import scopes
+
+log = structlog.get_logger()
+
+LATEST_START = timedelta(hours=1)  # after its time; later than that, nobody expects the traffic
+_SLOTS = 8
+_QUEUE = Queue(scopes.c.next_run_at, scopes.c.org_id)
+_RUNNER_FAULT = "The runner could not be started, or its result not stored. The operator should read the log."
+
+
+def schedule_lane(ctx: Context) -> Lane[bool]:
+    """The scope stays leased while its command runs, so a schedule never overlaps itself."""
+
+    async def start(row: AnyRow) -> bool:
+        scope = Scope.from_row(row)
+        return await ctx.db.write(_claim, ctx, scope) and await _start(ctx, scope)
+
+    return Lane("schedules", _QUEUE, _SLOTS, _SLOTS // 2, start, _skip_overlapped)
+
+
+def _claim(tx: Connection, ctx: Context, scope: Scope) -> bool:
+    """Whoever moves the due time owns that start. A crash after this loses it, and nothing repeats it."""
+    now, due = ctx.clock.now(), scope.schedule.next_run_at
+    if not due or not _advance(tx, now, scope):
+        return False
+    if now - due > LATEST_START:
+        _skip(tx, now, scope, "It could not start within an hour of its time.")
+        return False
+    return True
+
+
+async def _start(ctx: Context, scope: Scope) -> bool:
+    # Late: cron imports this module too, and has no use for these.
+    from domainproof.runs.runner.command import run_command
+    from domainproof.runs.runner.process import check_command
+
+    command = ctx.settings.runs.command
+    try:
+        if not command:
+            raise ConflictError("No runner is configured (runs.command).", code="runner_not_configured")
+        check_command(command)
+        allowed = await start_run(ctx, Actor(scope.org_id, "schedule", "admin"), scope.id)
+        ended, _, kept_at = await run_command(ctx, allowed, command)
+    except NotFoundError:  # deleted this moment
+        return False
+    except DomainproofError as error:
+        log.warning("scheduled run skipped", scope_id=scope.id, cause=error.message)
+        # Other messages name the operator's files, which are not the organization's business.
+        cause = error.message if isinstance(error, ConflictError) else _RUNNER_FAULT
+        await ctx.db.write(_skip, ctx.clock.now(), scope, cause)
+        return False
+    run = ended.run
+    if run.status == "failed":
+        trouble = f"failed. {run.stop_reason}"
+    elif kept_at and not run.finding_count:  # must not pass for an all-clear
+        trouble = "printed text, and no finding was stored from it. The operator has its output."
+    else:
+        return True
+    message = f"The scheduled run {run.id} of {scope.label} {trouble}"
+    await ctx.db.write(notify, ctx.clock.now(), scope.org_id, "scheduled_run_failed", message)
+    return True
+
+
+def _skip_overlapped(tx: Connection, now: datetime, finished: Sequence[tuple[AnyRow, bool]]) -> None:
+    for row, has_run in finished:
+        scope = read_scope(tx, row.org_id, row.id)
+        if has_run and (due := scope.schedule.next_run_at) and due <= now:
+            _advance(tx, now, scope)
+            _skip(tx, now, scope, "The run before it was still going.")
+
+
+def _advance(tx: Connection, now: datetime, scope: Scope) -> bool:
+    """Go on from now, however many starts were missed."""
+    schedule = scope.schedule
+    unchanged = (
+        scopes.c.id == scope.id,
+        scopes.c.next_run_at == schedule.next_run_at,
+        scopes.c.schedule_cron == schedule.cron,
+        scopes.c.schedule_timezone == schedule.timezone,
+    )
+    following = next_start(schedule, max(now, schedule.next_run_at or now))
+    return tx.execute(update(scopes).where(*unchanged).values(next_run_at=following)).rowcount == 1
+
+
+def _skip(tx: Connection, now: datetime, scope: Scope, cause: str) -> None:
+    due = format_time(scope.schedule.next_run_at or now)
+    message = f"The run of {scope.label} that was due at {due} was skipped. {cause}"
+    notify(tx, now, scope.org_id, "scheduled_run_skipped", message)

@@ -1,0 +1,67 @@
+"""Whether what the gate allowed still holds. Like the gate, it judges stored checks and makes none."""
+
+from datetime import datetime
+from typing import Any
+
+from sqlalchemy import Connection
+
+from domainproof.clock import format_optional_time
+from domainproof.domains.model import Domain
+from domainproof.domains.registry import read_domains
+from domainproof.errors import NotFoundError
+from domainproof.runs.model import RunDetails, Stop
+from domainproof.scopes.constraints import Constraints
+from domainproof.scopes.details import ScopeDetails, read_details
+
+WINDOW_CLOSED = Stop("testing_window_closed", "The testing window closed.")
+SCOPE_DELETED = Stop("scope_deleted", "The scope was deleted.")
+
+
+def cause_to_stop(tx: Connection, allowed: RunDetails, now: datetime) -> Stop | None:
+    run = allowed.run
+    try:
+        details = read_details(tx, run.org_id, run.scope_id)
+    except NotFoundError:
+        return SCOPE_DELETED
+    window = details.scope.constraints.window
+    if (run.window_closes_at and now >= run.window_closes_at) or (window and not window.is_open(now)):
+        return WINDOW_CLOSED
+    domains = {domain.id: domain for domain in covered_domains(tx, allowed)}
+    target_ids = {target.id for target in details.targets}
+    for proof in allowed.proofs:
+        if proof["target_id"] and proof["target_id"] not in target_ids:
+            return Stop("target_removed", f"{proof['host']} was removed from the scope.")
+        if lapse := _lapse(proof, domains.get(proof["domain_id"])):
+            return lapse
+    return _narrowing(allowed.manifest, details)
+
+
+def covered_domains(tx: Connection, allowed: RunDetails) -> list[Domain]:
+    return read_domains(tx, [proof["domain_id"] for proof in allowed.proofs])
+
+
+def _lapse(proof: dict[str, Any], domain: Domain | None) -> Stop | None:
+    # A new `verified_at` shows that it was lost and won again since anyone looked.
+    if (
+        not domain
+        or not domain.is_verified
+        or format_optional_time(domain.verified_at) != proof["verified_at"]
+    ):
+        return Stop("scope_verification_lost", f"{proof['host']} lost its verification.")
+    if domain.missing_since:
+        return Stop("proof_missing", f"The proof of {domain.host} is no longer published.")
+    return None
+
+
+def _narrowing(manifest: dict[str, Any], details: ScopeDetails) -> Stop | None:
+    """A scanner goes by its manifest, so it must not go on once that allows more than the scope does."""
+    classes = details.classifications
+    withdrawn = [host for host in manifest["attackable"] if classes.get(host) != "attackable"]
+    withdrawn += [host for host in manifest["accessible"] if classes.get(host) == "out_of_scope"]
+    if withdrawn:
+        return Stop("scope_narrowed", f"{withdrawn[0]} was classified more strictly.")
+    if details.scope.constraints.forbid_more_than(Constraints(**manifest["constraints"])):
+        return Stop("scope_narrowed", "A path was excluded or the rate limit lowered.")
+    if manifest["repository"] and manifest["repository"]["id"] != details.scope.repository_id:
+        return Stop("scope_narrowed", "The repository was unlinked.")
+    return None

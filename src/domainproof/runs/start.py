@@ -1,0 +1,52 @@
+"""Starts a run: checks the proofs that are too old, then asks the gate."""
+
+import asyncio
+import contextlib
+from collections.abc import Sequence
+
+import structlog
+
+from domainproof.actors import Actor
+from domainproof.context import Context
+from domainproof.domains.checks.checking import verify_domain
+from domainproof.domains.checks.waiting import AT_ONCE
+from domainproof.domains.model import Domain
+from domainproof.errors import NotFoundError
+from domainproof.runs.gate import RunRequest, admit, stale_domains
+from domainproof.runs.model import RunDetails
+
+log = structlog.get_logger()
+
+_ROUNDS = 3  # a later round checks what was added to the scope during the one before
+
+
+async def start_run(ctx: Context, actor: Actor, scope_id: str) -> RunDetails:
+    """Raises ConflictError, whose code says why, unless every condition holds as the run is stored."""
+    actor.require_role("admin")
+    request = RunRequest(actor.org_id, scope_id, actor.id, ctx.clock.now())
+    checked: set[str] = set()
+    for _ in range(_ROUNDS):
+        stale = [
+            domain for domain in await ctx.db.read(stale_domains, ctx, request) if domain.id not in checked
+        ]
+        if not stale:
+            break
+        await recheck_domains(ctx, stale, decisive=True)
+        checked |= {domain.id for domain in stale}
+    allowed = await ctx.db.write(admit, ctx, request)
+    log.info("run.started", org_id=actor.org_id, scope_id=scope_id, run_id=allowed.run.id)
+    return allowed
+
+
+async def recheck_domains(ctx: Context, domains: Sequence[Domain], *, decisive: bool) -> None:
+    """Check side by side. The results are in the database, where the decisions read them."""
+    slots = asyncio.Semaphore(AT_ONCE)
+
+    async def recheck(domain: Domain) -> None:
+        async with slots:
+            with contextlib.suppress(NotFoundError):  # removed meanwhile
+                await verify_domain(ctx, domain, decisive=decisive)
+
+    for outcome in await asyncio.gather(*map(recheck, domains), return_exceptions=True):
+        if outcome:
+            raise outcome

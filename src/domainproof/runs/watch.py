@@ -1,0 +1,45 @@
+"""Keeps the proofs under open runs as fresh as the gate wants them, and expires abandoned runs."""
+
+from collections.abc import Sequence
+from datetime import datetime
+
+from sqlalchemy import Connection, update
+
+from domainproof.context import Context
+from domainproof.queue.lanes import Lane
+from domainproof.queue.leases import Queue
+from domainproof.runs.gate import next_review
+from domainproof.runs.model import RunDetails
+from domainproof.runs.review import get_run
+from domainproof.runs.standing import covered_domains
+from domainproof.runs.start import recheck_domains
+from domainproof.store.batches import AnyRow
+from domainproof.store.tables.runs import runs
+
+_SLOTS = 20
+_QUEUE = Queue(runs.c.review_at, runs.c.org_id, columns=[runs.c.id, runs.c.org_id])
+
+
+async def refresh_proofs(ctx: Context, allowed: RunDetails) -> None:
+    """These are ordinary re-checks: an absence stops the run, and leaves the owner their grace."""
+    domains = await ctx.db.read(covered_domains, allowed)
+    now = ctx.clock.now()
+    oldest = now - ctx.settings.recheck.before_run
+    due = [
+        d for d in domains if d.is_verified and not (d.last_checked_at and oldest <= d.last_checked_at <= now)
+    ]
+    await recheck_domains(ctx, due, decisive=False)
+
+
+def run_review_lane(ctx: Context) -> Lane[None]:
+    async def review(row: AnyRow) -> None:
+        allowed = await get_run(ctx, row.org_id, row.id)
+        if not allowed.run.must_stop:
+            await refresh_proofs(ctx, allowed)
+            await get_run(ctx, row.org_id, row.id)
+
+    def record(tx: Connection, now: datetime, finished: Sequence[tuple[AnyRow, None]]) -> None:
+        still_open = (runs.c.id.in_(row.id for row, _ in finished), runs.c.ended_at.is_(None))
+        tx.execute(update(runs).where(*still_open).values(review_at=next_review(ctx.settings, now)))
+
+    return Lane("run reviews", _QUEUE, _SLOTS, _SLOTS // 2, review, record)

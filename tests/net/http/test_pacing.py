@@ -1,0 +1,88 @@
+import asyncio
+
+import pytest
+
+from domainproof.net.http.pacing import BURST, REQUESTS_PER_SECOND, VISITS_AT_ONCE, Lane, Pacer
+
+
+@pytest.fixture
+async def advance(monkeypatch):
+    """Stops the loop's clock, and gives a way to move it."""
+    loop = asyncio.get_running_loop()
+    now = [loop.time()]
+    monkeypatch.setattr(loop, "time", lambda: now[0])
+
+    async def by(seconds):
+        now[0] += seconds
+        for _ in range(BURST):
+            await asyncio.sleep(0)
+
+    return by
+
+
+def queue(lane, count, *, urgent=False):
+    return [asyncio.create_task(lane.enter(urgent=urgent)) for _ in range(count)]
+
+
+def admitted(tasks):
+    return sum(task.done() and not task.cancelled() for task in tasks)
+
+
+async def test_bounds_the_visits_at_once_and_keeps_room_for_urgent_ones(advance):
+    lane = Lane()
+    background = queue(lane, 30)
+    await advance(0)
+    urgent = queue(lane, 5, urgent=True)
+    await advance(0)
+    assert (admitted(background), admitted(urgent)) == (VISITS_AT_ONCE, 4)
+    lane.leave()
+    await advance(0)
+    assert (admitted(background), admitted(urgent)) == (VISITS_AT_ONCE, 5)
+
+
+async def test_bounds_the_rate_after_a_burst(advance):
+    lane, done = Lane(), []
+
+    async def visit(urgent):
+        await lane.enter(urgent=urgent)
+        lane.charge()
+        done.append(urgent)
+        lane.leave()
+
+    tasks = [asyncio.create_task(visit(False)) for _ in range(200)]
+    await advance(0)
+    assert abs(2 * len(done) - BURST) <= 2
+    before = len(done)
+    tasks.append(asyncio.create_task(visit(True)))
+    await advance(0)
+    for _ in range(20):
+        await advance(0.1)
+    assert abs(2 * (len(done) - before) - 2 * REQUESTS_PER_SECOND) <= 4
+    assert done[before] is True
+
+
+async def test_a_cancelled_visit_gives_its_turn_away(advance):
+    lane = Lane()
+    tasks = queue(lane, VISITS_AT_ONCE + 3)
+    await advance(0)
+    waiting, just_admitted, last = tasks[-3:]
+    waiting.cancel()
+    lane.leave()
+    just_admitted.cancel()
+    await advance(0)
+    assert admitted([waiting, just_admitted]) == 0
+    assert admitted([last]) == 1
+
+
+async def test_forgets_only_domains_that_are_left_alone(advance):
+    pacer = Pacer()
+    busy = pacer.lane("busy.test")
+    await busy.enter(urgent=False)
+    for number in range(10_000):
+        lane = pacer.lane(f"{number}.test")
+        await lane.enter(urgent=False)
+        lane.leave()
+        if number % 200 == 0:
+            await advance(1)
+    assert len(pacer) <= 1024
+    assert pacer.lane("busy.test") is busy

@@ -1,0 +1,70 @@
+from contextlib import aclosing
+
+import dns.rcode
+import dns.rrset
+import pytest
+
+from domainproof.net.errors import NetworkError
+from domainproof.proofs.dns.wildcards import hidden_wildcard
+from domainproof.proofs.proof import Proof
+from tests.support.nameserver import DnsWorld
+
+WILDCARD = "* A 127.0.0.1"
+
+
+async def hidden(world, name, **settings):
+    async with aclosing(world.resolver(**settings)) as resolver:
+        return await hidden_wildcard(resolver, Proof(f"{name}.x.test".removeprefix("@."), "5f" * 16))
+
+
+@pytest.mark.parametrize("authoritative", [True, False])
+@pytest.mark.parametrize(
+    ("records", "name", "wildcard"),
+    [
+        (WILDCARD, "app", "*.x.test"),
+        (WILDCARD, "a.b.c", "*.x.test"),
+        (f"{WILDCARD}\n*.eu A 127.0.0.1", "a.b.eu", "*.eu.x.test"),
+        ("* AAAA ::1", "app", "*.x.test"),
+        ("* MX 10 mail", "app", "*.x.test"),
+        ("* SRV 0 0 5060 sip", "app", "*.x.test"),
+        ('* CAA 0 issue "ca.test"', "app", "*.x.test"),
+        ("* CNAME edge.unregistered.test.", "app", "*.x.test"),
+        ("", "app", None),
+        (WILDCARD, "@", None),
+        (f"{WILDCARD}\napp A 127.0.0.1", "app", None),
+        (f"{WILDCARD}\napp A 127.0.0.1\n*.app A 127.0.0.1", "app", None),
+        (f"{WILDCARD}\napp MX 10 mail", "app", None),
+        (f"{WILDCARD}\ndeep.app A 127.0.0.1", "app", None),
+        (f"{WILDCARD}\neu A 127.0.0.1", "app.eu", None),
+        (f'{WILDCARD}\n_service-verify.app TXT "theirs"', "app", None),
+        ("* CNAME edge\napp CNAME edge\nedge A 127.0.0.1", "app", None),
+    ],
+)
+async def test_names_the_wildcard_through_which_alone_the_host_exists(records, name, wildcard, authoritative):
+    with DnsWorld() as world:
+        world.add_zone("x.test", records)
+        assert await hidden(world, name, authoritative=authoritative) == wildcard
+
+
+@pytest.mark.parametrize(("name", "wildcard"), [("app", "*.x.test"), ("own", None)])
+async def test_a_server_whose_wildcards_reach_below_existing_names(name, wildcard):
+    def match_anything(query, reply):
+        if not reply.answer:
+            reply.set_rcode(dns.rcode.NOERROR)
+            reply.answer = [dns.rrset.from_text(query.question[0].name, 300, "IN", "A", "127.0.0.1")]
+        return reply
+
+    with DnsWorld() as world:
+        world.add_zone("x.test", "own A 127.0.0.2", [world.ns1])
+        world.ns1.tamper = match_anything
+        assert await hidden(world, name) == wildcard
+
+
+async def test_raises_when_no_server_can_tell():
+    with DnsWorld() as world:
+        world.add_zone("x.test", WILDCARD)
+        world.ns1.stop()
+        assert await hidden(world, "app") == "*.x.test"
+        world.ns2.tamper = lambda _, reply: reply.set_rcode(dns.rcode.SERVFAIL) or reply
+        with pytest.raises(NetworkError, match=r"ns2\.dns\.test reported a failure"):
+            await hidden(world, "app")

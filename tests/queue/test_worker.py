@@ -1,0 +1,236 @@
+"""Leases, slots and fairness, with the domains table as the queue and stand-in work."""
+
+import asyncio
+from collections import Counter
+from datetime import timedelta
+
+import pytest
+from sqlalchemy import func, select, update
+
+from domainproof.accounts.organizations import create_organization
+from domainproof.domains.checks.checking import verify_domain
+from domainproof.queue import claims as claims_module
+from domainproof.queue import throttle
+from domainproof.queue import worker as worker_module
+from domainproof.queue.claims import FairClaims
+from domainproof.queue.lanes import Lane
+from domainproof.queue.leases import LEASE, Lease, Queue
+from domainproof.queue.worker import Worker
+from domainproof.store.tables.domains import domains
+from domainproof.workflows.add_domains import add_domains
+from tests.support.waiting import until
+
+QUEUE = Queue(domains.c.next_check_at, domains.c.org_id, domains.c.status == "pending")
+
+
+class Work:
+    """Notes what starts and what is stored. Hosts that begin with "slow" wait for `proceed`."""
+
+    def __init__(self):
+        self.started, self.stored = [], []
+        self.proceed = asyncio.Event()
+
+    def worker(self, ctx, slots=10, slots_per_group=10, is_bulk=False):
+        lane = Lane("test", QUEUE, slots, slots_per_group, self._perform, self._record, is_bulk)
+        return Worker(ctx, lane, FairClaims(QUEUE, slots_per_group))
+
+    async def _perform(self, row):
+        self.started.append(row.host)
+        if row.host.startswith("slow"):
+            await self.proceed.wait()
+        if row.host.startswith("faulty"):
+            raise RuntimeError("a bug")
+
+    def _record(self, tx, now, finished):
+        done = domains.c.id.in_([row.id for row, _ in finished])
+        tx.execute(update(domains).where(done).values(next_check_at=None))
+        return lambda: self.stored.extend(row.host for row, _ in finished)  # called after the commit
+
+
+@pytest.fixture
+def work():
+    return Work()
+
+
+async def make_due(ctx, org, *hosts):
+    added = await add_domains(ctx, org.id, hosts)
+    ctx.clock.advance("12s")
+    return [domain for domain, _ in added]
+
+
+async def leased(ctx):
+    return await ctx.db.read(lambda tx: tx.scalar(select(func.count(domains.c.lease_id))))
+
+
+async def test_workers_on_one_database_do_each_row_once(make_context, ctx, org, work):
+    hosts = [f"host{n}.test" for n in range(300)]
+    await make_due(ctx, org, *hosts)
+
+    await asyncio.gather(*[work.worker(await make_context(), 40, 40).drain() for _ in range(3)])
+
+    assert Counter(work.started) == Counter(work.stored) == Counter(hosts)
+    assert await leased(ctx) == 0
+
+
+async def test_a_slow_row_holds_one_slot_and_only_what_can_start_is_leased(ctx, org, work):
+    await make_due(ctx, org, "slow.test")
+    await make_due(ctx, org, *(f"quick{n}.test" for n in range(6)))
+    await make_due(ctx, org, *(f"slow{n}.test" for n in range(6)))
+    draining = asyncio.create_task(work.worker(ctx, slots=3).drain())
+
+    await until(lambda: len(work.stored) == 6 and len(work.started) == 9)
+    assert await leased(ctx) == 3
+
+    work.proceed.set()
+    await draining
+    assert len(work.stored) == 13
+
+
+async def test_a_bulk_import_of_slow_hosts_starves_no_other_organization(ctx, org, work):
+    await make_due(ctx, org, *(f"slow{n}.test" for n in range(400)))
+    worker = work.worker(ctx, slots=10, slots_per_group=9)
+    draining = asyncio.create_task(worker.drain())
+    await until(lambda: len(work.started) == 9)
+
+    await make_due(ctx, await create_organization(ctx, "small"), "small.test")
+
+    await until(lambda: work.stored == ["small.test"])
+    worker.stop()
+    await draining
+    await worker.wind_down(0)
+    assert await leased(ctx) == 0
+
+
+async def test_many_organizations_each_get_a_turn_within_their_share(ctx, org, work):
+    await make_due(ctx, org, *(f"slow{n}.test" for n in range(50)))
+    small = [f"small{n}.test" for n in range(40)]
+    for host in small:
+        await make_due(ctx, await create_organization(ctx, host.removesuffix(".test")), host)
+    draining = asyncio.create_task(work.worker(ctx, slots=10, slots_per_group=3).drain())
+
+    await until(lambda: len(work.stored) == 40 and len(work.started) >= 43)
+    assert (Counter(work.stored), await leased(ctx)) == (Counter(small), 3)
+
+    work.proceed.set()
+    await draining
+    assert len(work.started) == len(set(work.stored)) == 90
+
+
+async def test_bulk_work_goes_past_one_step_only_while_the_loop_has_time(ctx, org, work, monkeypatch):
+    looks, has_time = [], False
+
+    async def wait_for_lull(patience):
+        looks.append(await asyncio.sleep(0.001))
+        return has_time
+
+    monkeypatch.setattr(throttle, "wait_for_lull", wait_for_lull)
+    await make_due(ctx, org, *(f"slow{n}.test" for n in range(60)))
+    worker = work.worker(ctx, slots=100, slots_per_group=100, is_bulk=True)
+    draining = asyncio.create_task(worker.drain())
+
+    await until(lambda: worker.wake() or len(looks) > 3)
+    assert await leased(ctx) == throttle.SMALLEST_STEP
+
+    has_time = True
+    await until(lambda: worker.wake() or len(work.started) == 60)
+    work.proceed.set()
+    await draining
+
+
+async def test_a_result_is_dropped_once_its_lease_has_passed_to_another(ctx, clock, org, work):
+    await make_due(ctx, org, "slow.test")
+    stalled = Work()
+    draining = asyncio.create_task(stalled.worker(ctx, slots=1).drain())
+    await until(lambda: stalled.started)
+
+    clock.advance(LEASE)
+    work.proceed.set()
+    await work.worker(ctx).drain()
+    stalled.proceed.set()
+    await draining
+
+    assert (work.stored, stalled.stored) == (["slow.test"], [])
+
+
+@pytest.mark.parametrize("others", [2, 6])
+async def test_a_row_that_comes_free_behind_later_ones_is_leased_again(ctx, clock, org, monkeypatch, others):
+    """Either nothing lies beyond the bookmark any more, or it expires."""
+    monkeypatch.setattr(claims_module, "_BOOKMARK_SECONDS", 3600 if others == 2 else -1)
+    await make_due(ctx, org, *(f"host{number}.test" for number in range(2 + others)))
+    claims = FairClaims(QUEUE, 100)
+
+    def take(tx):
+        lease = Lease.starting(clock.now())
+        assert claims.look(tx, clock.now())
+        return [(lease.id, row.id) for row, _ in claims.take(tx, lease, clock.now(), 2, Counter())]
+
+    first, second = await ctx.db.write(take), await ctx.db.write(take)
+    await ctx.db.write(QUEUE.release, clock.now(), first)
+    again = await ctx.db.write(take) or await ctx.db.write(take)
+    assert len({row_id for _, row_id in first + second}) == 4
+    assert {row_id for _, row_id in again} == {row_id for _, row_id in first}
+
+
+async def test_a_live_worker_renews_its_leases(ctx, clock, org, work, monkeypatch):
+    monkeypatch.setattr(worker_module, "_RENEW_SECONDS", 0)
+    await make_due(ctx, org, "slow.test")
+    worker = work.worker(ctx)
+    draining = asyncio.create_task(worker.drain())
+    await until(lambda: work.started)
+
+    async def renewed():
+        worker.wake()
+        ends = await ctx.db.read(lambda tx: tx.scalar(select(domains.c.leased_until)))
+        return ends - clock.now() > LEASE * 0.6
+
+    for _ in range(3):
+        clock.advance(LEASE / 2)
+        await until(renewed)
+    work.proceed.set()
+    await draining
+
+    assert work.started == work.stored == ["slow.test"]
+
+
+async def test_a_named_check_takes_the_lease_over(ctx, org, work):
+    (domain,) = await make_due(ctx, org, "slow.test")
+    draining = asyncio.create_task(work.worker(ctx).drain())
+    await until(lambda: work.started)
+
+    await verify_domain(ctx, domain)
+    work.proceed.set()
+    await draining
+
+    assert work.stored == []
+
+
+async def test_a_row_that_raises_spoils_no_other_and_comes_back(ctx, clock, org, work):
+    await make_due(ctx, org, "faulty.test", "fine.test")
+    worker = work.worker(ctx)
+
+    await worker.drain()
+    assert (work.stored, worker.faults) == (["fine.test"], 1)
+
+    clock.advance(LEASE)
+    await worker.drain()
+    assert work.started.count("faulty.test") == 2
+
+
+async def test_a_run_ends_though_the_clock_is_set_back(ctx, clock, org):
+    await make_due(ctx, org, "shop.test")
+    began = clock.now()
+
+    def poll_again_in_an_hour(tx, now, finished):
+        tx.execute(update(domains).values(next_check_at=now + timedelta(hours=1)))
+
+    async def set_back(row):
+        clock.now = lambda: began - timedelta(days=1)
+        if worker.recorded:
+            worker.stop()
+
+    worker = Worker(
+        ctx, Lane("test", QUEUE, 1, 1, set_back, poll_again_in_an_hour), FairClaims(QUEUE, 1, began)
+    )
+    await worker.drain()
+
+    assert worker.recorded == 1
