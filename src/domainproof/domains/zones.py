@@ -32,7 +32,7 @@ def recall(
     zone: str | None, nameservers: str | None, until: datetime | None, now: datetime
 ) -> Delegation | None:
     if zone and nameservers and until and timedelta() < until - now <= LONGEST_MEMORY:
-        return Delegation(zone, _decode(nameservers), 0)
+        return Delegation(zone, _decode(nameservers), 0, is_remembered=True)
     return None
 
 

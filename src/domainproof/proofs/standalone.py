@@ -33,7 +33,7 @@ async def check_async(
     proof = _read_proof(host, token, settings.brand)
     network = Network(settings.network)
     try:
-        return await check_proof(network, proof, methods, Depth.DIAGNOSE, urgent=True)
+        return await check_proof(network, proof, methods, Depth.DIAGNOSE)
     finally:
         await network.aclose()
 

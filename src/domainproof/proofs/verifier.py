@@ -33,7 +33,6 @@ async def check_proof(
     depth: Depth,
     *,
     known: Delegation | None = None,
-    urgent: bool = False,
 ) -> CheckResult:
     """Return a hit, or else the closest failure with the evidence of all methods.
 
@@ -45,12 +44,12 @@ async def check_proof(
         results.append(await check_txt(network.resolver, proof, depth, known))
         if results[0].found or len(methods) == 1:
             return results[0]
-    results += await _check_site(network, proof, [m for m in methods if m is not Method.DNS], urgent)
+    results += await _check_site(network, proof, [m for m in methods if m is not Method.DNS])
     return _with_all_evidence(closest(results), results)
 
 
 async def recheck_proof(
-    network: Network, proof: Proof, source: Source, methods: Sequence[Method], depth: Depth, *, urgent: bool
+    network: Network, proof: Proof, source: Source, methods: Sequence[Method], depth: Depth
 ) -> CheckResult:
     """Return the result of `source`, which last gave the proof, unless another source finds it.
 
@@ -59,22 +58,20 @@ async def recheck_proof(
     if source.scheme is None:
         own = await check_txt(network.resolver, proof, depth)
     else:
-        schemes = await _check_schemes(network, proof, source.method, urgent)
+        schemes = await _check_schemes(network, proof, source.method)
         own = schemes.best if schemes.best.found else schemes.of(source.scheme)
     others = [method for method in methods if method is not source.method]
     if own.found or not others:
         return own
-    other = await check_proof(network, proof, others, Depth.FULL, urgent=urgent)
+    other = await check_proof(network, proof, others, Depth.FULL)
     return _with_all_evidence(other if other.found else own, [own, other])
 
 
-async def _check_site(
-    network: Network, proof: Proof, methods: list[Method], urgent: bool
-) -> list[CheckResult]:
+async def _check_site(network: Network, proof: Proof, methods: list[Method]) -> list[CheckResult]:
     """Run the methods side by side, so that a slow site costs one wait, and stop at the first hit."""
-    later = [asyncio.create_task(_check_schemes(network, proof, method, urgent)) for method in methods[1:]]
+    later = [asyncio.create_task(_check_schemes(network, proof, method)) for method in methods[1:]]
     try:
-        results = [(await _check_schemes(network, proof, methods[0], urgent)).best]
+        results = [(await _check_schemes(network, proof, methods[0])).best]
         for task in later:
             if not results[-1].found:
                 results.append((await task).best)
@@ -84,15 +81,15 @@ async def _check_site(
             task.cancel()
 
 
-async def _check_schemes(network: Network, proof: Proof, method: Method, urgent: bool) -> "SchemeResults":
+async def _check_schemes(network: Network, proof: Proof, method: Method) -> "SchemeResults":
     # Imported late: a run that only asks DNS needs no HTTP client and no HTML parser.
     if method is Method.FILE:
         from domainproof.proofs.web.file import check_file
 
-        return await check_file(network.fetcher, proof, urgent=urgent)
+        return await check_file(network.fetcher, proof)
     from domainproof.proofs.web.meta import check_meta
 
-    return await check_meta(network.fetcher, proof, urgent=urgent)
+    return await check_meta(network.fetcher, proof)
 
 
 def _with_all_evidence(chosen: CheckResult, results: Sequence[CheckResult]) -> CheckResult:

@@ -12,6 +12,7 @@ from domainproof.domains.checks.schedule import jittered
 from domainproof.domains.registry import read_domains
 from domainproof.errors import NotFoundError
 from domainproof.net.errors import NetworkError
+from domainproof.net.priority import PRIORITY, Priority
 from domainproof.queue.lanes import Lane
 from domainproof.queue.leases import Queue
 from domainproof.scopes.page_hosts import hosts_in, usable_hosts
@@ -52,6 +53,7 @@ def _permitted_host(tx: Connection, target: AnyRow) -> str | None:
 async def _hosts_around(ctx: Context, host: str) -> list[str]:
     from domainproof.proofs.web.pages import as_page  # late: it loads the HTTP client
 
+    PRIORITY.set(Priority.BACKGROUND)
     found = []
     with contextlib.suppress(NetworkError):
         found += usable_hosts(await ctx.network.resolver.cnames(host))

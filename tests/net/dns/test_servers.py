@@ -1,5 +1,6 @@
-from domainproof.net.dns.servers import MAX_IN_FLIGHT, PRIORITY, Priority, Query, Server
+from domainproof.net.dns.servers import MAX_IN_FLIGHT, Query, Server
 from domainproof.net.dns.wire import DIRECT
+from domainproof.net.priority import PRIORITY, Priority
 
 
 def query_of(server, priority, *, hasty=False):
@@ -8,7 +9,7 @@ def query_of(server, priority, *, hasty=False):
 
 
 def filled(server):
-    sent = [query_of(server, Priority.BULK) for _ in range(MAX_IN_FLIGHT)]
+    sent = [query_of(server, Priority.BACKGROUND) for _ in range(MAX_IN_FLIGHT)]
     assert all(map(server.admit, sent))
     return sent
 
@@ -16,7 +17,10 @@ def filled(server):
 async def test_queries_wait_by_priority_and_hasty_ones_come_last():
     server = Server(("127.0.0.1", 53))
     sent, waiting = filled(server), []
-    for priority, hasty in [(Priority.BULK, True), *((priority, False) for priority in reversed(Priority))]:
+    for priority, hasty in [
+        (Priority.BACKGROUND, True),
+        *((priority, False) for priority in reversed(Priority)),
+    ]:
         waiting.append(query_of(server, priority, hasty=hasty))
         assert not server.admit(waiting[-1])
 
@@ -26,9 +30,9 @@ async def test_queries_wait_by_priority_and_hasty_ones_come_last():
 async def test_a_resolver_full_of_bulk_queries_has_room_that_only_pressing_ones_get():
     server = Server(("127.0.0.1", 53), is_resolver=True)
     sent = filled(server)
-    assert not server.admit(bulk := query_of(server, Priority.BULK))
+    assert not server.admit(bulk := query_of(server, Priority.BACKGROUND))
 
-    assert server.admit(pressing := query_of(server, Priority.PRESSING))
+    assert server.admit(urgent := query_of(server, Priority.URGENT))
 
-    assert server.release(pressing) is None
+    assert server.release(urgent) is None
     assert server.release(sent[0]) is bulk

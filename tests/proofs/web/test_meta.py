@@ -237,7 +237,7 @@ async def test_a_named_check_does_not_queue_behind_polled_pages(web):
         meta._PARSERS.submit(done.wait)
     try:
         async with asyncio.timeout(60):
-            assert (await check_meta(fetcher_for(web), PROOF, urgent=True)).best.found
+            assert (await check_meta(fetcher_for(web), PROOF)).best.found
     finally:
         done.set()
 

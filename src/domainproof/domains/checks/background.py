@@ -16,7 +16,7 @@ from domainproof.domains.checks.schedule import JITTER, next_poll
 from domainproof.domains.model import DOMAIN_COLUMNS, Domain
 from domainproof.domains.registry import read_domains
 from domainproof.domains.zones import recall
-from domainproof.net.dns.servers import PRIORITY, Priority
+from domainproof.net.priority import PRIORITY, Priority
 from domainproof.proofs.proof import Proof
 from domainproof.proofs.results import Code, Depth, Method
 from domainproof.proofs.verifier import check_proof
@@ -96,7 +96,7 @@ class BackgroundChecks:
         result = await check_proof(network, proof, self._methods, depth, known=known)
         metrics.checks[result.method, result.code] += 1
         online = not last or result.found or await network.resolver.is_online()
-        recalled = known is not None and result.delegation is known
+        recalled = bool(result.delegation and result.delegation.is_remembered)
         return poll, Check(result, now, self._methods, depth, online=online, recalled=recalled)
 
     async def _recheck(self, row: AnyRow) -> Check:
@@ -161,7 +161,7 @@ def _sockets_to_spare() -> int:
 
 
 def _wait_behind_others(failure_code: str | None) -> None:
-    PRIORITY.set(Priority.DOUBTFUL if failure_code == Code.NAMESERVERS_UNREACHABLE else Priority.BULK)
+    PRIORITY.set(Priority.LOW if failure_code == Code.NAMESERVERS_UNREACHABLE else Priority.BACKGROUND)
 
 
 def _depth_of(poll: Poll, now: datetime) -> Depth:

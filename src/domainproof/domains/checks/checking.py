@@ -51,10 +51,10 @@ async def run_check(
     started_at, began = ctx.clock.now(), monotonic()
     network, depth, source = ctx.network, Depth.DIAGNOSE, domain.source
     if source is None:
-        result = await check_proof(network, domain.proof, methods, depth, urgent=named)
+        result = await check_proof(network, domain.proof, methods, depth)
         metrics.checks[result.method, result.code] += 1
         return Check(result, started_at, methods, depth, named=named)
-    result = await recheck_proof(network, domain.proof, source, methods, depth, urgent=named)
+    result = await recheck_proof(network, domain.proof, source, methods, depth)
     metrics.checks[result.method, result.code] += 1
     online = result.found or await network.resolver.is_online()
     check = Check(result, started_at, methods, depth, named=named, decisive=decisive, online=online)
@@ -62,7 +62,7 @@ async def run_check(
         return check
     # Before a verification ends, every method gets its turn, and our network must have worked just now.
     if {source.method, *methods} != set(Method):
-        result = await recheck_proof(network, domain.proof, source, tuple(Method), depth, urgent=named)
+        result = await recheck_proof(network, domain.proof, source, tuple(Method), depth)
     if result.code in _JUDGED_BY_THE_CLOCK and await network.resolver.health.clock_is_wrong():
         return replace(check, result=replace(result, reason=_WRONG_CLOCK), online=False)
     return replace(check, result=result, online=result.found or await network.resolver.is_online(began))

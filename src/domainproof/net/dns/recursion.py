@@ -8,9 +8,10 @@ from pathlib import Path
 
 from domainproof.net.dns import wire
 from domainproof.net.dns.client import TIMED_OUT, DnsClient
-from domainproof.net.dns.servers import Endpoint, Server, doubt_this_task
+from domainproof.net.dns.servers import Endpoint, Server
 from domainproof.net.dns.wire import Reply, Style
 from domainproof.net.errors import NetworkError
+from domainproof.net.priority import lower_priority
 from domainproof.settings.values import split_endpoint
 from domainproof.text import printable
 
@@ -117,7 +118,7 @@ class Lookup:
         if not isinstance(outcome, str) and not resolver_fault(outcome):
             return outcome
         if outcome == TIMED_OUT:
-            doubt_this_task()
+            lower_priority()
         failures: list[tuple[Server, Reply | str]] = []
         for server in self._servers:
             if failures:

@@ -14,11 +14,11 @@ from domainproof.net.dns.delegation import Delegation, NameServer
 from domainproof.net.dns.health import Health
 from domainproof.net.dns.names import is_below, is_within, parent
 from domainproof.net.dns.recursion import Recursion, ResolverGaveUpError
-from domainproof.net.dns.servers import doubt_this_task
 from domainproof.net.dns.wire import Record, Reply
 from domainproof.net.errors import NetworkError
 from domainproof.net.guard import AddressGuard
 from domainproof.net.ports import STANDARD_PORTS, Ports
+from domainproof.net.priority import lower_priority
 from domainproof.net.suffixes import registrable_domain
 from domainproof.settings.model import NetworkSettings
 
@@ -99,7 +99,7 @@ class Resolver:
 
     async def has_moved(self, known: Delegation) -> bool:
         """Whether a silent zone has other servers now. One try: a resolver is slow over one that has not."""
-        doubt_this_task()
+        lower_priority()
         try:
             reply = await self.recursion.start(known.zone, wire.NS).first_reply()
         except NetworkError:

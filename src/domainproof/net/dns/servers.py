@@ -2,12 +2,11 @@
 
 import asyncio
 from collections import deque
-from contextvars import ContextVar
-from enum import IntEnum
 from ipaddress import ip_address
 from time import monotonic
 
 from domainproof.net.dns.wire import Reply, Style
+from domainproof.net.priority import PRIORITY, Priority, is_urgent
 
 Endpoint = tuple[str, int]
 
@@ -16,23 +15,7 @@ MAX_IN_FLIGHT = 64
 _MAX_SLOW_AT_RESOLVER = 2000  # a resolver with room for fewer drops its oldest, which are the silent zones
 _MISSES_UNTIL_SILENT = 3
 _SILENT_FOR_TIMEOUTS = 5
-_KEPT_FOR_PRESSING = 16  # further slots at a resolver, where silent zones can fill the usual ones
-
-
-class Priority(IntEnum):
-    """A task's place in the line at a busy server."""
-
-    PRESSING = 0  # a person or a delivery waits
-    BULK = 1
-    DOUBTFUL = 2  # bulk work on a zone that will probably time out
-
-
-PRIORITY = ContextVar("priority", default=Priority.PRESSING)
-
-
-def doubt_this_task() -> None:
-    if PRIORITY.get() is Priority.BULK:
-        PRIORITY.set(Priority.DOUBTFUL)
+_KEPT_FOR_URGENT = 16  # further slots at a resolver, where silent zones can fill the usual ones
 
 
 class Query:
@@ -81,7 +64,7 @@ class Server:
 
     def admit(self, query: Query) -> bool:
         """Give the query a slot, or else a place in line."""
-        kept = _KEPT_FOR_PRESSING if self.is_resolver and PRIORITY.get() is Priority.PRESSING else 0
+        kept = _KEPT_FOR_URGENT if self.is_resolver and is_urgent() else 0
         if self.in_flight < MAX_IN_FLIGHT + kept:
             self.in_flight += 1
             return True

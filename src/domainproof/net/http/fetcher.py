@@ -21,6 +21,7 @@ from domainproof.net.http.http1 import USER_AGENT, Exchange
 from domainproof.net.http.pacing import Lane, Pacer
 from domainproof.net.http.redirects import MAX_REDIRECTS, REDIRECT_STATUSES, OffsiteError, Scheme, Url, follow
 from domainproof.net.ports import STANDARD_PORTS, Ports
+from domainproof.net.priority import is_urgent
 from domainproof.net.suffixes import registrable_domain
 from domainproof.net.tls import check_ca_file, client_context
 from domainproof.settings.model import NetworkSettings
@@ -91,10 +92,10 @@ class Fetcher:
         self._visits: set[SiteSession] = set()
 
     @asynccontextmanager
-    async def visit(self, host: str, *, urgent: bool = False) -> AsyncIterator["SiteSession"]:
+    async def visit(self, host: str) -> AsyncIterator["SiteSession"]:
         """Wait for a turn at the host's registrable domain. Urgent visits go before all others."""
         lane = self._pacer.lane(registrable_domain(host))
-        await lane.enter(urgent=urgent)
+        await lane.enter(urgent=is_urgent())
         visit = SiteSession(self, host, lane)
         self._visits.add(visit)
         try:
@@ -105,7 +106,7 @@ class Fetcher:
 
     async def is_reachable(self, host: str) -> bool:
         """Whether the host gives any HTTP reply, on either scheme, at an address that the guard permits."""
-        async with self.visit(host, urgent=True) as visit:
+        async with self.visit(host) as visit:
             for scheme in SCHEMES:
                 if (await visit.get(scheme, "/", limit=0, follow_redirects=False)).last.status:
                     return True

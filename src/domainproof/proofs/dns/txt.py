@@ -33,7 +33,7 @@ async def check_txt(
 ) -> CheckResult:
     """Look for the TXT record. Never raises.
 
-    `known` serves only a poll's miss, whose result then carries that very object. A hit always rests on name
+    `known` serves only a poll's miss. A hit always rests on name
     servers found afresh.
     """
     miss = await _poll(resolver, proof, known) if known and depth is Depth.POLL else None

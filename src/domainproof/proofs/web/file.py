@@ -23,7 +23,7 @@ _PAGE_START = re.compile(r"<(!doctype\s+html|!--|html|head|body|script|meta|titl
 _ANY_TAG = re.compile(r"<[a-z!?]", re.I)
 
 
-async def check_file(fetcher: Fetcher, proof: Proof, *, urgent: bool = False) -> SchemeResults:
+async def check_file(fetcher: Fetcher, proof: Proof) -> SchemeResults:
     """Look for the file over HTTPS, then HTTP. Never raises."""
 
     async def look(visit: SiteSession, scheme: Scheme) -> Finding:
@@ -35,7 +35,7 @@ async def check_file(fetcher: Fetcher, proof: Proof, *, urgent: bool = False) ->
         control = await visit.get(scheme, decoy.file_path, limit=FILE_LIMIT)
         return Finding(_judge_decoy(control, decoy, attempt), [attempt, control])
 
-    return await check_schemes(fetcher, proof.host, Method.FILE, look, urgent)
+    return await check_schemes(fetcher, proof.host, Method.FILE, look)
 
 
 def judge_file(attempt: Attempt, proof: Proof) -> Miss | None:

@@ -6,6 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 from typing import TYPE_CHECKING
 
 from domainproof.net.http.fetcher import PAGE_LIMIT, Attempt, Fetcher, SiteSession
+from domainproof.net.priority import is_urgent
 from domainproof.proofs.proof import Proof
 from domainproof.proofs.results import Code, Method, Scheme
 from domainproof.proofs.web.bot_walls import is_challenge
@@ -34,20 +35,20 @@ _ESCAPED_LETTER = re.compile(
 )
 
 
-async def check_meta(fetcher: Fetcher, proof: Proof, *, urgent: bool = False) -> SchemeResults:
+async def check_meta(fetcher: Fetcher, proof: Proof) -> SchemeResults:
     """Look for the tag over HTTPS, then HTTP. Never raises."""
 
     async def look(visit: SiteSession, scheme: Scheme) -> Finding:
         attempt = await visit.get(scheme, "/", limit=PAGE_LIMIT)
-        miss = judge_fetch(attempt) or await _judge_content(attempt, proof, urgent)
+        miss = judge_fetch(attempt) or await _judge_content(attempt, proof)
         if miss and miss.code is Code.META_MISSING and is_challenge(attempt.last):
             miss = challenged(attempt)
         return Finding(miss, [attempt])
 
-    return await check_schemes(fetcher, proof.host, Method.META, look, urgent)
+    return await check_schemes(fetcher, proof.host, Method.META, look)
 
 
-async def _judge_content(attempt: Attempt, proof: Proof, urgent: bool) -> Miss | None:
+async def _judge_content(attempt: Attempt, proof: Proof) -> Miss | None:
     hop, where = attempt.last, place(attempt)
     page = as_page(hop)
     if page is None:
@@ -62,7 +63,7 @@ async def _judge_content(attempt: Attempt, proof: Proof, urgent: bool) -> Miss |
         )
     if not page.is_cut and not may_hold_tag(page, proof):
         return _missing(page, proof, where)
-    parsers = _URGENT_PARSERS if urgent else _PARSERS
+    parsers = _URGENT_PARSERS if is_urgent() else _PARSERS
     return await asyncio.get_running_loop().run_in_executor(parsers, judge_page, page, proof, where)
 
 

@@ -67,11 +67,10 @@ async def check_schemes(
     host: str,
     method: Method,
     look: Callable[[SiteSession, Scheme], Awaitable[Finding]],
-    urgent: bool,
 ) -> SchemeResults:
     results: list[CheckResult] = []
     try:
-        async with fetcher.visit(host, urgent=urgent) as visit:
+        async with fetcher.visit(host) as visit:
             for scheme in SCHEMES:
                 miss, attempts = await look(visit, scheme)
                 code, reason = miss or (None, None)
