@@ -1,7 +1,13 @@
 """Text from users and remote hosts: decoding it, and making it safe to quote."""
 
 import codecs
+import contextlib
+import json
+import math
 from collections.abc import Sequence
+
+# Latin-1 takes the five bytes that Windows-1252 leaves undefined, so every file has a reading.
+_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252", "latin_1"]
 
 
 def printable(text: str | bytes, limit: int = 120) -> str:
@@ -29,23 +35,22 @@ def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
-def sniff_encoding(start: bytes) -> str:
-    """Name the Unicode encoding of a file from its first bytes, with or without a byte-order mark."""
-    if start.startswith((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE)):
-        return "utf-32"
-    if start.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return "utf-16"
-    even_zeros, odd_zeros = start[0::2].count(0), start[1::2].count(0)
-    if abs(even_zeros - odd_zeros) > len(start) // 8:
-        return "utf-16-be" if even_zeros > odd_zeros else "utf-16-le"
-    return "utf-8-sig"
-
-
 def decode_text(content: bytes) -> str:
-    """Decode a file as people save it: UTF-8, UTF-16 or Windows-1252, with any line ending."""
-    encoding = sniff_encoding(content[:4096])
-    try:
-        text = content.decode(encoding, errors="strict" if encoding == "utf-8-sig" else "replace")
-    except UnicodeDecodeError:
-        text = content.removeprefix(codecs.BOM_UTF8).decode("cp1252", errors="replace")
+    """Decode a file as people save it: UTF-8, UTF-16, UTF-32 or Windows-1252, with any line ending."""
+    # Valid UTF-8 is never left to a guess, and a cron run that reads its settings is spared the import.
+    if b"\0" not in content:
+        with contextlib.suppress(UnicodeDecodeError):
+            return _with_plain_line_ends(content.decode())
+    from charset_normalizer import from_bytes
+
+    readings = from_bytes(content.removeprefix(codecs.BOM_UTF8), cp_isolation=_ENCODINGS, threshold=math.inf)
+    return _with_plain_line_ends(str(readings.best()))
+
+
+def decode_unicode(content: bytes) -> str:
+    """Decode a token or key by its first bytes alone: UTF-8, UTF-16 or UTF-32. Nothing is guessed."""
+    return _with_plain_line_ends(content.decode(json.detect_encoding(content), errors="replace"))
+
+
+def _with_plain_line_ends(text: str) -> str:
     return text.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n")

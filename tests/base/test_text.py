@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from domainproof.text import counted, decode_text, listed, printable, quoted
+from domainproof.text import counted, decode_text, decode_unicode, listed, printable, quoted
 
 
 def test_controls_invisibles_and_bad_bytes_are_escaped():
@@ -41,4 +41,14 @@ def test_any_encoding_and_line_ending(encoding):
 def test_damaged_files_keep_their_text():
     assert decode_text(codecs.BOM_UTF8 * 2 + b"a") == "a"
     assert decode_text(codecs.BOM_UTF8 + "ü".encode("cp1252")) == "ü"
-    assert decode_text("abc".encode("utf-16")[:-1]) == "ab\ufffd"
+    assert decode_text("Domain,Name\na.com,Jürgen\n".encode("cp850")).startswith("Domain,Name\na.com,J")
+    assert decode_unicode("abc".encode("utf-16")[:-1]) == "ab\ufffd"
+
+
+def test_valid_utf8_is_never_taken_for_another_encoding():
+    assert decode_text("\u0646\u200c\u06cc.test\n".encode()) == "\u0646\u200c\u06cc.test\n"
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"])
+def test_a_token_in_any_unicode_encoding(encoding):
+    assert decode_unicode("ab12\r\n".encode(encoding)) == "ab12\n"

@@ -5,7 +5,7 @@ from functools import cache
 from pathlib import Path
 
 from domainproof.errors import SettingsError
-from domainproof.text import decode_text
+from domainproof.text import decode_unicode
 
 
 @cache
@@ -45,7 +45,7 @@ def _trust(context: ssl.SSLContext, ca_file: Path) -> None:
         content = ca_file.read_bytes()
     except OSError as error:
         raise SettingsError(f"network.ca_file: cannot read {ca_file}: {error.strerror}") from None
-    pem = decode_text(content).encode("ascii", errors="ignore").decode()
+    pem = decode_unicode(content).encode("ascii", errors="ignore").decode()
     try:
         context.load_verify_locations(cadata=pem if "-----BEGIN" in pem else content)
     except (ssl.SSLError, ValueError):

@@ -16,7 +16,7 @@ from domainproof.store.database import Database
 from domainproof.store.migrate import lock_installation
 from domainproof.store.tables.columns import metadata
 from domainproof.store.tables.installation import installation
-from domainproof.text import decode_text
+from domainproof.text import decode_unicode
 
 _KEY_BYTES, _KEY_ID_BYTES, _NONCE_BYTES = 32, 8, 12
 _IS_KEY_ID = installation.c.name == "key_id"
@@ -115,7 +115,7 @@ class Vault:
 
 def parse_keys(content: bytes, source: Path) -> Keys:
     try:
-        keys = [base64.b64decode(line, validate=True) for line in decode_text(content).split()]
+        keys = [base64.b64decode(line, validate=True) for line in decode_unicode(content).split()]
     except ValueError:
         keys = []
     if not keys or any(len(key) != _KEY_BYTES for key in keys):

@@ -1,6 +1,6 @@
 """The text of a host list: bytes to numbered lines, and lines to rows of cells."""
 
-import codecs
+import contextlib
 import csv
 import io
 import re
@@ -9,10 +9,10 @@ from typing import BinaryIO, NamedTuple
 
 from domainproof.errors import InvalidInputError, TooLargeError
 from domainproof.proofs.hosts import without_invisibles
-from domainproof.text import sniff_encoding
+from domainproof.text import decode_text
 
 MAX_LINE_LENGTH = 1_000_000
-_CHUNK_BYTES = 1 << 16
+MAX_FILE_BYTES = 256 << 20
 _EXPORT_ADVICE = "Save or export it as CSV or plain text."
 _OTHER_FORMATS = {
     b"PK\x03\x04": "a zip archive, such as an Excel (.xlsx) or OpenDocument workbook",
@@ -26,7 +26,7 @@ _OTHER_TEXT_FORMATS = {
     re.compile(r'\s*+(?:\[\s*+["{]|\{\s*+")'): "JSON",
     re.compile(r"\s*+<(?:\?xml|!doctype|html|table)[\s>]", re.IGNORECASE): "HTML or XML",
 }
-_UNDECODED_BYTE = re.compile("[\udc80-\udcff]")
+_LINE = re.compile(r"(?!\Z)(.*)\n?")
 # `#12,` and `#N/A,` may be a first cell, and `#,` its heading: the table's layout decides.
 _COMMENT = re.compile(r"\s*+(?:#(?!(?:[0-9]*|N/A) *[,;|\t])|//|```|[|: ]*+[-=]{3}[-=|: ]*+$)")
 SEPARATOR_LINE = re.compile(r'"?sep=(.)"?[,;\t ]*$', re.IGNORECASE)
@@ -41,15 +41,8 @@ class Row(NamedTuple):
 
 def read_lines(file: BinaryIO) -> Iterator[Line]:
     """Yield the file's lines from its start, numbered from 1, without line ends or invisible characters."""
-    number, rest = 0, ""
-    for text in _decoded_chunks(file):
-        *lines, rest = (rest + text).split("\n")
-        for line in lines:
-            number += 1
-            yield number, _cleaned(number, line)
-        _check_length(number + 1, len(rest))
-    if rest := rest.removesuffix("\x1a"):  # DOS tools end a file with Ctrl-Z
-        yield number + 1, _cleaned(number + 1, rest)
+    for number, line in enumerate(_LINE.finditer(_decoded(file)), 1):
+        yield number, _cleaned(number, line[1])
 
 
 def is_remark(text: str) -> bool:
@@ -70,23 +63,19 @@ def read_rows(lines: Iterable[Line], separator: str) -> Iterator[Row]:
             yield Row(number, cells)
 
 
-def _decoded_chunks(file: BinaryIO) -> Iterator[str]:
+def _decoded(file: BinaryIO) -> str:
+    if file.seek(0, io.SEEK_END) > MAX_FILE_BYTES:
+        raise TooLargeError(f"The file is larger than {MAX_FILE_BYTES >> 20} MiB. Split it.")
     file.seek(0)
-    chunk = file.read(_CHUNK_BYTES)
+    content = file.read()
     for signature, kind in _OTHER_FORMATS.items():
-        if chunk.startswith(signature):
+        if content.startswith(signature):
             raise InvalidInputError(f"The file is {kind}. {_EXPORT_ADVICE}")
-    encoding = sniff_encoding(chunk[:4096])
-    start = chunk[:4096].decode(encoding, errors="replace")
+    text = decode_text(content).removesuffix("\x1a")  # DOS tools end a file with Ctrl-Z
     for opening, kind in _OTHER_TEXT_FORMATS.items():
-        if opening.match(start):
+        if opening.match(text):
             raise InvalidInputError(f"The file is {kind}. {_EXPORT_ADVICE}")
-    errors = "surrogateescape" if encoding == "utf-8-sig" else "replace"
-    decoder = io.IncrementalNewlineDecoder(codecs.getincrementaldecoder(encoding)(errors), translate=True)
-    while chunk:
-        yield decoder.decode(chunk)
-        chunk = file.read(_CHUNK_BYTES)
-    yield decoder.decode(b"", final=True)
+    return text
 
 
 def _cleaned(number: int, line: str) -> str:
@@ -95,9 +84,9 @@ def _cleaned(number: int, line: str) -> str:
     _check_length(number, len(line))
     if line.isascii():
         return line
-    # Decided line by line, since the first such byte may come late, and joined files mix encodings.
-    if _UNDECODED_BYTE.search(line):
-        line = line.encode(errors="surrogateescape").decode("cp1252", errors="replace")
+    # Joined files mix encodings, and `ú` garbled to `Ãº` would be another valid host.
+    with contextlib.suppress(UnicodeError):
+        line = line.encode("cp1252").decode()
     return without_invisibles(line)
 
 

@@ -16,7 +16,7 @@ from domainproof.proofs.web.schemes import (
     judge_fetch,
     place,
 )
-from domainproof.text import decode_text, quoted
+from domainproof.text import decode_unicode, quoted
 
 FILE_LIMIT = 4096
 _PAGE_START = re.compile(r"<(!doctype\s+html|!--|html|head|body|script|meta|title|div|h1|p)(?![a-z])", re.I)
@@ -49,7 +49,7 @@ def judge_file(attempt: Attempt, proof: Proof) -> Miss | None:
         )
     if miss := judge_fetch(attempt):
         return miss
-    text = decode_text(hop.body).strip()
+    text = decode_unicode(hop.body).strip()
     if not hop.is_cut and text in (proof.txt_value, proof.token):
         return None
     return challenged(attempt) if is_challenge(hop) else _other_content(attempt, text, proof)
