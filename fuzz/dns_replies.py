@@ -9,14 +9,16 @@ import struct
 import atheris
 import dns.exception
 import dns.message
+from dns import rdatatype
 from driver import fuzz
 
-with atheris.instrument_imports(include=["domainproof"]):
+with atheris.instrument_imports(include=["domainproof", "dns"]):
     from domainproof.net.dns import wire
-    from domainproof.net.dns.client import TIMED_OUT, DnsClient
+    from domainproof.net.dns.client import DnsClient
+    from domainproof.net.dns.faults import Fault
     from domainproof.net.dns.names import encode_name
     from domainproof.net.network import Network
-    from domainproof.proofs.dns.answers import Likeness, likeness
+    from domainproof.proofs.dns.answers import Match, match_of
     from domainproof.proofs.dns.txt import check_txt
     from domainproof.proofs.proof import Proof
     from domainproof.proofs.results import Depth
@@ -34,17 +36,14 @@ script: list[bytes] = []
 delivered: list[bytes] = []
 
 
-def scripted_ask(self, server, question, style, *, hasty=False):
-    outcome = TIMED_OUT
+def scripted_ask(self, server, question, options, *, is_poll=False):
+    outcome = Fault.TIMED_OUT
     if script:
         reply = script.pop(0)
         message = b"id" + reply[:10] + question + reply[10:]
         if wire.is_reply_to(question, message):
-            try:
-                outcome = wire.parse_reply(question, message, skim=hasty)
-                delivered.append(message)
-            except wire.MalformedReplyError:
-                outcome = "sent a malformed reply"
+            outcome = wire.parse_reply(question, message, is_poll=is_poll)
+            delivered.append(message)
     future = LOOP.create_future()
     future.set_result(outcome)
     return future
@@ -55,8 +54,8 @@ def may_hold_proof(message: bytes) -> bool:
         answer = dns.message.from_wire(message, ignore_trailing=True, one_rr_per_rrset=True).answer
     except dns.exception.DNSException:
         return True  # it also judges records that we never read
-    texts = [b"".join(rdata.strings) for rrset in answer if rrset.rdtype == wire.TXT for rdata in rrset]
-    return any(likeness(text, PROOF) is Likeness.EXACT for text in texts)
+    texts = [b"".join(rdata.strings) for rrset in answer if rrset.rdtype == rdatatype.TXT for rdata in rrset]
+    return any(match_of(text, PROOF) is Match.EXACT for text in texts)
 
 
 async def check(settings: NetworkSettings, depth: Depth) -> None:
@@ -87,38 +86,38 @@ def reply(answer=(), authority=(), additional=(), flags=0x8480) -> bytes:
 
 def seeds() -> list[bytes]:
     value = PROOF.txt_value.encode()
-    text = record(wire.TXT, bytes([len(value)]) + value)
-    address = record(wire.A, bytes([127, 0, 0, 2]))
+    text = record(rdatatype.TXT, bytes([len(value)]) + value)
+    address = record(rdatatype.A, bytes([127, 0, 0, 2]))
     hit, empty, failure = reply([text]), reply(), reply(flags=0x8182)
-    denial = reply(authority=[record(wire.SOA, bytes(22), "shop.test")], flags=0x8483)
-    alias = reply([record(wire.CNAME, encode_name("b.shop.test"))])
-    renamed = reply([record(wire.DNAME, encode_name("other.test"), PROOF.host)])
-    zone = [reply([record(wire.NS, encode_name("ns.shop.test"))]), reply([address]), empty]
+    denial = reply(authority=[record(rdatatype.SOA, bytes(22), "shop.test")], flags=0x8483)
+    alias = reply([record(rdatatype.CNAME, encode_name("b.shop.test"))])
+    renamed = reply([record(rdatatype.DNAME, encode_name("other.test"), PROOF.host)])
+    zone = [reply([record(rdatatype.NS, encode_name("ns.shop.test"))]), reply([address]), empty]
 
     def signature(rdtype: int, owner: str | None = None) -> bytes:
         fields = struct.pack("!HBBIIIH", rdtype, 15, 4, 300, 2**32 - 1, 0, 1040)
-        return record(wire.RRSIG, fields + encode_name("shop.test") + bytes(64), owner)
+        return record(rdatatype.RRSIG, fields + encode_name("shop.test") + bytes(64), owner)
 
-    keys = reply([record(wire.DNSKEY, b"\1\1\3\x0f" + bytes(32))], flags=0x81A0)
+    keys = reply([record(rdatatype.DNSKEY, b"\1\1\3\x0f" + bytes(32))], flags=0x81A0)
     cut = [
-        record(wire.NS, encode_name(f"ns.{PROOF.host}"), PROOF.host),
-        record(wire.DS, b"\4\x10\x0f\2" + bytes(32), PROOF.host),
-        record(wire.NSEC, b"\0\0\1\x20", PROOF.host),
-        record(wire.NSEC3, b"\1\0\0\0\0\x14" + bytes(20) + b"\0\1\x20", "x.shop.test"),
-        signature(wire.DS, PROOF.host),
+        record(rdatatype.NS, encode_name(f"ns.{PROOF.host}"), PROOF.host),
+        record(rdatatype.DS, b"\4\x10\x0f\2" + bytes(32), PROOF.host),
+        record(rdatatype.NSEC, b"\0\0\1\x20", PROOF.host),
+        record(rdatatype.NSEC3, b"\1\0\0\0\0\x14" + bytes(20) + b"\0\1\x20", "x.shop.test"),
+        signature(rdatatype.DS, PROOF.host),
     ]
-    referral = reply((), cut, [record(wire.A, bytes([127, 0, 0, 3]), f"ns.{PROOF.host}")], flags=0x8000)
+    referral = reply((), cut, [record(rdatatype.A, bytes([127, 0, 0, 3]), f"ns.{PROOF.host}")], flags=0x8000)
     stories = [
         [hit, hit, empty],
         [denial] * 8 + [hit, reply([address]), reply([address]), denial],
         [alias, denial, hit, empty],
         [alias, alias, alias, denial, alias, denial],
         [renamed, denial, *zone, hit, empty, empty],
-        [reply([text, signature(wire.TXT)]), keys, denial],
+        [reply([text, signature(rdatatype.TXT)]), keys, denial],
         [referral, hit, reply(flags=0x81A3), keys, keys],
         [failure, alias, failure, empty, failure],
     ]
-    two_servers = [zone[0], reply([address, record(wire.A, bytes([127, 0, 0, 4]))]), empty]
+    two_servers = [zone[0], reply([address, record(rdatatype.A, bytes([127, 0, 0, 4]))]), empty]
     disagreements = [[hit, hit, denial], [hit, alias, denial, referral, hit, denial], [referral, hit, denial]]
     scripts = [*(zone + story for story in stories), *(two_servers + story for story in disagreements)]
     return [bytes([mode]) + BETWEEN.join([denial, *each]) for mode in range(len(MODES)) for each in scripts]

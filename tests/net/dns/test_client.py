@@ -8,13 +8,15 @@ import dns.message
 import dns.rcode
 import dns.rrset
 import pytest
+from dns import rcode, rdatatype
 
 from domainproof.net.dns import wire
-from domainproof.net.dns.client import KNOWN_SILENT, TIMED_OUT, DnsClient, socket_address
+from domainproof.net.dns.client import DnsClient, socket_address
+from domainproof.net.dns.faults import Fault
 from domainproof.net.dns.servers import MAX_IN_FLIGHT, Server
 from tests.support.nameserver import BRIEF, DnsWorld
 
-QUESTION = wire.encode_question("shop.test", wire.TXT)
+QUESTION = wire.encode_question("shop.test", rdatatype.TXT)
 
 
 @pytest.fixture
@@ -57,7 +59,7 @@ def received(listener):
 
 
 def texts(reply):
-    return [wire.join_strings(record.data) for record in reply.answer]
+    return [b"".join(record.data.strings) for record in reply.answer]
 
 
 def response(query, text, name="shop.test."):
@@ -66,9 +68,9 @@ def response(query, text, name="shop.test."):
     return reply.to_wire()
 
 
-@pytest.mark.parametrize("hasty", [True, False])
-async def test_takes_only_the_reply_with_the_right_id_question_and_source(client, listener, hasty):
-    reply = client.ask(client.server(listener.getsockname()), QUESTION, wire.DIRECT, hasty=hasty)
+@pytest.mark.parametrize("is_poll", [True, False])
+async def test_takes_only_the_reply_with_the_right_id_question_and_source(client, listener, is_poll):
+    reply = client.ask(client.server(listener.getsockname()), QUESTION, wire.DIRECT, is_poll=is_poll)
     [(query, peer)] = received(listener)
     with socket.socket(type=socket.SOCK_DGRAM) as stranger:
         stranger.sendto(response(query, "source"), peer)
@@ -79,11 +81,11 @@ async def test_takes_only_the_reply_with_the_right_id_question_and_source(client
     assert texts(await reply) == [b"real"]
 
 
-async def test_careful_queries_have_a_port_each_and_hasty_ones_share_one(client, listener):
+async def test_full_checks_have_a_port_for_each_query_and_polls_share_one(client, listener):
     server = client.server(listener.getsockname())
-    for hasty, ports in ((False, 20), (True, 1)):
+    for is_poll, ports in ((False, 20), (True, 1)):
         for _ in range(20):
-            client.ask(server, QUESTION, wire.DIRECT, hasty=hasty)
+            client.ask(server, QUESTION, wire.DIRECT, is_poll=is_poll)
         queries = received(listener)
         assert len({peer for _, peer in queries}) == ports
         assert len({query[:2] for query, _ in queries}) > 15
@@ -92,10 +94,10 @@ async def test_careful_queries_have_a_port_each_and_hasty_ones_share_one(client,
 async def test_a_shared_port_is_given_up_after_a_while(client, listener):
     server, peers = client.server(listener.getsockname()), set()
     for _ in range(1100):
-        reply = client.ask(server, QUESTION, wire.DIRECT, hasty=True)
+        reply = client.ask(server, QUESTION, wire.DIRECT, is_poll=True)
         query, peer = received(listener)[-1]
         listener.sendto(query[:2] + b"\x84\x03" + query[4:], peer)
-        assert (await reply).rcode == wire.NXDOMAIN
+        assert (await reply).rcode == rcode.NXDOMAIN
         peers.add(peer)
     assert len(peers) > 1
 
@@ -112,7 +114,7 @@ async def test_a_reply_that_is_truncated_over_tcp_too_is_not_used(world, ask):
         return reply
 
     world.ns1.tamper = truncate
-    assert "cut its answer short" in await ask()
+    assert await ask() is Fault.TRUNCATED
 
 
 @pytest.mark.parametrize("reaction", ["formerr", "bare formerr", "silence"])
@@ -134,19 +136,19 @@ async def test_a_lost_query_is_sent_again(world, ask):
 
 async def test_a_malformed_reply_is_a_fault(world, ask):
     world.ns1.tamper = lambda query, reply: reply.use_edns(False) or reply.to_wire()[:-3]
-    assert await ask() == "sent a malformed reply"
+    assert await ask() is Fault.MALFORMED
 
 
 async def test_every_query_to_a_closed_port_ends(world, ask):
     world.ns1.stop()
-    outcomes = await asyncio.gather(*(ask(hasty=bool(n % 2)) for n in range(500)))
-    assert set(outcomes) == {"refused the connection"}
+    outcomes = await asyncio.gather(*(ask(is_poll=bool(n % 2)) for n in range(500)))
+    assert set(outcomes) == {Fault.PORT_CLOSED}
 
 
 async def test_a_server_has_a_bounded_number_in_flight_and_careful_queries_go_first(client, listener):
     server = client.server(listener.getsockname())
-    polls = [client.ask(server, QUESTION, wire.DIRECT, hasty=True) for _ in range(200)]
-    client.ask(server, wire.encode_question("careful.test", wire.TXT), wire.DIRECT)
+    polls = [client.ask(server, QUESTION, wire.DIRECT, is_poll=True) for _ in range(200)]
+    client.ask(server, wire.encode_question("careful.test", rdatatype.TXT), wire.DIRECT)
     queries = received(listener)
     assert len(queries) == MAX_IN_FLIGHT
     listener.sendto(response(queries[0][0], "real"), queries[0][1])
@@ -161,14 +163,14 @@ async def test_waiting_for_a_turn_does_not_use_up_the_timeout(client, listener):
         await asyncio.sleep(BRIEF.total_seconds() / 4)
         for query, peer in received(listener):
             listener.sendto(query[:2] + b"\x84\x03" + query[4:], peer)
-    assert not [outcome for outcome in await replies if isinstance(outcome, str)]
+    assert not [outcome for outcome in await replies if isinstance(outcome, Fault)]
 
 
 async def test_nobody_queues_for_a_silent_server(world, ask):
     world.ns1.silent = True
-    outcomes = await asyncio.gather(*(ask(hasty=n > 100) for n in range(1000)))
-    assert outcomes.count(TIMED_OUT) < MAX_IN_FLIGHT + 5
-    assert set(outcomes) == {TIMED_OUT, KNOWN_SILENT}
+    outcomes = await asyncio.gather(*(ask(is_poll=n > 100) for n in range(1000)))
+    assert outcomes.count(Fault.TIMED_OUT) < MAX_IN_FLIGHT + 5
+    assert set(outcomes) == {Fault.TIMED_OUT, Fault.KNOWN_SILENT}
     world.ns1.silent = False
     assert texts(await ask()) == [b"real"]
 
@@ -176,7 +178,7 @@ async def test_nobody_queues_for_a_silent_server(world, ask):
 async def test_slow_zones_do_not_fill_a_resolver(client, listener):
     server = Server(listener.getsockname(), is_resolver=True)
     slow = [client.ask(server, QUESTION, wire.RECURSIVE) for _ in range(MAX_IN_FLIGHT)]
-    client.ask(server, wire.encode_question("healthy.test", wire.A), wire.RECURSIVE)
+    client.ask(server, wire.encode_question("healthy.test", rdatatype.A), wire.RECURSIVE)
     while not any(b"healthy" in query for query, _ in received(listener)):
         await asyncio.sleep(0.01)
     assert not any(query.done() for query in slow)
@@ -197,7 +199,7 @@ async def test_sockets_stay_within_a_quarter_of_the_file_limit(monkeypatch, list
 
 async def test_closing_ends_every_query_and_leaves_the_client_usable(world, client, ask):
     world.ns1.silent = True
-    pending = [ask(hasty=bool(n % 2)) for n in range(200)]
+    pending = [ask(is_poll=bool(n % 2)) for n in range(200)]
     await client.aclose()
     assert all(future.done() for future in pending)
     world.ns1.silent = False

@@ -5,11 +5,12 @@ import dns.message
 import dns.rcode
 import dns.rrset
 import pytest
+from dns import rdatatype
 
 from domainproof.net.dns import health
 from domainproof.net.dns.delegation import NameServer
+from domainproof.net.dns.faults import Fault
 from domainproof.net.dns.recursion import system_resolvers
-from domainproof.net.dns.wire import SOA
 from domainproof.net.errors import NetworkError
 from tests.support.nameserver import BRIEF, DnsWorld
 
@@ -160,7 +161,7 @@ async def test_a_delegation_is_remembered_for_an_hour_at_most(world, resolver, t
         return reply
 
     world.recursor.tamper = set_ttl
-    assert await resolver.delegation("cdn.test") == (
+    assert (await resolver.delegation("cdn.test"))[:3] == (
         "cdn.test",
         (NameServer("ns3.dns.test", ("127.0.0.13",)),),
         kept,
@@ -214,9 +215,11 @@ class TestOwnNetwork:
 
         world.recursor.tamper = deny
         async with aclosing(world.resolver(authoritative=authoritative)) as resolver:
-            await resolver.authority.ask(world.ns1.address, "shop.test", SOA)  # that alone clears nobody
+            await resolver.authority.ask(
+                world.ns1.address, "shop.test", rdatatype.SOA
+            )  # that alone clears nobody
             assert not await resolver.is_online()
-            assert "denies that the root zone exists" in (await resolver.health.resolvers())[0].fault
+            assert (await resolver.health.resolvers())[0].fault is Fault.DENIES_ROOT
 
     async def test_a_forwarder_that_refuses_only_the_root_is_online(self, world, resolver):
         world.add_zone("com", servers=[world.root])
@@ -229,12 +232,23 @@ class TestOwnNetwork:
             assert await resolver.is_online()
         assert not world.root.queries
 
+    async def test_ipv6_is_judged_only_by_an_ipv6_address_of_a_root_server(self, world):
+        async def reaches_ipv6():
+            async with aclosing(world.resolver(allow=["127.0.0.0/8", "::ffff:127.0.0.0/104"])) as resolver:
+                return await resolver.health.reaches_ipv6()
+
+        assert await reaches_ipv6() is None
+        world.add(world.root.name, "AAAA", "::ffff:127.0.0.99")
+        assert await reaches_ipv6() is False
+        world.add(world.root.name, "AAAA", f"::ffff:{world.root.address}")
+        assert await reaches_ipv6() is True
+
     async def test_reports_on_each_resolver(self, world):
         resolvers = [f"{server.address}:{world.port}" for server in (world.recursor, world.ns1)]
         async with aclosing(world.resolver(resolvers=resolvers)) as resolver:
             assert await resolver.health.resolvers() == [
                 ("127.0.0.1", world.port, None, False),
-                ("127.0.0.11", world.port, "refused to answer", False),
+                ("127.0.0.11", world.port, Fault.REFUSED, False),
             ]
 
 

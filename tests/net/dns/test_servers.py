@@ -3,9 +3,9 @@ from domainproof.net.dns.wire import DIRECT
 from domainproof.net.priority import PRIORITY, Priority
 
 
-def query_of(server, priority, *, hasty=False):
+def query_of(server, priority, *, is_poll=False):
     PRIORITY.set(priority)
-    return Query(server, b"", DIRECT, hasty)
+    return Query(server, b"", DIRECT, is_poll)
 
 
 def filled(server):
@@ -14,14 +14,14 @@ def filled(server):
     return sent
 
 
-async def test_queries_wait_by_priority_and_hasty_ones_come_last():
+async def test_queries_wait_by_priority_and_polls_come_last():
     server = Server(("127.0.0.1", 53))
     sent, waiting = filled(server), []
-    for priority, hasty in [
+    for priority, is_poll in [
         (Priority.BACKGROUND, True),
         *((priority, False) for priority in reversed(Priority)),
     ]:
-        waiting.append(query_of(server, priority, hasty=hasty))
+        waiting.append(query_of(server, priority, is_poll=is_poll))
         assert not server.admit(waiting[-1])
 
     assert [server.release(query) for query in sent[:4]] == waiting[::-1]

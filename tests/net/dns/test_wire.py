@@ -1,23 +1,24 @@
-"""Our reader of DNS messages, held against dnspython."""
+"""Queries and replies, held against dnspython's whole messages."""
 
 import struct
-from contextlib import suppress
 
 import dns.message
 import dns.name
 import dns.rdata
 import dns.rrset
 import pytest
+from dns import rdatatype
 from dns.rdtypes.ANY.TXT import TXT
 from hypothesis import given
 from hypothesis import strategies as st
 
 from domainproof.net.dns import wire
+from domainproof.net.dns.faults import Fault
 from domainproof.net.dns.names import encode_name, is_within, random_child
 
-QUESTION = wire.encode_question("shop.test", wire.TXT)
+QUESTION = wire.encode_question("shop.test", rdatatype.TXT)
 
-labels = st.sampled_from([b"shop", b"TEST", b"_a", b"*", b"a.b", b"\\046"]) | st.binary(
+labels = st.sampled_from([b"shop", b"TEST", b"_a", b"*", b"a.b", b"\\046", b"a\\", b"@"]) | st.binary(
     min_size=1, max_size=20
 )
 names = st.lists(labels, max_size=5).map(lambda parts: dns.name.Name([*parts, b""]))
@@ -46,7 +47,7 @@ def raw_reply(count, body):
     return struct.pack("!6H", 0, 0x8400, 1, count, 0, 0) + QUESTION + body
 
 
-def raw_record(owner, rdtype=wire.TXT, data=b"\0", rdclass=1):
+def raw_record(owner, rdtype=rdatatype.TXT, data=b"\0", rdclass=1):
     return owner + struct.pack("!HHIH", rdtype, rdclass, 60, len(data)) + data
 
 
@@ -59,13 +60,8 @@ def test_reads_what_dnspython_writes(message):
         for record, rrset in zip(ours, theirs, strict=True):
             assert dns.name.from_text(f"{record.name}.") == rrset.name
             assert encode_name(record.name) == rrset.name.to_digestable()
-            assert (record.type, record.ttl, record.data) == (
-                rrset.rdtype,
-                rrset.ttl,
-                rrset[0].to_digestable(),
-            )
-            if record.type == wire.TXT:
-                assert wire.join_strings(record.data) == b"".join(rrset[0].strings)
+            assert (record.type, record.ttl, record.data) == (rrset.rdtype, rrset.ttl, rrset[0])
+            assert record.name.count(".") == max(0, len(rrset.name) - 2)
 
 
 @given(
@@ -77,19 +73,19 @@ def test_a_damaged_message_is_read_or_refused(message, changes, cut):
         damaged[position % len(damaged)] = value
     damaged = bytes(damaged[: len(damaged) - cut])
     if wire.is_reply_to(QUESTION, damaged):
-        with suppress(wire.MalformedReplyError):
-            for record in wire.parse_reply(QUESTION, damaged).answer:
-                assert record.name.isprintable()
-                assert len(encode_name(record.name)) <= 255
+        reply = wire.parse_reply(QUESTION, damaged)
+        for record in () if reply is Fault.MALFORMED else reply.answer:
+            assert record.name.isprintable()
+            assert len(encode_name(record.name)) <= 255
 
 
 @pytest.mark.parametrize(
-    "style", [wire.DIRECT, wire.RECURSIVE_SIGNED, wire.without_edns(wire.RECURSIVE_UNCHECKED)]
+    "options", [wire.DIRECT, wire.RECURSIVE_SIGNED, wire.RECURSIVE_UNCHECKED.without_edns()]
 )
-def test_dnspython_reads_our_queries(style):
-    query = dns.message.from_wire(b"\0\1" + style.header + QUESTION + style.edns)
+def test_dnspython_reads_our_queries(options):
+    query = dns.message.from_wire(b"\0\1" + options.header + QUESTION + options.edns)
     assert query.question[0].to_text() == "shop.test. IN TXT"
-    assert query.payload == (1232 if style.edns else 0)
+    assert query.payload == (1232 if options.edns else 0)
 
 
 LONG_NAME = b"\1a" * 126 + b"\0"
@@ -100,7 +96,7 @@ HOSTILE = {
     "a long name": raw_reply(1, raw_record(b"\1a" * 128 + b"\0")),
     "a reserved label type": raw_reply(1, raw_record(b"\x40" + b"a" * 64 + b"\0")),
     "a string past its record": raw_reply(1, raw_record(b"\0", data=b"\5ab") + b"cde"),
-    "a short address": raw_reply(1, raw_record(b"\0", wire.A, b"\1")),
+    "a short address": raw_reply(1, raw_record(b"\0", rdatatype.A, b"\1")),
     "too many records": raw_reply(5000, raw_record(b"\0") * 5000),
     "labels multiplied by compression": raw_reply(
         1000, raw_record(LONG_NAME) + raw_record(b"\1b" + bytes([0xC0, FIRST_RECORD])) * 999
@@ -110,8 +106,7 @@ HOSTILE = {
 
 @pytest.mark.parametrize("name", HOSTILE)
 def test_refuses_hostile_messages(name):
-    with pytest.raises(wire.MalformedReplyError):
-        wire.parse_reply(QUESTION, HOSTILE[name])
+    assert wire.parse_reply(QUESTION, HOSTILE[name]) is Fault.MALFORMED
 
 
 def test_a_dot_inside_a_label_does_not_put_a_name_in_a_zone():
@@ -119,13 +114,14 @@ def test_a_dot_inside_a_label_does_not_put_a_name_in_a_zone():
     assert not is_within(record.name, "shop.test")
 
 
-def test_records_of_other_classes_are_dropped():
+def test_records_of_other_classes_and_empty_ones_are_dropped():
+    assert wire.parse_reply(QUESTION, raw_reply(1, raw_record(b"\xc0\x0c", data=b""))).answer == ()
     assert wire.parse_reply(QUESTION, raw_reply(1, raw_record(b"\xc0\x0c", rdclass=3))).answer == ()
 
 
-@pytest.mark.parametrize(("rcode", "accepted"), [(0, False), (3, False), (1, True), (5, True)])
-def test_only_an_error_may_omit_the_question(rcode, accepted):
-    assert wire.is_reply_to(QUESTION, struct.pack("!6H", 0, 0x8400 | rcode, 0, 0, 0, 0)) is accepted
+@pytest.mark.parametrize(("code", "accepted"), [(0, False), (3, False), (1, True), (5, True)])
+def test_only_an_error_may_omit_the_question(code, accepted):
+    assert wire.is_reply_to(QUESTION, struct.pack("!6H", 0, 0x8400 | code, 0, 0, 0, 0)) is accepted
 
 
 @given(st.integers(1, 59))

@@ -195,11 +195,11 @@ async def test_a_cached_absence_delays_nobody_and_opens_no_way_round_dnssec(tmp_
     }
 
 
-def test_checks_load_dnspython_only_for_signatures_and_print_no_warning():
+def test_checks_load_cryptography_only_for_signatures_and_print_no_warning():
     program = """
-import sys, domainproof.proofs.txt
-assert "dns" not in sys.modules
-import domainproof.proofs.dnssec_signatures
+import sys, domainproof.proofs.dns.txt
+assert "dns.dnssec" not in sys.modules
+import domainproof.proofs.dns.signatures
 """
     done = subprocess.run([sys.executable, "-W", "always", "-c", program], capture_output=True, text=True)
     assert (done.returncode, done.stderr) == (0, "")

@@ -4,12 +4,14 @@ import asyncio
 from contextlib import suppress
 from datetime import timedelta
 
-from domainproof.net.dns import wire
+from dns import rdatatype
+
 from domainproof.net.dns.delegation import Delegation
+from domainproof.net.dns.faults import Fault
 from domainproof.net.dns.resolver import Resolver
 from domainproof.net.errors import NetworkError
 from domainproof.proofs.dns.answers import Kind
-from domainproof.proofs.dns.search import Findings, Search, time_limit
+from domainproof.proofs.dns.search import Search, Trace, time_limit
 from domainproof.proofs.dns.txt import check_txt
 from domainproof.proofs.dns.wildcards import hidden_wildcard
 from domainproof.proofs.proof import Proof
@@ -30,7 +32,7 @@ async def find_delegation(resolver: Resolver, proof: Proof) -> Delegation:
         ) from None
 
 
-async def look_at_name(resolver: Resolver, proof: Proof, delegation: Delegation) -> Findings:
+async def look_at_name(resolver: Resolver, proof: Proof, delegation: Delegation) -> Trace:
     """What is at the record's name now. Raises ProviderError."""
     search = Search(resolver, proof)
     # A resolver would cache "no such name", and then hide the record that we are about to publish.
@@ -40,34 +42,34 @@ async def look_at_name(resolver: Resolver, proof: Proof, delegation: Delegation)
                 await search.follow(proof.txt_host, delegation)
         except NetworkError as error:
             raise _cannot_tell(proof, error) from None
-    return search.findings
+    return search.trace
 
 
-async def zone_at_name(resolver: Resolver, proof: Proof, findings: Findings) -> Delegation | None:
+async def zone_at_name(resolver: Resolver, proof: Proof, trace: Trace) -> Delegation | None:
     """The zone of the record's name alone, if it has one. Raises ProviderError.
 
     Servers that also hold the parent give no referral, and would hide a record written there.
     """
-    for answer in (findings.steps or findings.ends)[:1]:
-        reply = await resolver.authority.ask(answer.target.address, proof.txt_host, wire.NS)
-        if isinstance(reply, str):
-            raise TemporaryError(f"The name server {answer.target.server} {reply}.")
+    for answer in (trace.steps or trace.ends)[:1]:
+        reply = await resolver.authority.ask(answer.source.address, proof.txt_host, rdatatype.NS)
+        if isinstance(reply, Fault):
+            raise TemporaryError(f"The name server {answer.source.server} {reply}.")
         records = (*reply.answer, *reply.authority)
-        if servers := [each for each in records if (each.name, each.type) == (proof.txt_host, wire.NS)]:
+        if servers := [each for each in records if (each.name, each.type) == (proof.txt_host, rdatatype.NS)]:
             return await resolver.name_servers(proof.txt_host, servers, reply.additional)
     return None
 
 
-def check_name_is_free(proof: Proof, findings: Findings) -> None:
+def check_name_is_free(proof: Proof, trace: Trace) -> None:
     """Raises RefusedError if the name leads elsewhere. Where it leads is not ours to write to."""
-    for step in findings.steps[:1]:
+    for step in trace.steps[:1]:
         if step.kind is Kind.ALIAS:
             raise RefusedError(
-                f"{proof.txt_host} is an alias (CNAME) of {step.onward}, and no TXT record can stand beside "
-                f"that. Remove the CNAME, or add the TXT record at {step.onward} yourself."
+                f"{proof.txt_host} is an alias (CNAME) of {step.target}, and no TXT record can stand beside "
+                f"that. Remove the CNAME, or add the TXT record at {step.target} yourself."
             )
         raise RefusedError(
-            f"{step.onward} is delegated to name servers of its own. Add the TXT record there yourself."
+            f"{step.target} is delegated to name servers of its own. Add the TXT record there yourself."
         )
 
 

@@ -1,7 +1,7 @@
 """Sends DNS queries: sockets, retransmission, TCP, and each server's share of the load.
 
-A query is a future and nothing more. It has no task and no timer of its own: one tick ages them all, so
-neither waiting for a turn nor a busy event loop uses up its timeout.
+To keep polls cheap, a query has no task or timer of its own. One periodic tick ages all queries in flight,
+so time spent in a queue or behind a busy event loop does not count towards the timeout.
 """
 
 import asyncio
@@ -13,14 +13,13 @@ from collections import deque
 from collections.abc import Iterator
 from datetime import timedelta
 
+from dns import rcode
+
 from domainproof.net import shortages
 from domainproof.net.dns import wire
+from domainproof.net.dns.faults import Fault
 from domainproof.net.dns.servers import Endpoint, Query, Server
-from domainproof.net.dns.wire import Reply, Style
-
-TIMED_OUT = "timed out"
-KNOWN_SILENT = "has stopped answering"
-NO_ROUTE = "has no route from here"
+from domainproof.net.dns.wire import QueryOptions, Reply
 
 _TICKS = 8  # in one timeout
 _RESEND_AT, _LAST_RESEND_AT = 3, 6
@@ -58,31 +57,31 @@ class DnsClient:
         self._forget_at = _REMEMBERED_SERVERS
         self._channels: set[_Channel] = set()
         self._shared: dict[Server, _Channel] = {}
-        self._streams: dict[asyncio.Task[Reply | str], Query] = {}
+        self._streams: dict[asyncio.Task[Reply | Fault], Query] = {}
         self._without_socket: deque[Query] = deque()
         self._ticker: asyncio.TimerHandle | None = None
         self._most_sockets = min(_MOST_SOCKETS, resource.getrlimit(resource.RLIMIT_NOFILE)[0] // 4)
 
     def server(self, endpoint: Endpoint) -> Server:
-        """The one record of an authoritative server's load and health."""
+        """The load and health of an authoritative server, shared by all checks."""
         server = self._servers.get(endpoint)
         if server is None:
             if len(self._servers) >= self._forget_at:
-                self._servers = {key: kept for key, kept in self._servers.items() if kept.is_notable()}
+                self._servers = {key: kept for key, kept in self._servers.items() if kept.is_busy_or_silent()}
                 self._forget_at = len(self._servers) + _REMEMBERED_SERVERS
             server = self._servers[endpoint] = Server(endpoint)
         return server
 
     def ask(
-        self, server: Server, question: bytes, style: Style, *, hasty: bool = False
-    ) -> asyncio.Future[Reply | str]:
-        """The future gives the reply, or says what the server did instead. It never fails.
+        self, server: Server, question: bytes, options: QueryOptions, *, is_poll: bool = False
+    ) -> asyncio.Future[Reply | Fault]:
+        """The future gives the reply or a fault, and never raises.
 
-        A `hasty` query shares a socket, which makes its reply easier to forge: it must grant nothing.
+        Polls share a source port, which makes their replies easier to forge: they must never prove anything.
         """
-        query = Query(server, question, style, hasty)
-        if server.overdue and server.turns_away(hasty):
-            query.future.set_result(KNOWN_SILENT)
+        query = Query(server, question, options, is_poll)
+        if server.overdue and server.rejects(is_poll):
+            query.future.set_result(Fault.KNOWN_SILENT)
         elif server.admit(query):
             self._send(query)
         return query.future
@@ -96,7 +95,7 @@ class DnsClient:
         for server in {query.server for query in unfinished}:
             unfinished += server.reset()
         for query in unfinished:
-            query.settle("was not waited for")
+            query.complete(Fault.ABANDONED)
         if self._ticker:
             self._ticker.cancel()
             self._ticker = None
@@ -105,28 +104,28 @@ class DnsClient:
         await asyncio.gather(*streams, return_exceptions=True)
 
     def _send(self, query: Query) -> None:
-        """Start an admitted query, and those that its failure lets in."""
-        turn: Query | None = query
-        while turn:
+        """Send a query that holds a slot. If that fails, its slot passes to the next in the queue."""
+        current: Query | None = query
+        while current:
             try:
-                channel = self._channel_for(turn)
+                channel = self._channel_for(current)
             except OSError as error:
-                turn.server.misses += 1
-                turn.settle(_describe(error))
-                turn = turn.server.release(turn)
+                current.server.failures += 1
+                current.complete(_fault_of(error))
+                current = current.server.release(current)
                 continue
             if channel is None:
-                self._without_socket.append(turn)
+                self._without_socket.append(current)
                 return
             while (query_id := next(self._ids)) in channel.queries:
                 pass
-            channel.queries[query_id] = turn
-            self._transmit(channel, query_id, turn.question, turn.style)
+            channel.queries[query_id] = current
+            self._transmit(channel, query_id, current.question, current.options)
             return
 
     def _channel_for(self, query: Query) -> _Channel | None:
         server = query.server
-        shares = query.hasty or server.is_local_resolver
+        shares = query.is_poll or server.is_local_resolver
         channel = self._shared.get(server) if shares else None
         if channel is None:
             if len(self._channels) + len(self._streams) >= self._most_sockets:
@@ -142,9 +141,9 @@ class DnsClient:
             del self._shared[server]
         return channel
 
-    def _transmit(self, channel: _Channel, query_id: bytes, question: bytes, style: Style) -> None:
+    def _transmit(self, channel: _Channel, query_id: bytes, question: bytes, options: QueryOptions) -> None:
         try:
-            channel.socket.send(query_id + style.header + question + style.edns)
+            channel.socket.send(query_id + options.header + question + options.edns)
         except BlockingIOError:
             pass  # as if lost on the way: it is sent again
         except OSError as error:
@@ -166,33 +165,33 @@ class DnsClient:
                 self._receive(query, message)
                 if len(message) > 1232 or not channel.queries:
                     break
-        self._tidy(channel)
+        self._close_if_idle(channel)
 
     def _receive(self, query: Query, message: bytes) -> None:
-        query.server.heard()
+        query.server.note_reply()
         if wire.is_truncated(message):
             stream = asyncio.create_task(self._ask_over_tcp(query))
             self._streams[stream] = query
             stream.add_done_callback(self._end_stream)
-        elif message[3] & 15 in (wire.FORMERR, wire.NOTIMP) and query.style.edns:
-            query.style, query.age = wire.without_edns(query.style), 0
+        elif message[3] & 15 in (rcode.FORMERR, rcode.NOTIMP) and query.options.edns:
+            query.options, query.age = query.options.without_edns(), 0
             self._send(query)
         else:
-            self._finish(query, _parse(query, message))
+            self._finish(query, wire.parse_reply(query.question, message, is_poll=query.is_poll))
 
-    def _finish(self, query: Query, outcome: Reply | str) -> None:
-        query.settle(outcome)
-        if turn := query.server.release(query):
-            self._send(turn)
+    def _finish(self, query: Query, outcome: Reply | Fault) -> None:
+        query.complete(outcome)
+        if following := query.server.release(query):
+            self._send(following)
 
     def _fail(self, channel: _Channel, error: OSError) -> None:
         """An ICMP error is about the server, so it ends every query on the socket."""
         for query in self._close(channel):
-            query.server.misses += 1
-            self._finish(query, _describe(error))
+            query.server.failures += 1
+            self._finish(query, _fault_of(error))
         self._hand_out_sockets()
 
-    def _tidy(self, channel: _Channel, *, keep_shared: bool = True) -> None:
+    def _close_if_idle(self, channel: _Channel, *, keep_shared: bool = True) -> None:
         if channel.queries:
             return
         is_shared = self._shared.get(channel.server) is channel
@@ -219,7 +218,7 @@ class DnsClient:
         for channel in list(self._channels):
             for query_id, query in list(channel.queries.items()):
                 self._age(channel, query_id, query)
-            self._tidy(channel, keep_shared=False)
+            self._close_if_idle(channel, keep_shared=False)
         loop = asyncio.get_running_loop()
         self._ticker = loop.call_later(self._timeout / _TICKS, self._tick) if self._channels else None
 
@@ -228,20 +227,20 @@ class DnsClient:
         server = query.server
         if query.age > _TICKS:
             del channel.queries[query_id]
-            _turn_away(server.timed_out(self._timeout))
-            self._finish(query, TIMED_OUT)
+            _reject(server.note_timeout(self._timeout))
+            self._finish(query, Fault.TIMED_OUT)
         elif query.age in (_RESEND_AT, _LAST_RESEND_AT):
             if query.age == _RESEND_AT:
-                _turn_away(server.fell_behind())
+                _reject(server.note_retransmission())
             # Some firewalls drop EDNS without a word.
             plain = query.age == _LAST_RESEND_AT and not server.is_resolver
-            style = wire.without_edns(query.style) if plain else query.style
-            self._transmit(channel, query_id, query.question, style)
-        elif turn := server.overlook(query):
-            self._send(turn)
+            options = query.options.without_edns() if plain else query.options
+            self._transmit(channel, query_id, query.question, options)
+        elif following := server.release_if_slow(query):
+            self._send(following)
 
-    async def _ask_over_tcp(self, query: Query) -> Reply | str:
-        message = next(self._ids) + query.style.header + query.question + query.style.edns
+    async def _ask_over_tcp(self, query: Query) -> Reply | Fault:
+        message = next(self._ids) + query.options.header + query.question + query.options.edns
         try:
             async with asyncio.timeout(self._timeout):
                 reply = await _exchange(query.server.endpoint, message)
@@ -250,10 +249,10 @@ class DnsClient:
         else:
             is_ours = reply[:2] == message[:2] and wire.is_reply_to(query.question, reply)
             if is_ours and not wire.is_truncated(reply):
-                return _parse(query, reply)
-        return "cut its answer short, and did not give all of it over TCP"
+                return wire.parse_reply(query.question, reply, is_poll=query.is_poll)
+        return Fault.TRUNCATED
 
-    def _end_stream(self, stream: asyncio.Task[Reply | str]) -> None:
+    def _end_stream(self, stream: asyncio.Task[Reply | Fault]) -> None:
         query = self._streams.pop(stream, None)
         if query and not stream.cancelled():
             self._finish(query, stream.result())
@@ -269,9 +268,9 @@ def socket_address(endpoint: Endpoint) -> Endpoint | tuple[str, int, int, int]:
     return address, endpoint[1], 0, index
 
 
-def _turn_away(queries: list[Query]) -> None:
+def _reject(queries: list[Query]) -> None:
     for query in queries:
-        query.settle(KNOWN_SILENT)
+        query.complete(Fault.KNOWN_SILENT)
 
 
 async def _exchange(endpoint: Endpoint, message: bytes) -> bytes:
@@ -283,17 +282,10 @@ async def _exchange(endpoint: Endpoint, message: bytes) -> bytes:
         writer.transport.abort()
 
 
-def _parse(query: Query, message: bytes) -> Reply | str:
-    try:
-        return wire.parse_reply(query.question, message, skim=query.hasty)
-    except wire.MalformedReplyError:
-        return "sent a malformed reply"
-
-
-def _describe(error: OSError) -> str:
+def _fault_of(error: OSError) -> Fault:
     if shortages.note(error):
-        return "was not asked: too many files are open here, or memory is short"
-    return "refused the connection" if error.errno == errno.ECONNREFUSED else NO_ROUTE
+        return Fault.NO_SOCKET
+    return Fault.PORT_CLOSED if error.errno == errno.ECONNREFUSED else Fault.NO_ROUTE
 
 
 def _random_ids() -> Iterator[bytes]:

@@ -14,4 +14,4 @@ class Delegation(NamedTuple):
     zone: str
     servers: tuple[NameServer, ...]
     ttl: int  # seconds for which this may be remembered
-    is_remembered: bool = False  # from an earlier check, so it may serve only a miss
+    is_remembered: bool = False  # from an earlier check, so it is too old to support a hit

@@ -1,33 +1,34 @@
 """Whether our own side of DNS works: the resolvers, their validation, outbound port 53, and the clock."""
 
 import asyncio
-import struct
 import time
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from time import monotonic
 from typing import NamedTuple
 
+from dns import rdatatype
+
 from domainproof.net import shortages
 from domainproof.net.dns import wire
-from domainproof.net.dns.authority import FORBIDDEN, NO_ADDRESS, Authority, targets_of
+from domainproof.net.dns.authority import Authority, server_addresses
 from domainproof.net.dns.client import DnsClient
 from domainproof.net.dns.delegation import Delegation
+from domainproof.net.dns.faults import Fault
 from domainproof.net.dns.names import random_child
 from domainproof.net.dns.recursion import Recursion, resolver_fault
 from domainproof.net.dns.servers import Server
-from domainproof.net.dns.wire import Record
+from domainproof.net.dns.wire import Record, Reply
 from domainproof.net.errors import NetworkError
 
 _FRESH_SECONDS = 3
 _ROOTS_TRIED = 4
-_VALIDITY = struct.Struct("!8xII")  # of a signature: its end and its start
 
 
 class ResolverReport(NamedTuple):
     address: str
     port: int
-    fault: str | None  # what it did in place of answering, such as "timed out"
+    fault: Fault | None
     validates_dnssec: bool
 
 
@@ -61,37 +62,43 @@ class Health:
     async def clock_is_wrong(self) -> bool:
         """Whether our clock rejects the root zone's signature, which the resolver has found valid."""
         try:
-            reply = await self._recursion.query("", wire.SOA, wire.RECURSIVE_SIGNED)
+            reply = await self._recursion.query("", rdatatype.SOA, wire.RECURSIVE_SIGNED)
         except NetworkError:
             return False
-        signatures = [one.data for one in reply.records("", wire.RRSIG) if len(one.data) > _VALIDITY.size]
-        periods = [_VALIDITY.unpack_from(signature) for signature in signatures if reply.validated]
-        return bool(periods) and not any(start <= time.time() <= end for end, start in periods)
+        signatures = [one.data for one in reply.records("", rdatatype.RRSIG) if reply.validated]
+        return bool(signatures) and not any(
+            one.inception <= time.time() <= one.expiration for one in signatures
+        )
 
     async def resolvers(self) -> list[ResolverReport]:
         return await asyncio.gather(*map(self._report, self._recursion.servers))
 
     async def port_53_is_open(self) -> bool | None:
         """Ask root servers directly. None if we could not learn an address of theirs that we may contact."""
-        try:
-            records = (await self._recursion.query("", wire.NS)).records("", wire.NS)
-        except NetworkError:
-            return None
-        if not records:
-            return None
-        targets = targets_of(await self._name_servers("", records[:_ROOTS_TRIED]))
-        asked = await asyncio.gather(*(self._authority.ask(one.address, "", wire.SOA) for one in targets))
-        outcomes = [outcome for outcome in asked if outcome not in (FORBIDDEN, NO_ADDRESS)]
-        if not outcomes:
-            return None
+        outcomes = await self._ask_root_servers(ipv6_only=False)
         # A network that diverts port 53 to its own resolver answers, but without authority.
-        return any(not isinstance(outcome, str) and outcome.authoritative for outcome in outcomes)
+        return any(isinstance(one, Reply) and one.authoritative for one in outcomes) if outcomes else None
+
+    async def reaches_ipv6(self) -> bool | None:
+        """Whether a root server answers over IPv6. None if we could not learn such an address."""
+        outcomes = await self._ask_root_servers(ipv6_only=True)
+        return any(isinstance(one, Reply) for one in outcomes) if outcomes else None
 
     async def aclose(self) -> None:
         probe, self._probe = self._probe, None
         if probe:
             probe.cancel()
             await asyncio.wait([probe])
+
+    async def _ask_root_servers(self, *, ipv6_only: bool) -> list[Reply | Fault]:
+        try:
+            records = (await self._recursion.query("", rdatatype.NS)).records("", rdatatype.NS)
+        except NetworkError:
+            return []
+        servers = server_addresses(await self._name_servers("", records[:_ROOTS_TRIED])) if records else []
+        addresses = [one.address for one in servers if ":" in one.address or not ipv6_only]
+        outcomes = await asyncio.gather(*(self._authority.ask(one, "", rdatatype.SOA) for one in addresses))
+        return [outcome for outcome in outcomes if outcome not in (Fault.FORBIDDEN, Fault.NO_ADDRESS)]
 
     async def _shared_probe(self, needs_port_53: bool) -> bool:
         try:
@@ -101,12 +108,12 @@ class Health:
 
     async def _probe_network(self, needs_port_53: bool, since: float) -> bool:
         try:
-            await self._recursion.query(_uncached_name(), wire.NS)
+            await self._recursion.query(_uncached_name(), rdatatype.NS)
         except NetworkError:
             return False
         if not await self._confirms_a_zone():
             return False
-        if not needs_port_53 or self._authority.last_heard > since:
+        if not needs_port_53 or self._authority.last_answered_at > since:
             return True
         return await self.port_53_is_open() is not False
 
@@ -114,18 +121,17 @@ class Health:
         """A filter or a captive network may deny every name, which would pass for an expired domain."""
         for zone in ("", "com"):  # some forwarders do not answer for the root
             with suppress(NetworkError):
-                if (await self._recursion.query(zone, wire.NS)).records(zone, wire.NS):
+                if (await self._recursion.query(zone, rdatatype.NS)).records(zone, rdatatype.NS):
                     return True
         return False
 
     async def _report(self, server: Server) -> ResolverReport:
-        reach = self._client.ask(server, wire.encode_question(_uncached_name(), wire.NS), wire.RECURSIVE)
-        root = await self._client.ask(server, wire.encode_question("", wire.SOA), wire.RECURSIVE_SIGNED)
-        outcome = await reach
-        fault = outcome if isinstance(outcome, str) else resolver_fault(outcome)
-        if not fault and not isinstance(root, str) and not root.fault and not root.answer:
-            fault = "denies that the root zone exists, so its other denials mean nothing"
-        return ResolverReport(*server.endpoint, fault, not isinstance(root, str) and root.validated)
+        reach = self._client.ask(server, wire.encode_question(_uncached_name(), rdatatype.NS), wire.RECURSIVE)
+        root = await self._client.ask(server, wire.encode_question("", rdatatype.SOA), wire.RECURSIVE_SIGNED)
+        fault = resolver_fault(await reach)
+        if not fault and isinstance(root, Reply) and not root.fault and not root.answer:
+            fault = Fault.DENIES_ROOT
+        return ResolverReport(*server.endpoint, fault, isinstance(root, Reply) and root.validated)
 
 
 def _uncached_name() -> str:

@@ -1,42 +1,44 @@
 """Domain names as the DNS client holds them: lowercase text without the final dot, the root being "".
 
-Any byte but a letter, a digit, `-`, `_` and `*` is written `\\DDD`, so a dot always separates labels and a
-name is safe to show.
+Unusual bytes are escaped as in a zone file. A dot inside a label is written `\\046`, so every dot separates
+labels and a name is safe to show.
 """
 
-import re
 import secrets
-import string
 from collections.abc import Iterator
 
+import dns.exception
+import dns.name
+
 MAX_NAME_BYTES = 255
-_UNUSUAL = re.compile(rb"[^a-z0-9_*-]")
-_USUAL_BYTES = f"{string.ascii_letters}{string.digits}_*-".encode()
-_ESCAPE = re.compile(rb"\\([0-9]{3})")
 _LENGTHS = {length: bytes([length]) for length in range(1, 64)}
 
 
-def decode_labels(labels: list[bytes]) -> str:
-    if not b"".join(labels).translate(None, _USUAL_BYTES):
-        return b".".join(labels).lower().decode()
-    escaped = (_UNUSUAL.sub(lambda match: b"\\%03d" % match[0][0], label.lower()) for label in labels)
-    return b".".join(escaped).decode()
+def name_text(name: dns.name.Name) -> str:
+    return name.to_text().lower().replace("\\\\", "\\092").replace("\\.", "\\046").removesuffix(".")
 
 
 def encode_name(name: str) -> bytes:
     """Raises ValueError for a name that DNS cannot carry."""
-    labels = name.encode("ascii").lower().split(b".") if name else []
-    if "\\" in name:
-        labels = [_ESCAPE.sub(lambda match: bytes([int(match[1])]), label) for label in labels]
-    wire = b""
+    text, wire = name.encode("ascii").lower(), b""
     try:
-        for label in labels:
+        if "\\" in name or not name:
+            return dns.name.from_text(text + b".").to_digestable()
+        for label in text.split(b"."):  # several times quicker than dnspython, and every poll comes here
             wire += _LENGTHS[len(label)] + label
-    except KeyError:
+    except (KeyError, dns.exception.DNSException):
         raise ValueError("a label is empty or too long") from None
     if len(wire) >= MAX_NAME_BYTES:
         raise ValueError("the name is too long")
     return wire + b"\0"
+
+
+def is_valid_name(name: str) -> bool:
+    try:
+        encode_name(name)
+    except ValueError:
+        return False
+    return True
 
 
 def parent(name: str) -> str:

@@ -6,10 +6,13 @@ from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 
+from dns import rcode, rdatatype
+
 from domainproof.net.dns import wire
-from domainproof.net.dns.client import TIMED_OUT, DnsClient
+from domainproof.net.dns.client import DnsClient
+from domainproof.net.dns.faults import Fault
 from domainproof.net.dns.servers import Endpoint, Server
-from domainproof.net.dns.wire import Reply, Style
+from domainproof.net.dns.wire import QueryOptions, Reply
 from domainproof.net.errors import NetworkError
 from domainproof.net.priority import lower_priority
 from domainproof.settings.values import split_endpoint
@@ -34,10 +37,12 @@ def system_resolvers(path: Path = _RESOLV_CONF) -> list[Endpoint]:
     return endpoints or [("127.0.0.1", 53)]
 
 
-def resolver_fault(reply: Reply) -> str | None:
+def resolver_fault(reply: Reply | Fault) -> Fault | None:
     """A server that does not recurse sends an empty reply, which must not pass for "no such record"."""
+    if isinstance(reply, Fault):
+        return reply
     resolved = reply.recursive or reply.authoritative or reply.answer
-    return reply.fault or (None if resolved else "does not resolve names for us")
+    return reply.fault or (None if resolved else Fault.NO_RECURSION)
 
 
 def overlong_name(name: str) -> NetworkError:
@@ -58,32 +63,32 @@ class Recursion:
         endpoints = [split_endpoint(text, 53) for text in self._configured] or system_resolvers()
         return [Server(endpoint, is_resolver=True) for endpoint in endpoints]
 
-    def start(self, name: str, rdtype: int, style: Style = wire.RECURSIVE) -> "Lookup":
+    def start(self, name: str, rdtype: int, options: QueryOptions = wire.RECURSIVE) -> "Lookup":
         """Send the query now, so that several can be under way without a task each."""
         try:
             question = wire.encode_question(name, rdtype)
         except ValueError:
             raise NetworkError("host_unresolved", f"{printable(name)} is not a valid DNS name.") from None
         servers = self.servers
-        if servers[0].misses:
-            servers = sorted(servers, key=lambda server: server.misses)
-        return Lookup(self._client, servers, name, question, style)
+        if servers[0].failures:
+            servers = sorted(servers, key=lambda server: server.failures)
+        return Lookup(self._client, servers, name, question, options)
 
-    async def query(self, name: str, rdtype: int, style: Style = wire.RECURSIVE) -> Reply:
+    async def query(self, name: str, rdtype: int, options: QueryOptions = wire.RECURSIVE) -> Reply:
         """Return an answer or a denial. Raises NetworkError."""
-        return await self.start(name, rdtype, style).reply()
+        return await self.start(name, rdtype, options).reply()
 
-    async def query_own(self, name: str, rdtype: int) -> Reply:
+    async def query_or_alias(self, name: str, rdtype: int) -> Reply:
         """Like `query`, but an alias is reported even if what it points to is broken."""
         lookup = self.start(name, rdtype)
         try:
             return await lookup.reply()
         except NetworkError:
             with suppress(NetworkError):
-                if lookup.was_heard:
-                    reply = await self.query(name, wire.CNAME)
+                if lookup.got_reply:
+                    reply = await self.query(name, rdatatype.CNAME)
                 else:  # one more try, not the whole wait again
-                    reply = await self.start(name, wire.CNAME).first_reply()
+                    reply = await self.start(name, rdatatype.CNAME).first_reply()
                 if reply.alias(name) is not None:
                     return reply
             raise
@@ -92,55 +97,55 @@ class Recursion:
 class Lookup:
     """One question, put to each resolver in turn."""
 
-    __slots__ = ("_client", "_first", "_name", "_question", "_servers", "_style", "was_heard")
+    __slots__ = ("_client", "_first", "_name", "_options", "_question", "_servers", "got_reply")
 
     def __init__(
-        self, client: DnsClient, servers: list[Server], name: str, question: bytes, style: Style
+        self, client: DnsClient, servers: list[Server], name: str, question: bytes, options: QueryOptions
     ) -> None:
         self._client = client
         self._servers = servers
         self._name = name
         self._question = question
-        self._style = style
-        self._first = self._ask(servers[0], style)
-        self.was_heard = False
+        self._options = options
+        self._first = self._ask(servers[0], options)
+        self.got_reply = False
 
     async def first_reply(self) -> Reply:
         """The first resolver's reply, with no second try. Raises NetworkError."""
         outcome = await self._first
-        if isinstance(outcome, str) or resolver_fault(outcome):
+        if isinstance(outcome, Fault) or resolver_fault(outcome):
             raise self._failure(self._servers[0], outcome)
         return outcome
 
     async def reply(self) -> Reply:
         """Raises NetworkError."""
         outcome = await self._first
-        if not isinstance(outcome, str) and not resolver_fault(outcome):
+        if isinstance(outcome, Reply) and not resolver_fault(outcome):
             return outcome
-        if outcome == TIMED_OUT:
+        if outcome is Fault.TIMED_OUT:
             lower_priority()
-        failures: list[tuple[Server, Reply | str]] = []
+        failures: list[tuple[Server, Reply | Fault]] = []
         for server in self._servers:
             if failures:
-                outcome = await self._ask(server, self._style)
-            if outcome == TIMED_OUT and len(self._servers) == 1:
-                outcome = await self._ask(server, self._style)  # it may have been waiting on a slow zone
-            if not isinstance(outcome, str):
-                self.was_heard = True
-                if outcome.rcode == wire.SERVFAIL:
+                outcome = await self._ask(server, self._options)
+            if outcome is Fault.TIMED_OUT and len(self._servers) == 1:
+                outcome = await self._ask(server, self._options)  # it may have been waiting on a slow zone
+            if isinstance(outcome, Reply):
+                self.got_reply = True
+                if outcome.rcode == rcode.SERVFAIL:
                     outcome = await self._rule_out_dnssec(server, outcome)
                 if not resolver_fault(outcome):
                     return outcome
             failures.append((server, outcome))
-        raise self._failure(*min(failures, key=lambda failure: isinstance(failure[1], str)))
+        raise self._failure(*min(failures, key=lambda failure: isinstance(failure[1], Fault)))
 
     async def _rule_out_dnssec(self, server: Server, failure: Reply) -> Reply:
         """Raises for a bogus zone at once: the next resolver might not validate, and so hide it."""
         unchecked = await self._ask(server, wire.RECURSIVE_UNCHECKED)
-        if isinstance(unchecked, str) or resolver_fault(unchecked):
+        if resolver_fault(unchecked):
             return failure
-        again = await self._ask(server, self._style)
-        if not isinstance(again, str) and not resolver_fault(again):
+        again = await self._ask(server, self._options)
+        if isinstance(again, Reply) and not resolver_fault(again):
             return again
         raise NetworkError(
             "dnssec_bogus",
@@ -149,19 +154,19 @@ class Lookup:
             "record with the one that the DNS provider shows, or turn DNSSEC off.",
         )
 
-    def _ask(self, server: Server, style: Style) -> asyncio.Future[Reply | str]:
-        return self._client.ask(server, self._question, style)
+    def _ask(self, server: Server, options: QueryOptions) -> asyncio.Future[Reply | Fault]:
+        return self._client.ask(server, self._question, options)
 
-    def _failure(self, server: Server, outcome: Reply | str) -> NetworkError:
+    def _failure(self, server: Server, outcome: Reply | Fault) -> NetworkError:
         name, address = self._name or "the root zone", server.endpoint[0]
-        fault = outcome if isinstance(outcome, str) else resolver_fault(outcome)
-        if fault == wire.OVERLONG:
+        fault = resolver_fault(outcome)
+        if fault is Fault.YXDOMAIN:
             return overlong_name(name)
         advice = "Check that the name servers set at the domain's registrar are those of its DNS provider."
-        if not isinstance(outcome, str) and outcome.rcode == wire.SERVFAIL:
+        if fault is Fault.SERVFAIL:
             message = f"The name servers of {name} gave our resolver no usable answer. {advice}"
             return ResolverGaveUpError("nameservers_unreachable", message)
-        if outcome == TIMED_OUT:
+        if outcome is Fault.TIMED_OUT:
             message = (
                 f"Our resolver at {address} timed out looking up {name}: either it is down or the "
                 f"domain's name servers are. {advice}"

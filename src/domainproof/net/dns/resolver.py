@@ -1,13 +1,13 @@
 """Everything that the rest of the program asks of DNS."""
 
 import asyncio
-import socket
 from collections.abc import Iterable
 from contextlib import suppress
 from contextvars import Context
 from time import monotonic
 
-from domainproof.net.dns import wire
+from dns import rcode, rdatatype
+
 from domainproof.net.dns.authority import Authority
 from domainproof.net.dns.client import DnsClient
 from domainproof.net.dns.delegation import Delegation, NameServer
@@ -29,7 +29,7 @@ _MAX_HOST_ADDRESSES = 32  # of each family
 _MAX_TTL = 3600
 _INCOMPLETE_TTL = 60
 _SHARED_LOOKUP_SECONDS = 1
-_FAMILIES = {wire.A: socket.AF_INET, wire.AAAA: socket.AF_INET6}
+_ADDRESS_TYPES = (rdatatype.A, rdatatype.AAAA)
 
 
 class Resolver:
@@ -54,13 +54,13 @@ class Resolver:
             chain = []
             with suppress(NetworkError):
                 chain = await self._follow_aliases(host)
-            _require_an_end(host, chain)
+            _reject_loop(host, chain)
             raise
         if addresses:
             return addresses
         await self._require_registered(host, reply)
         chain = _chain(host, reply)
-        _require_an_end(host, chain)
+        _reject_loop(host, chain)
         subject = f"{host} is an alias (CNAME) of {chain[-1]}, which" if chain else host
         raise NetworkError(
             "host_unresolved",
@@ -71,10 +71,10 @@ class Resolver:
         """The closest zone that encloses the name, which need not exist. Raises NetworkError."""
         name = host
         while True:
-            reply = await self.recursion.query_own(name, wire.NS)
+            reply = await self.recursion.query_or_alias(name, rdatatype.NS)
             if reply.alias(name) is not None:
                 name = parent(name)  # the rest of the reply is about the alias's target
-            elif records := reply.records(name, wire.NS):
+            elif records := reply.records(name, rdatatype.NS):
                 return await self.name_servers(name, records)
             else:
                 await self._require_registered(name, reply)
@@ -85,7 +85,7 @@ class Resolver:
 
     async def name_servers(self, zone: str, records: list[Record], glue: Iterable[Record] = ()) -> Delegation:
         """Find the addresses behind a zone's NS records. Glue counts only for names inside that zone."""
-        glue = [record for record in glue if record.type in _FAMILIES and is_within(record.name, zone)]
+        glue = [record for record in glue if record.type in _ADDRESS_TYPES and is_within(record.name, zone)]
         names = sorted({record.target for record in records})[:MAX_SERVERS]
         lookups = {name: self._server_lookup(name) for name in set(names) - {record.name for record in glue}}
         if unfinished := [lookup for lookup in lookups.values() if not lookup.done()]:
@@ -101,10 +101,10 @@ class Resolver:
         """Whether a silent zone has other servers now. One try: a resolver is slow over one that has not."""
         lower_priority()
         try:
-            reply = await self.recursion.start(known.zone, wire.NS).first_reply()
+            reply = await self.recursion.start(known.zone, rdatatype.NS).first_reply()
         except NetworkError:
             return False
-        records = reply.records(known.zone, wire.NS)
+        records = reply.records(known.zone, rdatatype.NS)
         return not records or (await self.name_servers(known.zone, records)).servers != known.servers
 
     async def cnames(self, host: str) -> list[str]:
@@ -128,7 +128,7 @@ class Resolver:
         chain = [host]
         while len(chain) <= MAX_CNAMES + 1 and chain[-1] not in chain[:-1]:
             try:
-                target = (await self.recursion.query(chain[-1], wire.CNAME)).alias(chain[-1])
+                target = (await self.recursion.query(chain[-1], rdatatype.CNAME)).alias(chain[-1])
             except NetworkError:
                 if len(chain) == 1:
                     raise
@@ -139,8 +139,8 @@ class Resolver:
         return chain[1:]
 
     async def _find_addresses(self, host: str) -> tuple[list[str], Reply]:
-        """One family's failure is overlooked only if the other has addresses."""
-        ipv4, ipv6 = self.recursion.start(host, wire.A), self.recursion.start(host, wire.AAAA)
+        """One family's failure is ignored only if the other has addresses."""
+        ipv4, ipv6 = self.recursion.start(host, rdatatype.A), self.recursion.start(host, rdatatype.AAAA)
         try:
             reply = await ipv4.reply()
         except NetworkError:
@@ -165,7 +165,7 @@ class Resolver:
             }
             self._server_lookups_expire = now + _SHARED_LOOKUP_SECONDS
         if name not in self._server_lookups:
-            # In a context of its own, since not all who share it may be bulk work.
+            # A new context gives it urgent priority, since an urgent check may come to share it.
             self._server_lookups[name] = asyncio.create_task(self._look_up_server(name), context=Context())
         return self._server_lookups[name]
 
@@ -180,14 +180,14 @@ class Resolver:
         return NameServer(name, tuple(usable_first[:_MAX_SERVER_ADDRESSES]))
 
     async def _require_registered(self, name: str, reply: Reply) -> None:
-        if reply.rcode != wire.NXDOMAIN or reply.answer:
+        if reply.rcode != rcode.NXDOMAIN or reply.answer:
             return
         domain = registrable_domain(name)
         if is_within(reply.denying_zone or "", domain):
             return
         if domain != name:
-            reply = await self.recursion.query(domain, wire.NS)
-        if reply.rcode == wire.NXDOMAIN and not reply.answer:
+            reply = await self.recursion.query(domain, rdatatype.NS)
+        if reply.rcode == rcode.NXDOMAIN and not reply.answer:
             raise _not_registered(name)
 
 
@@ -199,7 +199,7 @@ def _not_registered(host: str) -> NetworkError:
     )
 
 
-def _require_an_end(host: str, chain: list[str]) -> None:
+def _reject_loop(host: str, chain: list[str]) -> None:
     if len({host, *chain}) <= len(chain):
         fault = f"in a circle, through {chain[0]}"
     elif len(chain) > MAX_CNAMES:
@@ -229,5 +229,5 @@ def _answered_addresses(host: str, reply: Reply) -> list[str]:
 
 
 def _addresses(name: str, records: Iterable[Record]) -> list[str]:
-    own = [record for record in records if record.name == name and record.type in _FAMILIES]
-    return [socket.inet_ntop(_FAMILIES[record.type], record.data) for record in own[:_MAX_HOST_ADDRESSES]]
+    own = [record for record in records if record.name == name and record.type in _ADDRESS_TYPES]
+    return [record.data.address for record in own[:_MAX_HOST_ADDRESSES]]

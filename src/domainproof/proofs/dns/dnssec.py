@@ -5,7 +5,10 @@ The resolver is not asked for the value itself, since it infers absences from ca
 
 import asyncio
 
+from dns import rdatatype
+
 from domainproof.net.dns import wire
+from domainproof.net.dns.faults import Fault
 from domainproof.net.dns.names import is_below, is_within
 from domainproof.net.dns.resolver import Resolver
 from domainproof.net.errors import NetworkError
@@ -25,7 +28,7 @@ class Validator:
         """Whether every link is signed. Raises NetworkError if a signed zone's answer does not hold."""
         if not self._resolver.settings.authoritative:
             return all(answer.validated for answer in answers)
-        self._referrals = {answer.onward: answer for answer in answers if answer.kind is Kind.REFERRAL}
+        self._referrals = {answer.target: answer for answer in answers if answer.kind is Kind.REFERRAL}
         return all([await self._is_secure(answer, answer.records) for answer in answers if answer.records])
 
     async def _is_secure(self, answer: Answer, records: RecordSet) -> bool:
@@ -42,22 +45,22 @@ class Validator:
         signature = "a signature that is wrong or has expired" if records.signatures else "no signature"
         raise NetworkError(
             "dnssec_bogus",
-            f"{keys.name} uses DNSSEC, but {answer.target.server} serves the record at {records.name} with "
+            f"{keys.name} uses DNSSEC, but {answer.source.server} serves the record at {records.name} with "
             f"{signature}, so we cannot trust it. Ask the DNS provider to sign the zone again.",
         )
 
     async def _child_zone(self, answer: Answer, name: str) -> str | None:
-        reply = await self._resolver.authority.ask(answer.target.address, name, wire.SOA)
-        if isinstance(reply, str):
+        reply = await self._resolver.authority.ask(answer.source.address, name, rdatatype.SOA)
+        if isinstance(reply, Fault):
             return None
-        zone = name if reply.records(name, wire.SOA) else reply.denying_zone
+        zone = name if reply.records(name, rdatatype.SOA) else reply.denying_zone
         return zone if zone and is_below(zone, answer.zone) and is_within(name, zone) else None
 
     async def _keys_of(self, zone: str, answer: Answer) -> RecordSet | None:
         """None for a zone that is not secure."""
         if zone not in self._keys:
-            reply = await self._resolver.recursion.query(zone, wire.DNSKEY, wire.RECURSIVE_SIGNED)
-            keys = record_set(reply.answer, zone, wire.DNSKEY)
+            reply = await self._resolver.recursion.query(zone, rdatatype.DNSKEY, wire.RECURSIVE_SIGNED)
+            keys = record_set(reply.answer, zone, rdatatype.DNSKEY)
             if reply.validated and keys.data:
                 self._keys[zone] = keys
             elif reply.validated or reply.alias(zone) is not None:
@@ -78,11 +81,11 @@ class Validator:
             for denial in signatures.denials_of_ds(zone, referral.referral):
                 if await self._is_signed(denial, parent_keys):
                     return None
-            digests = record_set(referral.referral, zone, wire.DS)
+            digests = record_set(referral.referral, zone, rdatatype.DS)
             if await self._is_signed(digests, parent_keys):
                 ask = self._resolver.authority.ask
-                reply = await ask(answer.target.address, zone, wire.DNSKEY, wire.DIRECT_SIGNED)
-                keys = record_set(() if isinstance(reply, str) else reply.answer, zone, wire.DNSKEY)
+                reply = await ask(answer.source.address, zone, rdatatype.DNSKEY, wire.DIRECT_SIGNED)
+                keys = record_set(() if isinstance(reply, Fault) else reply.answer, zone, rdatatype.DNSKEY)
                 if await self._is_signed(keys, signatures.keys_named_by(digests, keys)):
                     return keys
         raise NetworkError(
@@ -93,9 +96,8 @@ class Validator:
         )
 
     async def _is_signed(self, records: RecordSet, keys: RecordSet) -> bool:
-        from domainproof.proofs.dns.signatures import (
-            is_signed,
-        )  # slow to import, and most zones are unsigned
+        # Imported late: it is slow to load, and most zones are unsigned.
+        from domainproof.proofs.dns.signatures import is_signed
 
         if (records, keys) not in self._verdicts:
             self._verdicts[records, keys] = await asyncio.to_thread(is_signed, records, keys)

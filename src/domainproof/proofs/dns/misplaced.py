@@ -3,13 +3,13 @@
 import asyncio
 from contextlib import suppress
 
-from domainproof.net.dns.authority import targets_of
+from domainproof.net.dns.authority import server_addresses
 from domainproof.net.dns.delegation import Delegation
-from domainproof.net.dns.names import encode_name, is_within, lineage, parent
+from domainproof.net.dns.names import is_valid_name, is_within, lineage, parent
 from domainproof.net.dns.resolver import Resolver
 from domainproof.net.errors import NetworkError
 from domainproof.net.suffixes import registrable_domain
-from domainproof.proofs.dns.answers import Answer, Kind, Likeness
+from domainproof.proofs.dns.answers import Answer, Kind, Match
 from domainproof.proofs.dns.search import Search
 from domainproof.proofs.proof import Proof
 
@@ -30,7 +30,7 @@ def near_misses(proof: Proof, zone: str) -> dict[str, str]:
                 (f"{label}.{above}", f"a proof covers exactly one host, and that name is for {above}"),
                 (above, f"that is the name of {above} itself"),
             ]
-    return {name: mistake for name, mistake in candidates if _fits(name)}
+    return {name: mistake for name, mistake in candidates if is_valid_name(name)}
 
 
 async def find_misplaced(
@@ -41,22 +41,14 @@ async def find_misplaced(
     async def look(name: str) -> Answer | None:
         with suppress(NetworkError):
             home = delegation if is_within(name, delegation.zone) else await resolver.delegation(name)
-            for target in targets_of(home):
-                answer = await search.ask(target, name, home.zone)
+            for source in server_addresses(home):
+                answer = await search.ask(source, name, home.zone)
                 if answer.kind is not Kind.FAULT:
                     return answer
         return None
 
     mistakes = near_misses(proof, delegation.zone)
     for answer in await asyncio.gather(*map(look, mistakes)):
-        if answer and answer.likeness in (Likeness.EXACT, Likeness.OUR_TOKEN):
+        if answer and answer.match in (Match.EXACT, Match.OUR_TOKEN):
             return answer, mistakes[answer.name]
     return None
-
-
-def _fits(name: str) -> bool:
-    try:
-        encode_name(name)
-    except ValueError:
-        return False
-    return True

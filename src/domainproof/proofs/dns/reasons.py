@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from domainproof.net.dns.resolver import MAX_CNAMES
 from domainproof.net.suffixes import has_listed_suffix
-from domainproof.proofs.dns.answers import Answer, Kind, Likeness
+from domainproof.proofs.dns.answers import Answer, Kind, Match
 from domainproof.proofs.proof import Proof
 from domainproof.text import listed
 
@@ -19,7 +19,7 @@ def nothing_of_ours(proof: Proof, zone: str, answer: Answer) -> str:
     if answer.kind is Kind.WILDCARD_ALIAS:
         return (
             f"{_place(proof, answer)} has no record of its own. A wildcard sends every name there to "
-            f"{answer.onward}, which proves nothing about this one. {_add_at(proof, zone, answer)}"
+            f"{answer.target}, which proves nothing about this one. {_add_at(proof, zone, answer)}"
         )
     if proof.token in answer.name:
         return (
@@ -41,7 +41,7 @@ def nothing_of_ours(proof: Proof, zone: str, answer: Answer) -> str:
 
 def mismatch(proof: Proof, answer: Answer) -> str:
     seen = f'{_place(proof, answer)} has the TXT record "{answer.values[0]}"'
-    if answer.likeness is Likeness.OUR_TOKEN:
+    if answer.match is Match.OUR_TOKEN:
         return (
             f'{seen}. The token is right, but the whole value must match. Change it to "{proof.txt_value}".'
         )
@@ -82,7 +82,7 @@ def dangling(proof: Proof, target: str) -> str:
 
 
 def unreachable(zone: str, answers: list[Answer]) -> str:
-    faults = {answer.target.server: answer.status for answer in reversed(answers)}
+    faults = {answer.source.server: answer.status for answer in reversed(answers)}
     seen = "; ".join(f"{server} {faults[server]}" for server in sorted(faults)[:_NAMED])
     return (
         f"No name server of {zone} gave an answer: {seen}. Check that the name servers set for {zone} are "
@@ -98,7 +98,7 @@ def forbidden(zone: str, answers: list[Answer]) -> str:
     )
 
 
-def too_tangled(proof: Proof) -> str:
+def too_many_steps(proof: Proof) -> str:
     return (
         f"{proof.txt_host} leads through more aliases, delegations or records than we follow. Put the "
         "TXT record directly at that name."
@@ -149,6 +149,6 @@ def _place(proof: Proof, answer: Answer) -> str:
 
 
 def _servers(answers: Iterable[Answer]) -> str:
-    addresses = {answer.target.server: answer.target.address for answer in reversed(list(answers))}
+    addresses = {answer.source.server: answer.source.address for answer in reversed(list(answers))}
     names = [f"{server} ({address})" if address else server for server, address in sorted(addresses.items())]
     return listed(names)

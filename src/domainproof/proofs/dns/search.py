@@ -5,11 +5,16 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from dataclasses import dataclass, field
 
+from dns import rcode, rdatatype
+
 from domainproof.net.dns import wire
-from domainproof.net.dns.authority import FORBIDDEN, Target, targets_of
+from domainproof.net.dns.authority import ServerAddress, server_addresses
 from domainproof.net.dns.delegation import Delegation, NameServer
+from domainproof.net.dns.faults import Fault
 from domainproof.net.dns.names import is_within, parent, random_child
+from domainproof.net.dns.recursion import overlong_name
 from domainproof.net.dns.resolver import MAX_CNAMES, Resolver
+from domainproof.net.dns.wire import Reply
 from domainproof.net.errors import NetworkError
 from domainproof.proofs.dns import reasons
 from domainproof.proofs.dns.answers import Answer, Kind, read_authority, read_records
@@ -17,15 +22,15 @@ from domainproof.proofs.proof import Proof
 from domainproof.proofs.results import Code, ServerAnswer
 
 _MAX_ROUNDS = 40  # a round puts one question to one zone's servers
-_MAX_WEIGHT = 2**20  # bytes of records, after which no further round starts
+_MAX_BYTES = 2**20  # of replies, after which no further round starts
 _MAX_ROWS = 100
 _MAX_TIMEOUTS = 15  # the time for a whole search, in units of network.dns_timeout
-_RESOLVER = Target("our resolver", "")
+_RESOLVER = ServerAddress("our resolver", "")
 
 
 @dataclass(slots=True)
-class Findings:
-    """Servers may disagree, so the search can end in several places."""
+class Trace:
+    """Every answer on the way to the record. Servers may disagree, so it can end in several places."""
 
     steps: list[Answer] = field(default_factory=list)  # aliases and referrals
     ends: list[Answer] = field(default_factory=list)
@@ -37,56 +42,56 @@ class Search:
     """One check's questions. It asks each zone that it meets at every address, each from a fresh port."""
 
     def __init__(self, resolver: Resolver, proof: Proof) -> None:
-        self.findings = Findings()
+        self.trace = Trace()
         self._resolver = resolver
         self._proof = proof
-        self._rounds = self._weight = 0
-        self._faults: dict[tuple[str, str], str] = {}  # by zone and address: nobody is waited for twice
+        self._rounds = self._bytes = 0
+        self._faults: dict[tuple[str, str], Fault] = {}  # by zone and address: to time out only once
 
     async def follow(self, name: str, delegation: Delegation, trail: tuple[str, ...] = ()) -> None:
         """`trail` holds the aliases that led to `name`."""
         answers = await self._ask_all(name, delegation)
-        self.findings.rows += evidence_rows(answers)
-        del self.findings.rows[_MAX_ROWS:]
+        self.trace.rows += evidence_rows(answers)
+        del self.trace.rows[_MAX_ROWS:]
         heard = [answer for answer in answers if answer.kind is not Kind.FAULT]
         if not heard:
             raise unreachable(delegation.zone, answers)
-        ways: dict[tuple[Kind, str], Answer] = {}
+        branches: dict[tuple[Kind, str], Answer] = {}
         for answer in heard:
             if answer.kind in (Kind.ALIAS, Kind.REFERRAL):
-                self.findings.steps.append(answer)
-                ways.setdefault((answer.kind, answer.onward), answer)
+                self.trace.steps.append(answer)
+                branches.setdefault((answer.kind, answer.target), answer)
             else:
-                self.findings.ends.append(answer)
-        for answer in ways.values():
+                self.trace.ends.append(answer)
+        for answer in branches.values():
             try:
-                await self._go_on(answer, delegation, trail)
+                await self._follow_step(answer, delegation, trail)
             except NetworkError as error:
-                self.findings.failures.append((Code(error.kind), str(error)))
+                self.trace.failures.append((Code(error.kind), str(error)))
 
     async def _ask_all(self, name: str, delegation: Delegation) -> list[Answer]:
         self._rounds += 1
-        if self._rounds > _MAX_ROUNDS or self._weight > _MAX_WEIGHT:
-            raise NetworkError("too_large", reasons.too_tangled(self._proof))
-        targets = targets_of(delegation) if self._resolver.settings.authoritative else [_RESOLVER]
-        return await asyncio.gather(*(self._examine(target, name, delegation.zone) for target in targets))
+        if self._rounds > _MAX_ROUNDS or self._bytes > _MAX_BYTES:
+            raise NetworkError("too_large", reasons.too_many_steps(self._proof))
+        sources = server_addresses(delegation) if self._resolver.settings.authoritative else [_RESOLVER]
+        return await asyncio.gather(*(self._examine(source, name, delegation.zone) for source in sources))
 
-    async def ask(self, target: Target, name: str, zone: str) -> Answer:
+    async def ask(self, source: ServerAddress, name: str, zone: str) -> Answer:
         if not self._resolver.settings.authoritative:
             return await self._ask_resolver(name, zone)
-        if fault := self._faults.get((zone, target.address)):
-            return Answer(target, name, zone, Kind.FAULT, fault)
+        if fault := self._faults.get((zone, source.address)):
+            return Answer.failed(source, name, zone, fault)
         ask = self._resolver.authority.ask
-        outcome = await ask(target.address, name, wire.TXT, wire.DIRECT_SIGNED)
-        if isinstance(outcome, str):
-            self._faults[zone, target.address] = outcome
-        elif outcome.rcode == wire.SERVFAIL or (outcome.fault and outcome.answer):
+        outcome = await ask(source.address, name, rdatatype.TXT, wire.DIRECT_SIGNED)
+        if isinstance(outcome, Fault):
+            self._faults[zone, source.address] = outcome
+        elif outcome.rcode == rcode.SERVFAIL or (outcome.fault and outcome.answer):
             # Servers fail on an alias that they cannot follow to its end, yet show it when asked for it.
-            alias = await ask(target.address, name, wire.CNAME, wire.DIRECT_SIGNED)
-            if not isinstance(alias, str) and alias.alias(name):
+            alias = await ask(source.address, name, rdatatype.CNAME, wire.DIRECT_SIGNED)
+            if isinstance(alias, Reply) and alias.alias(name):
                 outcome = alias
-        self._weight += 0 if isinstance(outcome, str) else outcome.weight
-        return read_authority(target, name, zone, outcome, self._proof)
+        self._bytes += 0 if isinstance(outcome, Fault) else outcome.size
+        return read_authority(source, name, zone, outcome, self._proof)
 
     def responsive(self, delegation: Delegation) -> Delegation:
         """The same zone without the addresses that have failed this search."""
@@ -97,44 +102,46 @@ class Search:
         return delegation._replace(servers=tuple(servers))
 
     async def _ask_resolver(self, name: str, zone: str) -> Answer:
-        reply = await self._resolver.recursion.query_own(name, wire.TXT)
+        reply = await self._resolver.recursion.query_or_alias(name, rdatatype.TXT)
         answer = read_records(_RESOLVER, name, zone, reply, self._proof)
         answer.validated = reply.validated
         return answer
 
-    async def _examine(self, target: Target, name: str, zone: str) -> Answer:
-        answer = await self.ask(target, name, zone)
+    async def _examine(self, source: ServerAddress, name: str, zone: str) -> Answer:
+        answer = await self.ask(source, name, zone)
         if answer.kind is Kind.ALIAS and name != zone:
-            return weigh_alias(answer, await self.ask(target, sibling_of(name), zone))
+            return rule_out_wildcard(answer, await self.ask(source, sibling_of(name), zone))
         return answer
 
-    async def _go_on(self, answer: Answer, delegation: Delegation, trail: tuple[str, ...]) -> None:
+    async def _follow_step(self, answer: Answer, delegation: Delegation, trail: tuple[str, ...]) -> None:
         if answer.kind is Kind.REFERRAL:
-            servers = [one for one in answer.referral if one.type == wire.NS and one.name == answer.onward]
-            child = await self._resolver.name_servers(answer.onward, servers, answer.referral)
+            servers = [
+                one for one in answer.referral if one.type == rdatatype.NS and one.name == answer.target
+            ]
+            child = await self._resolver.name_servers(answer.target, servers, answer.referral)
             await self.follow(answer.name, child, trail)
             return
         trail = (*trail, answer.name)
-        if answer.onward in trail or len(trail) > MAX_CNAMES:
-            self.findings.failures.append((Code.CNAME_LOOP, reasons.loop([*trail, answer.onward])))
+        if answer.target in trail or len(trail) > MAX_CNAMES:
+            self.trace.failures.append((Code.CNAME_LOOP, reasons.loop([*trail, answer.target])))
             return
         try:
-            if not is_within(answer.onward, delegation.zone):
-                delegation = await self._resolver.delegation(answer.onward)
+            if not is_within(answer.target, delegation.zone):
+                delegation = await self._resolver.delegation(answer.target)
         except NetworkError as error:
             if error.kind != "domain_not_found":
                 raise
-            self.findings.failures.append((Code.TXT_MISSING, reasons.dangling(self._proof, answer.onward)))
+            self.trace.failures.append((Code.TXT_MISSING, reasons.dangling(self._proof, answer.target)))
             return
-        await self.follow(answer.onward, delegation, trail)
+        await self.follow(answer.target, delegation, trail)
 
 
 def evidence_rows(answers: list[Answer]) -> list[ServerAnswer]:
     """One row for each name server, or more where its addresses disagree."""
-    heard = {answer.target.server for answer in answers if answer.kind is not Kind.FAULT}
+    heard = {answer.source.server for answer in answers if answer.kind is not Kind.FAULT}
     rows: dict[tuple[object, ...], ServerAnswer] = {}
     for answer in answers:
-        server = answer.target.server
+        server = answer.source.server
         if answer.kind is not Kind.FAULT:
             rows.setdefault((server, answer.status, answer.values), answer.row())
         elif server not in heard:
@@ -147,17 +154,19 @@ def sibling_of(name: str) -> str:
     return random_child(parent(name), "_" if name.startswith("_") else "")
 
 
-def weigh_alias(answer: Answer, sibling: Answer) -> Answer:
+def rule_out_wildcard(answer: Answer, sibling: Answer) -> Answer:
     """An alias counts only once we know that a wildcard does not supply it to every name."""
-    if sibling.kind is Kind.FAULT:
-        return Answer(answer.target, answer.name, answer.zone, Kind.FAULT, sibling.status)
-    if sibling.kind is Kind.ALIAS and sibling.onward == answer.onward:
-        answer.kind, answer.status = Kind.WILDCARD_ALIAS, f"wildcard alias of {answer.onward}"
+    if sibling.fault:
+        return Answer.failed(answer.source, answer.name, answer.zone, sibling.fault)
+    if sibling.kind is Kind.ALIAS and sibling.target == answer.target:
+        answer.kind, answer.status = Kind.WILDCARD_ALIAS, f"wildcard alias of {answer.target}"
     return answer
 
 
 def unreachable(zone: str, answers: list[Answer]) -> NetworkError:
-    if all(answer.status == FORBIDDEN for answer in answers):
+    if any(answer.fault is Fault.YXDOMAIN for answer in answers):
+        return overlong_name(answers[0].name)
+    if all(answer.fault is Fault.FORBIDDEN for answer in answers):
         return NetworkError("address_forbidden", reasons.forbidden(zone, answers))
     return NetworkError("nameservers_unreachable", reasons.unreachable(zone, answers))
 

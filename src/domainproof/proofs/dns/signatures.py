@@ -1,7 +1,7 @@
 """The cryptography of DNSSEC, by dnspython, with limits on the work that a zone can ask for."""
 
 import warnings
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 from itertools import islice
@@ -9,13 +9,10 @@ from typing import Any
 
 import dns.exception
 import dns.name
-import dns.rdata
-import dns.rdataclass
 import dns.rdataset
-import dns.rdatatype
+from dns import rdatatype
 
-from domainproof.net.dns import wire
-from domainproof.net.dns.names import encode_name, parent
+from domainproof.net.dns.names import parent
 from domainproof.net.dns.wire import Record
 from domainproof.proofs.dns.answers import RecordSet, record_set
 
@@ -34,22 +31,25 @@ _FAILURES = (dns.exception.DNSException, ValueError, ArithmeticError, LookupErro
 def is_signed(records: RecordSet, keys: RecordSet) -> bool:
     """Whether one of the zone's keys has a current signature over exactly these records."""
     owner, zone = _name(records.name), _name(keys.name)
-    rdatas = _parse(records.type, records.data)
-    if not rdatas or len(rdatas) < len(records.data):
+    if not records.data:
         return False
-    rrset = (owner, dns.rdataset.from_rdata_list(0, rdatas))
-    candidates = [(dns.dnssec.key_id(key), key) for key in _parse(wire.DNSKEY, keys.data[:_MAX_KEYS])]
+    rdataset = dns.rdataset.from_rdata_list(0, records.data)
+    if len(rdataset) < len(
+        set(records.data)
+    ):  # of several CNAMEs dnspython keeps the last; we follow the first
+        return False
+    candidates = [(dns.dnssec.key_id(key), key) for key in keys.data[:_MAX_KEYS]]
     attempts = (
         (signature, key)
-        for signature in _parse(wire.RRSIG, records.signatures)
+        for signature in records.signatures
         # Only text may come from a wildcard: a wildcard's alias could be replayed for any name.
-        if signature.signer == zone and (records.type == wire.TXT or signature.labels == len(owner) - 1)
+        if signature.signer == zone and (records.type == rdatatype.TXT or signature.labels == len(owner) - 1)
         for tag, key in candidates
         if tag == signature.key_tag
     )
     for signature, key in islice(attempts, _MAX_ATTEMPTS):
         with suppress(*_FAILURES):
-            dns.dnssec.validate_rrsig(rrset, signature, {zone: dns.rdataset.from_rdata(0, key)})
+            dns.dnssec.validate_rrsig((owner, rdataset), signature, {zone: dns.rdataset.from_rdata(0, key)})
             return True
     return False
 
@@ -57,25 +57,25 @@ def is_signed(records: RecordSet, keys: RecordSet) -> bool:
 def keys_named_by(digests: RecordSet, keys: RecordSet) -> RecordSet:
     """The keys that the parent's DS records vouch for."""
     named = []
-    for key in _parse(wire.DNSKEY, keys.data[:_MAX_KEYS]):
-        for digest in _parse(wire.DS, digests.data[:_MAX_KEYS]):
+    for key in keys.data[:_MAX_KEYS]:
+        for digest in digests.data[:_MAX_KEYS]:
             with suppress(*_FAILURES):
                 if dns.dnssec.make_ds(_name(keys.name), key, digest.digest_type, validating=True) == digest:
-                    named.append(key.to_wire())
+                    named.append(key)
     return replace(keys, data=tuple(named))
 
 
 def denials_of_ds(zone: str, referral: tuple[Record, ...]) -> Iterator[RecordSet]:
     """The NSEC or NSEC3 records which, if signed, show that `zone` is delegated without DNSSEC."""
-    for record in [one for one in referral if one.type in (wire.NSEC, wire.NSEC3)][:_MAX_DENIALS]:
-        for denial in _parse(record.type, [record.data]):
-            is_unsigned_cut = _lists(denial, wire.NS) and not _lists(denial, wire.DS)
-            if is_unsigned_cut and record.name == _denial_owner(zone, record, denial):
-                yield record_set(referral, record.name, record.type)
+    for record in [one for one in referral if one.type in (rdatatype.NSEC, rdatatype.NSEC3)][:_MAX_DENIALS]:
+        is_unsigned_cut = _lists(record.data, rdatatype.NS) and not _lists(record.data, rdatatype.DS)
+        if is_unsigned_cut and record.name == _denial_owner(zone, record):
+            yield record_set(referral, record.name, record.type)
 
 
-def _denial_owner(zone: str, record: Record, denial: Any) -> str | None:
-    if record.type == wire.NSEC:
+def _denial_owner(zone: str, record: Record) -> str | None:
+    denial = record.data
+    if record.type == rdatatype.NSEC:
         return zone
     if denial.algorithm != 1 or denial.iterations > _MAX_ITERATIONS:
         return None
@@ -89,13 +89,4 @@ def _lists(denial: Any, rdtype: int) -> bool:
 
 
 def _name(name: str) -> dns.name.Name:
-    return dns.name.from_wire(encode_name(name), 0)[0]
-
-
-def _parse(rdtype: int, items: Iterable[bytes]) -> list[Any]:
-    rdatas = []
-    for data in items:
-        with suppress(*_FAILURES):
-            kind = dns.rdatatype.RdataType(rdtype)
-            rdatas.append(dns.rdata.from_wire(dns.rdataclass.IN, kind, data, 0, len(data)))
-    return rdatas
+    return dns.name.from_text(f"{name}.")

@@ -5,17 +5,27 @@ Creating `_service-verify.app.x` makes `app.x` exist, and a wildcard covers only
 answer only from a wildcard higher up, and so only while `app.x` does not exist.
 """
 
-from domainproof.net.dns import wire
-from domainproof.net.dns.authority import targets_of
+from dns import rdatatype
+from dns.rdata import Rdata
+
+from domainproof.net.dns.authority import server_addresses
 from domainproof.net.dns.delegation import Delegation
 from domainproof.net.dns.names import lineage, parent, random_child
 from domainproof.net.dns.resolver import Resolver
 from domainproof.net.dns.wire import Reply
-from domainproof.proofs.dns.answers import Answer, Kind, authority_fault
+from domainproof.proofs.dns.answers import Answer, authority_fault
 from domainproof.proofs.dns.search import time_limit, unreachable
 from domainproof.proofs.proof import Proof
 
-_TYPES = (wire.A, wire.AAAA, wire.HTTPS, wire.MX, wire.TXT, wire.SRV, wire.CAA)
+_TYPES = (
+    rdatatype.A,
+    rdatatype.AAAA,
+    rdatatype.HTTPS,
+    rdatatype.MX,
+    rdatatype.TXT,
+    rdatatype.SRV,
+    rdatatype.CAA,
+)
 
 
 async def hidden_wildcard(
@@ -33,7 +43,7 @@ async def hidden_wildcard(
         return None
 
 
-async def _covering_wildcard(zone: "_Zone", host: str, rdtype: int, records: set[str | bytes]) -> str | None:
+async def _covering_wildcard(zone: "_Zone", host: str, rdtype: int, records: set[Rdata]) -> str | None:
     supplied = await zone.records(random_child(f"*.{host}"), rdtype)
     if not supplied:
         return None
@@ -50,24 +60,24 @@ class _Zone:
     def __init__(self, resolver: Resolver, delegation: Delegation) -> None:
         self.name = delegation.zone
         self._resolver = resolver
-        self._targets = targets_of(delegation)
+        self._sources = server_addresses(delegation)
         self._faults: list[Answer] = []
 
-    async def records(self, name: str, rdtype: int) -> set[str | bytes]:
+    async def records(self, name: str, rdtype: int) -> set[Rdata]:
         reply = await self._ask(name, rdtype)
-        if any(record.type == wire.DNAME for record in reply.answer[:1]):
+        if any(record.type == rdatatype.DNAME for record in reply.answer[:1]):
             return set()  # renamed as a whole, not by a wildcard
-        own = [*reply.records(name, wire.CNAME), *reply.records(name, rdtype)]
-        return {record.target or record.data for record in own}
+        own = [*reply.records(name, rdatatype.CNAME), *reply.records(name, rdtype)]
+        return {record.data for record in own}
 
     async def _ask(self, name: str, rdtype: int) -> Reply:
         if not self._resolver.settings.authoritative:
-            return await self._resolver.recursion.query_own(name, rdtype)
-        while self._targets:
-            target = self._targets[0]
-            outcome = await self._resolver.authority.ask(target.address, name, rdtype)
-            fault = outcome if isinstance(outcome, str) else authority_fault(outcome, self.name)
-            if not fault and not isinstance(outcome, str):
+            return await self._resolver.recursion.query_or_alias(name, rdtype)
+        while self._sources:
+            outcome = await self._resolver.authority.ask(self._sources[0].address, name, rdtype)
+            if isinstance(outcome, Reply):
+                outcome = authority_fault(outcome, self.name) or outcome
+            if isinstance(outcome, Reply):
                 return outcome
-            self._faults.append(Answer(self._targets.pop(0), name, self.name, Kind.FAULT, fault or ""))
+            self._faults.append(Answer.failed(self._sources.pop(0), name, self.name, outcome))
         raise unreachable(self.name, self._faults)
