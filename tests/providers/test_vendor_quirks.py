@@ -5,6 +5,8 @@ from dataclasses import replace
 
 import httpx
 import pytest
+from cryptography.hazmat.primitives import serialization
+from cryptography.hazmat.primitives.asymmetric import ec
 
 from domainproof_providers import errors, exchange
 from domainproof_providers.adapter import Access
@@ -215,6 +217,25 @@ async def test_a_key_pasted_into_a_basic_toml_string_still_works(connect, accoun
     key = "\ufeff" + json.dumps(account.key_file).replace("\\n", "\n")
 
     assert (await connect(service_account_key=key).find_zone(ZONE)).name == ZONE
+
+
+@against("google")
+@pytest.mark.parametrize("kind", ["elliptic", "public", "encrypted"])
+async def test_a_google_key_that_cannot_sign_is_named(connect, account, kind):
+    rsa = serialization.load_pem_private_key(account.key_file["private_key"].encode(), None)
+    pem, pkcs8 = serialization.Encoding.PEM, serialization.PrivateFormat.PKCS8
+    text = {
+        "elliptic": ec.generate_private_key(ec.SECP256R1()).private_bytes(
+            pem, pkcs8, serialization.NoEncryption()
+        ),
+        "public": rsa.public_key().public_bytes(pem, serialization.PublicFormat.SubjectPublicKeyInfo),
+        "encrypted": rsa.private_bytes(pem, pkcs8, serialization.BestAvailableEncryption(b"pass")),
+    }[kind].decode()
+
+    with pytest.raises((errors.CredentialsRejectedError, errors.InvalidCredentialsError), match="key"):
+        await connect(
+            service_account_key=json.dumps(account.key_file | {"private_key": text})
+        ).label_account()
 
 
 @against("google")

@@ -1,7 +1,6 @@
 """Google Cloud DNS, through its v1 API."""
 
 import asyncio
-import base64
 import json
 import time
 from collections.abc import Mapping
@@ -106,17 +105,10 @@ class GoogleCloudDns(RecordSetAdapter):
 
 def _assertion(key: Mapping[str, str]) -> str:
     from cryptography.exceptions import UnsupportedAlgorithm
-    from cryptography.hazmat.primitives import hashes, serialization
-    from cryptography.hazmat.primitives.asymmetric import padding, rsa
+    from joserfc import jwt
+    from joserfc.errors import JoseError
+    from joserfc.jwk import RSAKey
 
-    try:
-        signer = serialization.load_pem_private_key(key["private_key"].encode(), password=None)
-    except (ValueError, TypeError, UnsupportedAlgorithm):
-        signer = None
-    if not isinstance(signer, rsa.RSAPrivateKey):
-        raise CredentialsRejectedError(
-            "The private_key in the Google key file is damaged. Download a new key."
-        )
     now = int(time.time())
     claims = {
         "iss": key["client_email"],
@@ -125,14 +117,12 @@ def _assertion(key: Mapping[str, str]) -> str:
         "iat": now,
         "exp": now + _ASSERTION_SECONDS,
     }
-    signed = ".".join(
-        _base64url(json.dumps(part).encode()) for part in ({"alg": "RS256", "typ": "JWT"}, claims)
-    )
-    return f"{signed}.{_base64url(signer.sign(signed.encode(), padding.PKCS1v15(), hashes.SHA256()))}"
-
-
-def _base64url(content: bytes) -> str:
-    return base64.urlsafe_b64encode(content).decode().rstrip("=")
+    try:
+        return jwt.encode({"alg": "RS256"}, claims, RSAKey.import_key(key["private_key"]))
+    except (JoseError, ValueError, TypeError, UnsupportedAlgorithm):
+        raise CredentialsRejectedError(
+            "The private_key in the Google key file is damaged. Download a new key."
+        ) from None
 
 
 def _key_file(text: str) -> str:
@@ -152,7 +142,7 @@ def _key_file(text: str) -> str:
     return json.dumps(key)
 
 
-def _one_way_in(values: Mapping[str, str]) -> dict[str, str]:
+def _check_key_or_token(values: Mapping[str, str]) -> dict[str, str]:
     if ("service_account_key" in values) == ("token" in values):
         return {"service_account_key": "give either service_account_key or token"}
     if "token" in values and "project" not in values:
@@ -187,7 +177,7 @@ PROVIDER = Provider(
             parse=matching(r"[a-z0-9][a-z0-9.:-]{0,99}", "a project id such as my-project-123, not its name"),
         ),
     ),
-    cross_check=_one_way_in,
+    cross_check=_check_key_or_token,
     credential_help=(
         "Create a service account and a JSON key for it. Give it the role DNS Administrator, or a custom "
         "role with dns.managedZones.list, dns.changes.create and dns.resourceRecordSets.list, .create, "
