@@ -1,14 +1,14 @@
-"""The seam: what an adapter is given, and what it promises."""
+"""What an adapter is given, and what it promises."""
 
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
+from typing import Protocol
 
 import httpx
 
-from domainproof_providers.descriptor import Provider
 from domainproof_providers.detection import describe, detect
 from domainproof_providers.errors import NotPermittedError, RefusedError, ZoneNotFoundError, quotable
 from domainproof_providers.fields import Credentials
@@ -18,6 +18,19 @@ TTL_SECONDS = 300  # the highest minimum among the vendors
 MAX_PARENTS_TRIED = 5
 MAX_LABEL_CHARACTERS = 120
 _PLAIN_VALUE = re.compile(r'(?:(?!["\\])[ -~]){1,255}')
+
+
+class ProviderInfo(Protocol):
+    """What an adapter needs of its `Provider`, which is defined in terms of adapters."""
+
+    @property
+    def id(self) -> str: ...
+
+    @property
+    def name(self) -> str: ...
+
+    @property
+    def api_url(self) -> str | None: ...
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -56,7 +69,7 @@ class Adapter(ABC):
 
     lists_vanity_nameservers = False  # whether a zone's `nameservers` include the owner's names for them
 
-    def __init__(self, provider: Provider, access: Access) -> None:
+    def __init__(self, provider: ProviderInfo, access: Access) -> None:
         self.provider = provider
         self.access = access
         self.options = access.credentials.options
@@ -87,12 +100,12 @@ class Adapter(ABC):
         Returns False if the value was there already, perhaps from an attempt that seemed to fail.
         An accepted write is not yet a served one.
         """
-        with self._in(zone):
+        with self._reporting_missing_zone(zone):
             return await self._add(zone, _checked_record(zone, name, value), value)
 
     async def withdraw(self, zone: Zone, name: str, value: str) -> None:
         """Remove this value and no other, even after a restart. Absence is success."""
-        with self._in(zone):
+        with self._reporting_missing_zone(zone):
             await self._remove(zone, _checked_record(zone, name, value), value)
 
     @abstractmethod
@@ -143,7 +156,7 @@ class Adapter(ABC):
         return ZoneNotFoundError(f"{account} holds no public zone {name} that these credentials can see.")
 
     @contextmanager
-    def _in(self, zone: Zone) -> Iterator[None]:
+    def _reporting_missing_zone(self, zone: Zone) -> Iterator[None]:
         try:
             yield
         except RefusedError as error:

@@ -9,8 +9,7 @@ from urllib.parse import quote
 
 import httpx
 
-from domainproof_providers.adapter import Access
-from domainproof_providers.descriptor import Provider
+from domainproof_providers.adapter import Access, ProviderInfo
 from domainproof_providers.errors import (
     CredentialsRejectedError,
     NotPermittedError,
@@ -39,7 +38,7 @@ class Page:
 class Api:
     """Subclass it to read a vendor's error bodies. Paths are given as segments, each of them escaped."""
 
-    def __init__(self, provider: Provider, access: Access, url: str | None = None) -> None:
+    def __init__(self, provider: ProviderInfo, access: Access, url: str | None = None) -> None:
         self.vendor = provider.name
         self.access = access
         self.secrets = list(access.credentials.secrets.values())  # never quoted in an error
@@ -84,7 +83,7 @@ class Api:
             return Json(None, self.vendor)
 
     async def try_credentials(self, *path: str, params: Params, are_known: bool) -> None:
-        """Raise unless they may read this. Once the vendor has named their owner, a 404 is no objection."""
+        """Raise unless the credentials may read this. If they are known to be valid, a 404 passes too."""
         await (self.find if are_known else self.get)(*path, params=params)
 
     async def call(self, method: str, *path: str, **request: Any) -> Json:

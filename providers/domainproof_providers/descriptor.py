@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Literal
 from domainproof_providers.errors import InvalidCredentialsError, RefusedError, quotable
 from domainproof_providers.fields import Credentials, Field
 
-if TYPE_CHECKING:
+if TYPE_CHECKING:  # adapters need httpx, which is slow to import
     from domainproof_providers.adapter import Access, Adapter
 
 _UNKNOWN_KEYS_SHOWN = 5

@@ -12,7 +12,7 @@ from functools import cache, lru_cache
 from pathlib import Path
 from typing import Literal, NamedTuple
 
-from domainproof_providers.registry import provider_ids
+from domainproof_providers.installed import provider_ids
 
 _CACHED_SETS = 4096
 # In the data file `*` stands for part of one label, or for whole labels at the start, and `#` for a digit.

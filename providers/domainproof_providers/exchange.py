@@ -3,9 +3,8 @@
 from abc import ABC, abstractmethod
 from time import monotonic
 
-from domainproof_providers.adapter import Access
+from domainproof_providers.adapter import Access, ProviderInfo
 from domainproof_providers.api import Api
-from domainproof_providers.descriptor import Provider
 from domainproof_providers.errors import CredentialsRejectedError, ProviderError, TemporaryError
 from domainproof_providers.replies import Json
 
@@ -34,7 +33,7 @@ class TokenEndpoint(Api):
 class ExchangingApi(Api, ABC):
     """Keeps the access token in memory only, until shortly before it expires."""
 
-    def __init__(self, provider: Provider, access: Access, token_url: str) -> None:
+    def __init__(self, provider: ProviderInfo, access: Access, token_url: str) -> None:
         super().__init__(provider, access)
         self._endpoint = TokenEndpoint(provider, access, token_url)
         self._token = ""

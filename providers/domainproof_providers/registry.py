@@ -1,51 +1,21 @@
-"""Finding providers: the modules of `vendors`, and other packages' entry points.
+"""Loads providers. Each is imported only when it is asked for, and one that fails harms no other."""
 
-A provider's module is imported only when it is asked for, and one that fails to load harms no other.
-"""
-
-import pkgutil
-from collections.abc import Callable
-from functools import cache, partial
-from typing import TYPE_CHECKING
-
-from domainproof_providers import vendors
+from domainproof_providers.descriptor import Provider
 from domainproof_providers.errors import UnknownProviderError, quotable
+from domainproof_providers.installed import ENTRY_POINT_GROUP, loaders, provider_ids
 
-if TYPE_CHECKING:
-    from domainproof_providers.descriptor import Provider
-
-ENTRY_POINT_GROUP = "domainproof.providers"
+__all__ = ["ENTRY_POINT_GROUP", "all_providers", "broken_providers", "get_provider", "provider_ids"]
 
 
-@cache
-def _loaders() -> dict[str, Callable[[], object]]:
-    from importlib.metadata import entry_points  # slow to import, and detection seldom needs it
-
-    plugins = {entry.name: entry.load for entry in entry_points(group=ENTRY_POINT_GROUP)}
-    built_in = {
-        module.name: partial(pkgutil.resolve_name, f"{vendors.__name__}.{module.name}:PROVIDER")
-        for module in pkgutil.iter_modules(vendors.__path__)
-    }
-    # Ours win, so that installing a package never diverts stored credentials.
-    return {**plugins, **built_in}
-
-
-def provider_ids() -> list[str]:
-    """The id of every installed provider, sorted. None of them is imported."""
-    return sorted(_loaders())
-
-
-def get_provider(provider_id: str) -> "Provider":
+def get_provider(provider_id: str) -> Provider:
     """Raises UnknownProviderError, which lists the choices or says why a plug-in failed to load."""
-    from domainproof_providers.descriptor import Provider
-
-    if provider_id not in _loaders():
+    if provider_id not in loaders():
         choices = ", ".join(provider_ids())
         raise UnknownProviderError(
             f'There is no DNS provider "{quotable(provider_id, limit=40)}". Use one of: {choices}.'
         )
     try:
-        provider = _loaders()[provider_id]()
+        provider = loaders()[provider_id]()
     except (Exception, SystemExit) as error:  # a plug-in's import can raise anything
         cause = quotable(f"{type(error).__name__}: {error}")
         raise UnknownProviderError(f"The provider {provider_id} failed to load: {cause}") from error
@@ -56,7 +26,7 @@ def get_provider(provider_id: str) -> "Provider":
     return provider
 
 
-def all_providers() -> list["Provider"]:
+def all_providers() -> list[Provider]:
     """Every provider that loads, sorted by id."""
     return _load_all()[0]
 
@@ -66,7 +36,7 @@ def broken_providers() -> dict[str, str]:
     return _load_all()[1]
 
 
-def _load_all() -> tuple[list["Provider"], dict[str, str]]:
+def _load_all() -> tuple[list[Provider], dict[str, str]]:
     loaded, broken = [], {}
     for provider_id in provider_ids():
         try:

@@ -1,6 +1,6 @@
 import pytest
 
-from domainproof_providers import registry
+from domainproof_providers import installed, registry
 from domainproof_providers.detection import detect
 from domainproof_providers.errors import UnknownProviderError
 
@@ -26,9 +26,9 @@ def plugins(tmp_path, monkeypatch):
     (metadata / "METADATA").write_text("Name: acme-dns\nVersion: 1.0\n")
     (metadata / "entry_points.txt").write_text(ENTRY_POINTS)
     monkeypatch.syspath_prepend(tmp_path)
-    registry._loaders.cache_clear()
+    installed.loaders.cache_clear()
     yield
-    registry._loaders.cache_clear()
+    installed.loaders.cache_clear()
 
 
 def test_another_package_adds_a_provider_that_detection_then_offers(plugins):

@@ -30,7 +30,7 @@ from domainproof_providers.recordsets import RecordSet, RecordSetAdapter
 from domainproof_providers.replies import Json, retry_after
 
 _REGION = "us-east-1"  # Route 53 is global, and its requests are signed for this region
-_CARRY_SECONDS = 2 * DEADLINE.total_seconds()  # frees a thread whose event loop has gone
+_SEND_SECONDS = 2 * DEADLINE.total_seconds()  # frees a thread whose event loop has gone
 _THROTTLED_FOR = timedelta(seconds=2)  # the limit is per second, and the reply names no wait
 _THROTTLED = {"Throttling", "ThrottlingException", "PriorRequestNotComplete"}
 _DEAD = {"InvalidClientTokenId", "SignatureDoesNotMatch", "ExpiredToken", "UnrecognizedClientException"}
@@ -41,8 +41,8 @@ _threads = ThreadPoolExecutor(8, thread_name_prefix="route53")
 _session_lock = threading.Lock()
 
 
-class _CarrierError(Exception):
-    """Takes an error of the HTTP client through the SDK, as its cause."""
+class _TransportError(Exception):
+    """Wraps an error of our HTTP client, so that the SDK passes it on untouched."""
 
 
 class AwsApi(Api):
@@ -51,33 +51,37 @@ class AwsApi(Api):
         loop = asyncio.get_running_loop()
         abandoned = threading.Event()
 
-        def carry(request: Any, **_: object) -> Any:
+        def transport(request: Any, **_: object) -> Any:
             if abandoned.is_set():  # a thread cannot be cancelled, but it must not write afterwards
-                raise _CarrierError
+                raise _TransportError
             try:
-                return asyncio.run_coroutine_threadsafe(self._carry(request), loop).result(_CARRY_SECONDS)
+                return asyncio.run_coroutine_threadsafe(self._send_for_sdk(request), loop).result(
+                    _SEND_SECONDS
+                )
             except Exception as error:
-                raise _CarrierError from error
+                raise _TransportError from error
 
         try:
-            return await loop.run_in_executor(_threads, self._operate, service, operation, arguments, carry)
-        except _CarrierError as error:
+            return await loop.run_in_executor(
+                _threads, self._operate, service, operation, arguments, transport
+            )
+        except _TransportError as error:
             raise (error.__cause__ or error) from None
         finally:
             abandoned.set()
 
     def _operate(
-        self, service: str, operation: str, arguments: dict[str, Any], carry: Callable[..., Any]
+        self, service: str, operation: str, arguments: dict[str, Any], transport: Callable[..., Any]
     ) -> Json:
         from botocore.exceptions import ClientError
 
         client = self._client(service)
-        client.meta.events.register("before-send", carry)
+        client.meta.events.register("before-send", transport)
         try:
             return Json(getattr(client, operation)(**arguments), self.vendor)
         except ClientError as error:
             raise self._refusal(Json(error.response, self.vendor)) from None
-        except _CarrierError:
+        except _TransportError:
             raise
         except Exception as error:  # the SDK's parser raises nearly anything for a garbled reply
             raise TemporaryError(
@@ -100,7 +104,7 @@ class AwsApi(Api):
                 config=config,
             )
 
-    async def _carry(self, request: Any) -> Any:
+    async def _send_for_sdk(self, request: Any) -> Any:
         from botocore.awsrequest import AWSResponse
         from botocore.compat import HTTPHeaders
         from urllib3 import HTTPResponse
@@ -127,7 +131,7 @@ class AwsApi(Api):
 
 @cache
 def _sealed_session() -> Any:
-    """A session without credentials, blind to this machine's AWS variables, profiles and files."""
+    """A session without credentials, which ignores this machine's AWS variables, profiles and files."""
     from botocore.session import Session
 
     defaults = {
@@ -164,7 +168,7 @@ class Route53(RecordSetAdapter):
                 refusal = error
         if zones or refusal is None:
             return zones
-        # Many policies lack GetHostedZone. Only a choice among namesakes cannot do without it.
+        # Many policies lack GetHostedZone. It is needed only to choose among zones of one name.
         if len(ids) > 1:
             raise refusal
         return [Zone(name, ids[0])]

@@ -49,7 +49,7 @@ class Vercel(RecordAdapter):
             "records",
             params={"limit": 100, **self.team},
             items="records",
-            following=_older,
+            following=_next_page,
         )
         return [
             Record(record["id"].text(), absolute(record["name"].text(), zone.name), record["value"].text())
@@ -65,7 +65,7 @@ class Vercel(RecordAdapter):
         await self.api.call("DELETE", "v2", "domains", zone.id, "records", record.id, params=self.team)
 
 
-def _older(page: Page) -> Params | None:
+def _next_page(page: Page) -> Params | None:
     until = page.body["pagination"]["next"]
     return {"until": until.text()} if until else None
 

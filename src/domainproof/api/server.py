@@ -1,4 +1,8 @@
-"""Runs the app on uvicorn, in the caller's event loop and without touching its signals."""
+"""Runs the app on uvicorn, in the caller's event loop and without touching its signals.
+
+uvicorn has no option to leave signals alone or to limit the wait for a request, so two of its classes are
+extended here. Their hooks are undocumented: pyproject.toml bounds the version, and tests cover each one.
+"""
 
 import asyncio
 import contextlib
@@ -45,7 +49,7 @@ async def serve_http(
 ) -> None:
     """Serve until `stop` is set. Requests then get 4 seconds, and those cut off get 2 to clean up."""
     config = uvicorn.Config(
-        _Connected(app),
+        _SocketMiddleware(app),
         http=_Protocol,
         ws="none",
         lifespan="off",
@@ -105,8 +109,8 @@ class _Protocol(H11Protocol):
             self.transport.close()
 
 
-class _Connected:
-    """What an app needs only at the end of a real connection."""
+class _SocketMiddleware:
+    """Wraps the app in what only a real socket needs: lingering after a refusal, and a quiet shutdown."""
 
     def __init__(self, app: ASGIApp) -> None:
         self._app = app
