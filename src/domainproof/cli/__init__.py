@@ -3,18 +3,28 @@
 import io
 import os
 import sys
-import traceback
-from pathlib import Path
 
-from domainproof.cli.app import app
-from domainproof.cli.options import with_default_wait
+from domainproof.cli.stop_signals import exit_on_stop_signal, is_serve
 from domainproof.errors import DomainproofError, RateLimitedError, UnavailableError, UpstreamError
-from domainproof.text import printable
 
 REFUSED, BAD_INPUT, OUR_FAULT = 1, 2, 3
 
 
 def main() -> None:
+    if is_serve(sys.argv[1:]):
+        exit_on_stop_signal()
+    _run()
+
+
+def _run() -> None:
+    # Imported late, so that `serve` has its signal handlers while these load.
+    import traceback
+    from pathlib import Path
+
+    from domainproof.cli.app import app
+    from domainproof.cli.options import with_default_wait
+    from domainproof.text import printable
+
     for name in ("stdin", "stdout", "stderr"):
         if getattr(sys, name) is None:  # closed by whoever started us
             setattr(sys, name, Path(os.devnull).open("r+"))  # noqa: SIM115

@@ -44,7 +44,7 @@ async def _serve(ctx: Context) -> None:
         from domainproof.console.app import add_console
 
         web_app = add_console(create_app(ctx))
-        async with asyncio.TaskGroup() as tasks, background_work(ctx):  # both wind down side by side
+        async with asyncio.TaskGroup() as tasks, background_work(ctx):  # both stop at the same time
             tasks.create_task(serve_http(web_app, listener, settings, stop))
             if scraped:
                 from domainproof.api.metrics import create_metrics_app
@@ -56,11 +56,11 @@ async def _serve(ctx: Context) -> None:
             systemd.notify("READY=1")
             await stop.wait()
             systemd.notify("STOPPING=1")
-            _exit_soon_regardless()
+            _set_exit_deadline()
     log.info("stopped")
 
 
-def _exit_soon_regardless() -> None:
+def _set_exit_deadline() -> None:
     """A thread that waits for a locked database cannot be interrupted. Its transaction rolls back."""
 
     def leave() -> None:
