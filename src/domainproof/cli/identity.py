@@ -1,40 +1,51 @@
 """Makes `sudo domainproof ...` act as the service's user, so that both can write one database."""
 
 import contextlib
-import encodings
 import importlib
 import os
 import pkgutil
 import pwd
+import sys
 import sysconfig
-from collections.abc import Iterator
+import warnings
+from collections.abc import Iterable, Iterator
 from pathlib import Path
+
+import pydantic
 
 import domainproof
 import domainproof_providers
+from domainproof.errors import SettingsError
 
-# Loaded by name, so no import of ours brings them in.
-_LATE_MODULES = ("alembic.command", "alembic.config", "psycopg", "sqlite3")
+# Parts of the standard library that act when imported, or are large and of use only to developers.
+_NOT_PRELOADED = {"__main__", "antigravity", "this", "readline", "rlcompleter", "tkinter", "turtle"}
+_NOT_PRELOADED |= {"distutils", "ensurepip", "idlelib", "lib2to3", "pydoc_data", "test", "turtledemo", "venv"}
 
 
-def become_owner_of(folder: Path, *, for_good: bool = True) -> None:
-    """Does nothing unless we are root and the folder is someone else's."""
+def become_owner_of(folder: Path, *, permanently: bool = True) -> None:
+    """Does nothing unless we are root and the folder is someone else's.
+
+    Raises SettingsError if the owner cannot read this installation, whose modules, migrations, templates
+    and data files are loaded as they are needed.
+    """
     if os.geteuid() != 0 or not folder.is_dir():
         return
     owner = folder.stat()
     if owner.st_uid == 0:
         return
-    if not _can_read_installation(owner.st_uid):
-        _import_everything()
-    try:
-        account = pwd.getpwuid(owner.st_uid)
-        os.initgroups(account.pw_name, owner.st_gid)
-        # Libraries look for files such as ~/.postgresql, and fail on root's home.
-        os.environ.update(HOME=account.pw_dir, USER=account.pw_name, LOGNAME=account.pw_name)
-    except KeyError:
-        os.setgroups([])
-    os.setgid(owner.st_gid)
-    if for_good:
+    name = _adopt_account(owner.st_uid, owner.st_gid)
+    # pydantic stands for all dependencies, which are installed side by side.
+    for package in (*domainproof.__path__, *domainproof_providers.__path__, *pydantic.__path__):
+        if closed := _closed_folder(owner.st_uid, package):
+            raise SettingsError(
+                f"Run as root, domainproof acts as {name}, who owns {folder}. That user cannot read the "
+                f"program's files in {package}, because {closed} is closed to them.\n"
+                "Install domainproof where every user can read it, such as /opt/domainproof, "
+                f"or give {name} access to {closed}."
+            )
+    if _closed_folder(owner.st_uid, sysconfig.get_path("stdlib")):
+        _preload_standard_library()
+    if permanently:
         os.setuid(owner.st_uid)
     else:
         os.seteuid(owner.st_uid)
@@ -42,29 +53,51 @@ def become_owner_of(folder: Path, *, for_good: bool = True) -> None:
 
 @contextlib.contextmanager
 def as_owner_of(folder: Path) -> Iterator[None]:
-    """For a command that must finish a file of root's afterwards."""
+    """For a command that must be root again afterwards, to finish writing a file of root's."""
     caller = os.geteuid()
-    become_owner_of(folder, for_good=False)
+    become_owner_of(folder, permanently=False)
     try:
         yield
     finally:
         os.seteuid(caller)
 
 
-def _can_read_installation(uid: int) -> bool:
+def _adopt_account(uid: int, gid: int) -> str:
+    """Take the user's groups and home folder, and return their name."""
+    os.setgid(gid)
+    try:
+        account = pwd.getpwuid(uid)
+    except KeyError:
+        os.setgroups([])
+        return f"user {uid}"
+    os.initgroups(account.pw_name, gid)
+    # Libraries look for files such as ~/.postgresql, and fail on root's home.
+    os.environ.update(HOME=account.pw_dir, USER=account.pw_name, LOGNAME=account.pw_name)
+    return account.pw_name
+
+
+def _closed_folder(uid: int, path: str) -> Path | None:
+    """The outermost folder that keeps the user from reading the folder `path`, if any does."""
+    folder = Path(path).resolve()
+    needed = dict.fromkeys(reversed(folder.parents), os.X_OK)
+    needed |= dict.fromkeys((folder.parent, folder), os.R_OK | os.X_OK)  # importing lists both
     os.seteuid(uid)
     try:
-        folders = (sysconfig.get_path("stdlib"), *domainproof.__path__)
-        return all(os.access(folder, os.R_OK | os.X_OK, effective_ids=True) for folder in folders)
+        return next((p for p, mode in needed.items() if not os.access(p, mode, effective_ids=True)), None)
     finally:
         os.seteuid(0)
 
 
-def _import_everything() -> None:
-    """A Python under /root is out of reach once we are someone else."""
-    packages = (domainproof, domainproof_providers, encodings)
-    found = [module.name for p in packages for module in pkgutil.walk_packages(p.__path__, f"{p.__name__}.")]
-    for name in (*found, *_LATE_MODULES):
-        if name != "domainproof.__main__":
-            with contextlib.suppress(ImportError):
-                importlib.import_module(name)
+def _preload_standard_library() -> None:
+    """pyenv and uv put Python under /root, out of the owner's reach. Any library may import from it later."""
+    sysconfig.get_config_vars()  # imports a module whose name depends on the platform
+    with warnings.catch_warnings(action="ignore"):  # about deprecated modules
+        _import_trees(sorted(sys.stdlib_module_names))
+
+
+def _import_trees(names: Iterable[str]) -> None:
+    for name in names:
+        if name.rpartition(".")[2] not in _NOT_PRELOADED:
+            with contextlib.suppress(ImportError):  # it is for another platform, or was not built
+                folders = getattr(importlib.import_module(name), "__path__", [])
+                _import_trees(module.name for module in pkgutil.iter_modules(folders, f"{name}."))
