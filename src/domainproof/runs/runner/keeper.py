@@ -1,7 +1,7 @@
 """Ends a command and all that it started.
 
-Run as a script, it is the command's keeper: a process apart from ours, which ends the command when we
-fall silent, as we do when killed or suspended. It must import only the standard library.
+Run as a script, it is the command's keeper: a process apart from ours, which ends the command when our
+heartbeat stops because we were killed or suspended. It must import only the standard library.
 """
 
 import contextlib
@@ -15,6 +15,7 @@ from typing import NamedTuple
 
 # Short: the command has lost its permission, and a stopping daemon has little time to give.
 GRACE_SECONDS = 2.0
+_PROC = Path("/proc")
 
 
 class _Process(NamedTuple):
@@ -36,18 +37,18 @@ def end_session(leader: int) -> None:
 def _send(groups: set[int], *numbers: int) -> None:
     for number in numbers:
         for group in groups:
-            with contextlib.suppress(ProcessLookupError, PermissionError):
+            with contextlib.suppress(OSError):
                 os.killpg(group, number)
 
 
 def _groups(sessions: set[int]) -> set[int]:
-    """The live process groups of these sessions. Shells and `timeout` make new ones, as only /proc tells.
+    """The live process groups of these sessions. Shells and `timeout` put their children in new groups.
 
-    Sessions that their children have begun are added to `sessions`, and so outlast the parent's death.
+    Sessions that children have started are added to `sessions`, to be found again once the parent is dead.
+    Without /proc, processes cannot be listed, and only each session's first group is known.
     """
-    if os.path.realpath("/proc/self") != f"/proc/{os.getpid()}":  # none, or that of another namespace
+    if not (live := _live_processes()):
         return set(filter(_has_members, sessions))
-    live = _live_processes()
     while True:
         ours = {pid for pid, process in live.items() if process.session in sessions}
         begun = {process.session for process in live.values() if process.parent in ours} - sessions
@@ -57,13 +58,19 @@ def _groups(sessions: set[int]) -> set[int]:
 
 
 def _live_processes() -> dict[int, _Process]:
+    """Empty if /proc is missing, unreadable, or that of another PID namespace, whose ids are not ours."""
+    try:
+        is_ours = (_PROC / "self").readlink().name == str(os.getpid())
+        folders = list(_PROC.iterdir()) if is_ours else []
+    except OSError:
+        return {}
     live = {}
-    for folder in Path("/proc").iterdir():
-        with contextlib.suppress(OSError, ValueError):
+    for folder in folders:
+        with contextlib.suppress(OSError, ValueError):  # it has just exited, or is no process
             pid = int(folder.name)
-            state, *ids = (folder / "stat").read_bytes().rpartition(b")")[2].split()[:4]
+            state, parent, group, session = (folder / "stat").read_bytes().rpartition(b")")[2].split()[:4]
             if state != b"Z":
-                live[pid] = _Process(*map(int, ids))
+                live[pid] = _Process(int(parent), int(group), int(session))
     return live
 
 
@@ -75,12 +82,12 @@ def _has_members(group: int) -> bool:
     return True
 
 
-def _keep(patience: float) -> None:
-    """Standard input brings the leader's id on a line, and then a byte now and again."""
+def _keep(silence_seconds: float) -> None:
+    """Standard input brings the leader's process id on a line, and then a byte for each heartbeat."""
     for number in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP):
         signal.signal(number, signal.SIG_IGN)
     if first := os.read(0, 64):
-        while select.select([0], [], [], patience)[0] and os.read(0, 64):
+        while select.select([0], [], [], silence_seconds)[0] and os.read(0, 64):
             pass
         end_session(int(first.split()[0]))
 

@@ -8,7 +8,7 @@ import shutil
 import signal
 import subprocess
 import sys
-from collections.abc import AsyncIterator, Callable, Sequence
+from collections.abc import AsyncIterator, Callable, Iterator, Sequence
 from functools import partial
 from typing import IO, Any
 
@@ -29,20 +29,26 @@ _PR_SET_PDEATHSIG = 1
 
 
 def check_command(command: Sequence[str]) -> None:
-    """Find out before the gate is asked, and so before anything is recorded, that it cannot start."""
+    """Raises InvalidInputError if it cannot start. Call this before the gate, which records a run."""
     if "\0" in "".join(command) or not shutil.which(command[0]):
         raise _cannot_start(command, "there is no such program, or it is not executable")
+    if not shutil.which(sys.executable):  # the keeper is a Python script
+        raise _cannot_start(
+            command,
+            f"the data folder's owner may not run {sys.executable}, which watches the command. "
+            "Install domainproof with a Python that every user can run",
+        )
 
 
 class RunnerProcess:
-    def __init__(self, process: subprocess.Popen[bytes], lifeline: IO[bytes]) -> None:
+    def __init__(self, process: subprocess.Popen[bytes], heartbeat: IO[bytes]) -> None:
         self.output = bytearray()
         self.log_tail = bytearray()
         self._process = process
-        self._lifeline = lifeline
+        self._heartbeat = heartbeat
         self._input: asyncio.WriteTransport | None = None
         self._loop = asyncio.get_running_loop()
-        os.set_blocking(lifeline.fileno(), False)
+        os.set_blocking(heartbeat.fileno(), False)
         self._pipes = [pipe for pipe in (process.stdout, process.stderr) if pipe]
         for pipe in self._pipes:
             os.set_blocking(pipe.fileno(), False)
@@ -66,16 +72,35 @@ class RunnerProcess:
     def keep_alive(self) -> bool:
         """False if the keeper is gone."""
         try:
-            self._lifeline.write(b"\n")
+            self._heartbeat.write(b"\n")
         except BrokenPipeError:
             return False
         return True
 
     async def end(self) -> None:
-        await asyncio.to_thread(keeper.end_session, self._process.pid)
-        await asyncio.to_thread(self._wait)
+        """End the command and collect the rest of its output. Faults are logged, so the output survives."""
+        with self._logging_faults():
+            try:
+                await asyncio.to_thread(keeper.end_session, self._process.pid)
+            except Exception:
+                with contextlib.suppress(ProcessLookupError):
+                    os.killpg(self._process.pid, signal.SIGKILL)
+                raise
+        with self._logging_faults():
+            await asyncio.to_thread(self._wait)
+        with self._logging_faults():
+            self._drain_and_close()
+
+    @contextlib.contextmanager
+    def _logging_faults(self) -> Iterator[None]:
+        try:
+            yield
+        except Exception:
+            log.exception("cleaning up after the command failed", pid=self._process.pid)
+
+    def _drain_and_close(self) -> None:
         for pipe in self._pipes:
-            # Not up to its end: a process that left the session may hold it open.
+            # Do not wait for end of file: a process that left the session may hold the pipe open.
             for _ in range(16):
                 self._read(pipe)
             self._loop.remove_reader(pipe)
@@ -110,20 +135,22 @@ class RunnerProcess:
 async def runner_process(command: Sequence[str], *, shows_log: bool) -> AsyncIterator[RunnerProcess]:
     """Nothing of the command outlives the block. Raises InvalidInputError if it cannot start."""
     script = [sys.executable, "-I", "-S", keeper.__file__, str(SILENCE_SECONDS)]
-    with _start(script, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as keeping:
-        assert keeping.stdin
+    with _start(script, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as keeper_process:
+        assert keeper_process.stdin
         try:
             stderr = None if shows_log else subprocess.PIPE
-            process = _start(command, stdout=subprocess.PIPE, stderr=stderr, preexec_fn=_dying_with_us())
-            runner = RunnerProcess(process, keeping.stdin)
+            process = _start(
+                command, stdout=subprocess.PIPE, stderr=stderr, preexec_fn=_parent_death_signal()
+            )
+            runner = RunnerProcess(process, keeper_process.stdin)
             try:
-                with contextlib.suppress(BrokenPipeError):  # `keep_alive` will tell
-                    keeping.stdin.write(b"%d\n" % process.pid)
+                with contextlib.suppress(BrokenPipeError):  # `keep_alive` reports a dead keeper
+                    keeper_process.stdin.write(b"%d\n" % process.pid)
                 yield runner
             finally:
                 await runner.end()
         finally:
-            keeping.kill()
+            keeper_process.kill()
 
 
 def _start(command: Sequence[str], **options: Any) -> subprocess.Popen[bytes]:
@@ -136,7 +163,7 @@ def _start(command: Sequence[str], **options: Any) -> subprocess.Popen[bytes]:
         raise _cannot_start(command, error.strerror or "the system refused") from None
 
 
-def _dying_with_us() -> Callable[[], object] | None:
+def _parent_death_signal() -> Callable[[], object] | None:
     """On Linux the kernel ends the command itself, even when its keeper is killed along with us."""
     if sys.platform != "linux":
         return None
