@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import random
 from datetime import timedelta
 from functools import partial
 from types import SimpleNamespace
@@ -11,7 +12,6 @@ import hypothesis
 import pytest
 import requests
 import schemathesis
-from hypothesis import strategies
 from schemathesis.checks import not_a_server_error
 from schemathesis.specs.openapi.checks import (
     content_type_conformance,
@@ -33,7 +33,8 @@ CHECKS = [
     response_headers_conformance,
     response_schema_conformance,
 ]
-# For a longer hunt, raise this.
+# For a longer hunt, change the seed or raise the number.
+SEED = 1
 EXAMPLES_PER_MODE = 10
 # The routes are dealt out among this many tests, which can run side by side.
 SHARES = 4
@@ -87,16 +88,18 @@ def fuzz(operation, real_path_parameters, good_body, send):
     """Most calls use real ids, to get past the 404. Many spoil only one field of a good body."""
     modes = [schemathesis.GenerationMode.POSITIVE]
     modes += [schemathesis.GenerationMode.NEGATIVE] if operation.body or operation.query else []
+    dice = random.Random(f"{SEED} {operation.label}")
 
     for mode in modes:
 
-        @hypothesis.given(operation.as_strategy(mode), strategies.randoms(use_true_random=True))
+        @hypothesis.seed(SEED)
+        @hypothesis.given(operation.as_strategy(mode))
         @hypothesis.settings(
             max_examples=EXAMPLES_PER_MODE if len(modes) > 1 else EXAMPLES_PER_MODE // 2,
             phases=[hypothesis.Phase.generate],
             suppress_health_check=list(hypothesis.HealthCheck),
         )
-        def check(case, dice):
+        def check(case):
             if dice.random() < 0.8:
                 case.path_parameters = real_path_parameters
             if good_body and case.body and isinstance(case.body, dict) and dice.random() < 0.6:
