@@ -1,4 +1,4 @@
-"""Starting is much of what a cron run costs. These settings save about a third of it."""
+"""Start-up is much of what a cron run costs. Tuning imports and garbage collection saves a third of it."""
 
 import contextlib
 import gc
@@ -6,7 +6,7 @@ import importlib
 import sys
 from collections.abc import Iterator
 
-# The default of 700 new objects would have thousands of checks in flight walked again and again.
+# At the default of 700 new objects, the collector would keep rescanning thousands of checks in flight.
 _COLLECTION_THRESHOLDS = (20_000, 10, 10)
 
 

@@ -1,1 +1,1 @@
-"""The operator's care of an installation: the doctor, backups and restores."""
+"""Maintenance of an installation: `doctor`, backups and restores."""

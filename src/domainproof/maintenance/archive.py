@@ -117,7 +117,7 @@ class ArchiveReader:
 
 
 def is_archive(file: IO[bytes]) -> bool:
-    """Judge by the start alone, and rewind."""
+    """Reads only the start of the file, and rewinds it."""
     start = b""
     file.seek(0)
     with suppress(*_UNREADABLE):

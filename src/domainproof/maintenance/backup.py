@@ -26,7 +26,7 @@ _BATCH = 200
 
 
 def back_up(settings: Settings, file: IO[bytes]) -> Summary:
-    """Holds up no writer, needs no key, and migrates nothing."""
+    """Blocks no writer, needs no key, and migrates nothing."""
     url = database_url(settings)
     if (path := sqlite_file(url)) and not os.path.isfile(path):  # noqa: PTH113 (Path.is_file raises in a closed folder)
         raise SettingsError(f"There is no database to back up at {path}, or this user cannot read it.")
@@ -78,7 +78,7 @@ def new_backup_file(path: Path, *, replace: bool = False) -> Iterator[IO[bytes]]
 
 
 def _require_room(path: Path, replace: bool) -> None:
-    """An empty file, as mktemp makes, is no loss. Nothing else but a backup is ever replaced."""
+    """Only an earlier backup or an empty file, such as mktemp makes, is ever replaced."""
     shown = printable(str(path), 300)
     if path.is_symlink() or (path.exists() and not path.is_file()):
         raise ConflictError(f"{shown} is not a plain file. Name a new file for the backup.")
@@ -95,7 +95,7 @@ def _write_table(tx: Connection, table: Table, writer: ArchiveWriter, secrets: C
     binary = [column.name for column in table.columns if isinstance(column.type, LargeBinary)]
     sealed = [c.name for c in sealed_columns() if c.table.name == table.name and c.name in names]
     writer.write(TableStart(table=table.name, columns=names, binary=binary))
-    # As text, JSON keeps its null apart from SQL's.
+    # Read JSON as text, or its null could not be told from SQL NULL.
     query = select(*(cast(c, Text) if isinstance(c.type, JSON) else c for c in table.columns))
     count = 0
     with tx.execute(query.execution_options(yield_per=_BATCH)) as result:

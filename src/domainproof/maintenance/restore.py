@@ -51,13 +51,13 @@ def restore(
     present = _present_keys(vault)
     needed = summary.secrets.keys() - present.keys()
     if (lacking := needed - given.keys()) and not without_key:
-        raise _lacks_key(vault, sum(summary.secrets[key_id] for key_id in lacking), bool(given))
+        raise _missing_key_error(vault, sum(summary.secrets[key_id] for key_id in lacking), bool(given))
 
     make_data_folder(settings)
     url, stamp = database_url(settings), f"{datetime.now(UTC):%Y%m%dT%H%M%S.%fZ}"
     path = sqlite_file(url)
     kept = _set_aside_if_damaged(path, stamp, force) if path and path.exists() else None
-    with closing(Database(url)) as db, _alone_in(db) as tx:
+    with closing(Database(url)) as db, _exclusive_transaction(db) as tx:
         replaced = stored_tables(tx)
         if any(_holds_data(tx, each) for each in replaced):
             if not force:
@@ -95,7 +95,7 @@ def _present_keys(vault: Vault) -> Keys:
         raise SettingsError(f"{error.message}\n{mend}") from None
 
 
-def _lacks_key(vault: Vault, secrets: int, was_given: bool) -> SettingsError:
+def _missing_key_error(vault: Vault, secrets: int, was_given: bool) -> SettingsError:
     where = f"neither in the file that you named nor in {vault.key_file}"
     return SettingsError(
         f"The backup holds {counted(secrets, 'secret')} under a key that is "
@@ -128,8 +128,8 @@ def _set_aside_if_damaged(path: Path, stamp: str, force: bool) -> Path | None:
 
 
 @contextmanager
-def _alone_in(db: Database) -> Iterator[Connection]:
-    """A transaction that no other process sees into. A running daemon would go on from what it remembers."""
+def _exclusive_transaction(db: Database) -> Iterator[Connection]:
+    """Lock every other process out. A running daemon would keep using state from before the restore."""
     with db.connection() as tx:
         if db.is_sqlite:
             tx.exec_driver_sql("PRAGMA locking_mode = EXCLUSIVE")
@@ -154,7 +154,7 @@ def _await_other_clients(tx: Connection) -> None:
 
 
 def _holds_data(tx: Connection, stored: Table) -> bool:
-    """What any command leaves does not count: the key's id, the default organization and its owner."""
+    """Ignores the rows that any first command makes: the key's id, the default organization, its owner."""
     rows = select(stored).limit(1)
     if stored.name == "organizations":
         rows = rows.where(stored.c.name != DEFAULT_ORGANIZATION)

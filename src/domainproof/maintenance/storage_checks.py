@@ -41,7 +41,7 @@ def check_permissions(
     if not (folder.is_dir() and os.access(folder, os.R_OK | os.W_OK | os.X_OK)):
         error = SettingsError(f"The data folder {folder} is not a folder that this user can write to.")
         return [failed(error, "Run this with sudo, or give the folder to the service's user.")]
-    found = [*_file_faults(settings, database), *_exposures(settings, settings_file)]
+    found = [*_file_faults(settings, database), *_loose_permissions(settings, settings_file)]
     return found or [ok(f"Only its owner can read the data in {folder}.")]
 
 
@@ -56,7 +56,7 @@ def _file_faults(settings: Settings, database: Path | None) -> Iterator[Diagnosi
             yield failed(SettingsError(f"{path} is open to all users."), f"chmod 600 {name}")
 
 
-def _exposures(settings: Settings, settings_file: Path | None) -> Iterator[Diagnosis]:
+def _loose_permissions(settings: Settings, settings_file: Path | None) -> Iterator[Diagnosis]:
     if settings.data_dir.stat().st_mode & (stat.S_IRWXG | stat.S_IRWXO):
         mend = f"chmod 700 {shlex.quote(str(settings.data_dir))}"
         yield warning(f"The data folder {settings.data_dir} is open to other users.", mend)

@@ -13,7 +13,7 @@ AnyRow = Row[*tuple[Any, ...]]
 
 def is_among(column: Column[Any], parameter: str) -> ColumnElement[bool]:
     """Like IN, but one statement for any number of values. Give the parameter as `keys(values)`."""
-    # Both databases have json_each for objects; they differ over arrays.
+    # An object, because json_each reads objects alike in both databases, but not arrays.
     members = func.json_each(bindparam(parameter, type_=JSON)).table_valued("key")
     return column.in_(select(members.c.key))
 
@@ -30,7 +30,7 @@ def insert_each(tx: Connection, columns: Sequence[Column[Any]], rows: Rows) -> N
         columns,
         rows,
         on_sqlite=f"INSERT INTO {table} ({names}) VALUES ({', '.join('?' * len(columns))})",
-        on_postgres=f"INSERT INTO {table} ({names}) SELECT {names} FROM {_given(table)}",
+        on_postgres=f"INSERT INTO {table} ({names}) SELECT {names} FROM {_json_rows(table)}",
     )
 
 
@@ -44,11 +44,11 @@ def update_each(tx: Connection, columns: Sequence[Column[Any]], rows: Rows) -> N
         rows,
         on_sqlite=f"UPDATE {table} SET {', '.join(f'{name} = ?' for name in changed)} WHERE {key} = ?",
         on_postgres=f"UPDATE {table} SET {', '.join(f'{name} = given.{name}' for name in changed)} "
-        f"FROM {_given(table)} WHERE {table}.{key} = given.{key}",
+        f"FROM {_json_rows(table)} WHERE {table}.{key} = given.{key}",
     )
 
 
-def _given(table: str) -> str:
+def _json_rows(table: str) -> str:
     return f"json_populate_recordset(NULL::{table}, %s) AS given"
 
 

@@ -51,7 +51,7 @@ def _open_sqlite(url: URL, path: Path) -> Engine:
         raise SettingsError(f"Cannot create the database {path}: {error.strerror}.") from None
     engine = create_engine(
         url,
-        # Without an isolation level the driver begins nothing by itself; Database does.
+        # Without an isolation level the driver starts no transactions; Database starts them.
         connect_args={"timeout": LOCK_WAIT_SECONDS, "isolation_level": None},
         pool_size=POOL_SIZE,
         pool_use_lifo=True,  # the connection that wrote last is the only one whose page cache is valid

@@ -1,4 +1,4 @@
-"""The threads that run queries, and the line of calls that wait for one."""
+"""The threads that run queries, and the queue of calls that wait for one."""
 
 import asyncio
 import time
@@ -28,7 +28,7 @@ class QueryThreads:
         asked_at = time.monotonic()
 
         def take_turn() -> T:
-            # If each call waited out a lock in its turn, the line would grow for as long as the lock is held.
+            # Fail fast: if each queued call waited for the lock in turn, the queue would keep growing.
             if self.is_failing and time.monotonic() - asked_at >= LOCK_WAIT_SECONDS:
                 raise UnavailableError(self._cause)
             try:

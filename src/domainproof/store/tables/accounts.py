@@ -15,7 +15,7 @@ def _secret_hash_column() -> Column[str]:
 
 
 def _maker_column(name: str, table: str) -> Column[str]:
-    """Refer to whoever made this row, and whose end is its end. Null for the operator."""
+    """Refer to whoever made this row, which is deleted with them. Null for the operator."""
     return Column(name, Text, ForeignKey(f"{table}.id", ondelete="CASCADE"), index=True)
 
 
