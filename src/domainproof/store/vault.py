@@ -74,7 +74,7 @@ class Vault:
     def rotate(self, tx: Connection) -> int:
         """Re-encrypt every secret under a new key and count them. A crash at any point loses nothing."""
         lock_installation(tx)
-        self.open_all(tx)  # a rotation that fails must not put to use a key of which nobody makes a copy
+        self.open_all(tx)  # fail before the key file changes: nobody would back up that new key
         self.store(_new_key() | self.keys())
         self.adopt(tx)
         return sum(self._reseal(tx, column) for column in sealed_columns())
@@ -151,7 +151,7 @@ def _binding(column: Column[Any], row_id: str) -> bytes:
 
 def _replace_durably(path: Path, content: bytes) -> None:
     """The key must be on disk before the database commits to it."""
-    path = Path(os.path.realpath(path))  # a link stays, or the file that is copied and shared would go stale
+    path = Path(os.path.realpath(path))  # replace the target of a symlink, which others may share
     descriptor, draft = tempfile.mkstemp(dir=path.parent, prefix=f".{path.name}.")
     try:
         with os.fdopen(descriptor, "wb") as file:
@@ -165,7 +165,7 @@ def _replace_durably(path: Path, content: bytes) -> None:
 
 
 def sync_folder(path: Path) -> None:
-    """Make a new name in this folder outlast a power cut."""
+    """Make a file creation or rename in this folder survive a power cut."""
     folder = os.open(path, os.O_RDONLY)
     try:
         os.fsync(folder)

@@ -38,7 +38,7 @@ class WholeSets(FakeAccount):
 
 @cache
 def _private_key():
-    return rsa.generate_private_key(65537, 2048)  # short, because each sign-in checks it anew
+    return rsa.generate_private_key(65537, 2048)
 
 
 class FakeGoogle(WholeSets):
