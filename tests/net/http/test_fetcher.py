@@ -20,8 +20,8 @@ def web(tmp_path):
 
 
 async def get(web, addresses, scheme="http", timeout=2):
-    async with fetcher_for(web, {"shop.test": addresses}, timeout).visit("shop.test") as visit:
-        return await visit.get(scheme, "/", limit=100)
+    async with fetcher_for(web, {"shop.test": addresses}, timeout).session("shop.test") as session:
+        return await session.get(scheme, "/", limit=100)
 
 
 async def test_passes_over_an_address_that_drops_packets(web):
@@ -116,6 +116,6 @@ def test_a_bad_ca_file_is_a_settings_error(tmp_path, content):
 async def test_a_lookup_that_uses_up_the_time_is_not_blamed_on_the_site(web):
     fetcher = fetcher_for(web, timeout=0.05)
     fetcher.resolver.addresses = lambda host: asyncio.Event().wait()
-    async with fetcher.visit("shop.test") as visit:
-        attempt = await visit.get("http", "/", limit=100)
+    async with fetcher.session("shop.test") as session:
+        attempt = await session.get("http", "/", limit=100)
     assert attempt.failure.kind == "nameservers_unreachable"

@@ -2,7 +2,7 @@ import asyncio
 
 import pytest
 
-from domainproof.net.http.pacing import BURST, REQUESTS_PER_SECOND, VISITS_AT_ONCE, Lane, Pacer
+from domainproof.net.http.pacing import BURST, REQUESTS_PER_SECOND, SESSIONS_AT_ONCE, Pacer, SiteQueue
 
 
 @pytest.fixture
@@ -20,8 +20,8 @@ async def advance(monkeypatch):
     return by
 
 
-def queue(lane, count, *, urgent=False):
-    return [asyncio.create_task(lane.enter(urgent=urgent)) for _ in range(count)]
+def line_up(queue, count, *, urgent=False):
+    return [asyncio.create_task(queue.enter(urgent=urgent)) for _ in range(count)]
 
 
 def admitted(tasks):
@@ -29,25 +29,25 @@ def admitted(tasks):
 
 
 async def test_bounds_the_visits_at_once_and_keeps_room_for_urgent_ones(advance):
-    lane = Lane()
-    background = queue(lane, 30)
+    queue = SiteQueue()
+    background = line_up(queue, 30)
     await advance(0)
-    urgent = queue(lane, 5, urgent=True)
+    urgent = line_up(queue, 5, urgent=True)
     await advance(0)
-    assert (admitted(background), admitted(urgent)) == (VISITS_AT_ONCE, 4)
-    lane.leave()
+    assert (admitted(background), admitted(urgent)) == (SESSIONS_AT_ONCE, 4)
+    queue.leave()
     await advance(0)
-    assert (admitted(background), admitted(urgent)) == (VISITS_AT_ONCE, 5)
+    assert (admitted(background), admitted(urgent)) == (SESSIONS_AT_ONCE, 5)
 
 
 async def test_bounds_the_rate_after_a_burst(advance):
-    lane, done = Lane(), []
+    queue, done = SiteQueue(), []
 
     async def visit(urgent):
-        await lane.enter(urgent=urgent)
-        lane.charge()
+        await queue.enter(urgent=urgent)
+        queue.charge()
         done.append(urgent)
-        lane.leave()
+        queue.leave()
 
     tasks = [asyncio.create_task(visit(False)) for _ in range(200)]
     await advance(0)
@@ -62,12 +62,12 @@ async def test_bounds_the_rate_after_a_burst(advance):
 
 
 async def test_a_cancelled_visit_gives_its_turn_away(advance):
-    lane = Lane()
-    tasks = queue(lane, VISITS_AT_ONCE + 3)
+    queue = SiteQueue()
+    tasks = line_up(queue, SESSIONS_AT_ONCE + 3)
     await advance(0)
     waiting, just_admitted, last = tasks[-3:]
     waiting.cancel()
-    lane.leave()
+    queue.leave()
     just_admitted.cancel()
     await advance(0)
     assert admitted([waiting, just_admitted]) == 0
@@ -76,13 +76,13 @@ async def test_a_cancelled_visit_gives_its_turn_away(advance):
 
 async def test_forgets_only_domains_that_are_left_alone(advance):
     pacer = Pacer()
-    busy = pacer.lane("busy.test")
+    busy = pacer.queue("busy.test")
     await busy.enter(urgent=False)
     for number in range(10_000):
-        lane = pacer.lane(f"{number}.test")
-        await lane.enter(urgent=False)
-        lane.leave()
+        queue = pacer.queue(f"{number}.test")
+        await queue.enter(urgent=False)
+        queue.leave()
         if number % 200 == 0:
             await advance(1)
     assert len(pacer) <= 1024
-    assert pacer.lane("busy.test") is busy
+    assert pacer.queue("busy.test") is busy

@@ -1,3 +1,4 @@
+import asyncio
 import gzip
 import itertools
 from datetime import timedelta
@@ -64,6 +65,17 @@ async def test_the_deadline_covers_the_whole_reply(web, make, start):
     async with make(web, timeout=0.15) as client:
         with pytest.raises(httpx.TimeoutException, match=r"within 0\.15s"):
             await client.get(web.url())
+
+
+@either
+async def test_the_deadline_starts_after_authentication(web, make):
+    class SlowAuth(httpx.Auth):
+        async def async_auth_flow(self, request):
+            await asyncio.sleep(0.6)
+            yield request
+
+    async with make(web, timeout=0.5) as client:
+        assert (await client.get(web.url(), auth=SlowAuth())).status_code == 404
 
 
 @either

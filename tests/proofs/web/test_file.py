@@ -270,9 +270,9 @@ async def test_a_fault_of_our_own_is_unknown(web):
 async def test_waiting_for_a_turn_does_not_use_up_the_timeout(web):
     web.serve(PROOF.host, {PATH: Reply(VALUE)})
     fetcher = fetcher_for(web, timeout=0.3)
-    async with fetcher.visit("a.shop.test") as visit:
+    async with fetcher.session("a.shop.test") as session:
         for _ in range(70):  # half a second's worth past the burst
-            visit._lane.charge()
+            session._queue.charge()
     started = asyncio.get_running_loop().time()
     assert (await check_file(fetcher, PROOF)).best.found
     assert asyncio.get_running_loop().time() - started > 0.3

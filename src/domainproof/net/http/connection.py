@@ -1,166 +1,103 @@
-"""One TCP connection, with or without TLS, driven straight from the event loop.
+"""An httpx transport that is one connection to one vetted address."""
 
-Most connections carry one small request, so asyncio's transports and streams would cost more than the
-request itself.
-"""
-
-import asyncio
-import errno
-import os
-import socket
 import ssl
-from collections.abc import Callable
+from collections.abc import AsyncGenerator, AsyncIterable, AsyncIterator, Callable, Iterator
+from contextlib import contextmanager
+from typing import cast
 
-from domainproof.net import shortages
+import httpcore
+import httpx
+
 from domainproof.net.errors import NetworkError
+from domainproof.net.http.faults import socket_fault
+from domainproof.net.http.replies import BadReplyError, OversizeError, ReplyStream
+from domainproof.net.http.sockets import SocketStream
+from domainproof.version import __version__
 
-_READ_SIZE = 16 * 1024  # also bounds the work done between two turns of the event loop
+USER_AGENT = f"domainproof/{__version__} (domain ownership verifier)"
 
 
-class LocalError(NetworkError):
-    """This machine lacks something, such as a free file descriptor. The host is not to blame."""
+class Connection(httpx.AsyncBaseTransport):
+    """Once open, it carries requests to `host` one after another. Every failure is a NetworkError.
 
-
-class Connection:
-    """Reaches `host` at an address that was already vetted. Every failure is a NetworkError."""
+    A request states the most that its caller will read, in the extension `body_limit`. A body that was cut
+    short is an error, never a shorter body.
+    """
 
     def __init__(self, host: str, address: str, port: int) -> None:
         self.host = host
         self.address = address
-        self.is_connected = False
+        self.peer = host if host == address else f"{host} ({address})"
+        self.is_dialled = self.is_connected = False
+        self.failure = ""  # why it gave no reply
         self._port = port
-        self._loop = asyncio.get_running_loop()
-        self._socket: socket.socket | None = None
-        self._tls: ssl.SSLObject | None = None
-        self._unwatch: Callable[[int], object] | None = None
-
-    @property
-    def peer(self) -> str:
-        return self.host if self.host == self.address else f"{self.host} ({self.address})"
+        self._socket: SocketStream | None = None
 
     async def open(self, tls: Callable[[], ssl.SSLContext] | None) -> None:
-        """`tls` is called only once the host has accepted, which spares a closed port the context."""
-        try:
-            await self._connect()
+        """`tls` is called only once the host has accepted, since making the first context is slow."""
+        self.is_dialled = True
+        with self.as_network_error():
+            self._socket = SocketStream(self.address, self._port)
+            await self._socket.connect()
+            self.is_connected = True
             if tls:
-                await self._shake_hands(tls())
-        except OSError as error:
-            raise self._failure(error) from None
+                await self._socket.start_tls(tls(), self.host)
+        self._replies = ReplyStream(self._socket)
+        self._origin = httpcore.Origin(b"https" if tls else b"http", self.host.encode(), self._port)
+        self._http = httpcore.AsyncHTTP11Connection(self._origin, self._replies)
 
-    async def send(self, data: bytes) -> None:
-        try:
-            if self._tls:
-                self._tls.write(data)
-                data = self._outgoing.read()
-            await self._send_raw(data)
-        except OSError as error:
-            raise self._failure(error) from None
+    async def handle_async_request(self, request: httpx.Request) -> httpx.Response:
+        origin = self._origin
+        url = httpcore.URL(
+            scheme=origin.scheme, host=origin.host, port=origin.port, target=request.url.raw_path
+        )
+        sent = httpcore.Request(
+            request.method,
+            url,
+            headers=request.headers.raw,
+            content=request.stream,
+            extensions=request.extensions,
+        )
+        self._replies.expect_reply(request.extensions["body_limit"])
+        with self.as_network_error():
+            reply = await self._http.handle_async_request(sent)
+        assert isinstance(reply.stream, AsyncIterable)
+        body = _Body(self, reply.stream)
+        return httpx.Response(reply.status, headers=reply.headers, stream=body, extensions=reply.extensions)
 
-    async def receive(self) -> bytes:
-        """Return some bytes, or none once the host has closed its side."""
-        try:
-            if not self._tls:
-                return await self._receive_raw()
-            while True:
-                try:
-                    return self._tls.read(_READ_SIZE)
-                except ssl.SSLWantReadError:
-                    # Many servers omit TLS's closing alert. HTTP's own framing shows what was cut short.
-                    if not (data := await self._receive_raw()):
-                        return b""
-                    self._incoming.write(data)
-        except OSError as error:
-            raise self._failure(error) from None
-
-    def close(self) -> None:
-        """Hang up at once, without waiting for the host. Safe to repeat."""
+    async def aclose(self) -> None:
+        """Safe to repeat."""
         if self._socket:
-            self._stop_watching()
-            self._socket.close()
-            self._socket = self._tls = None
+            await self._socket.aclose()
 
-    @property
-    def _open_socket(self) -> socket.socket:
-        if self._socket is None:
-            raise OSError(errno.ENOTCONN, os.strerror(errno.ENOTCONN))
-        return self._socket
-
-    async def _connect(self) -> None:
-        self._socket = sock = socket.socket(socket.AF_INET6 if ":" in self.address else socket.AF_INET)
-        sock.setblocking(False)
-        sock.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-        code = sock.connect_ex((self.address, self._port))
-        if code == errno.EINPROGRESS:
-            await self._until_ready(self._loop.add_writer, self._loop.remove_writer)
-            code = sock.getsockopt(socket.SOL_SOCKET, socket.SO_ERROR)
-        if code:
-            raise OSError(code, os.strerror(code))
-        self.is_connected = True
-
-    async def _shake_hands(self, context: ssl.SSLContext) -> None:
-        self._incoming, self._outgoing = ssl.MemoryBIO(), ssl.MemoryBIO()
+    @contextmanager
+    def as_network_error(self) -> Iterator[None]:
         try:
-            tls = context.wrap_bio(self._incoming, self._outgoing, server_hostname=self.host)
-        except ValueError:
-            raise NetworkError("tls_failed", f"No certificate can be valid for {self.peer}.") from None
-        while True:
-            try:
-                tls.do_handshake()
-            except ssl.SSLWantReadError:
-                await self._send_raw(self._outgoing.read())
-                if data := await self._receive_raw():
-                    self._incoming.write(data)
-                else:
-                    self._incoming.write_eof()
-            else:
-                self._tls = tls  # our last handshake message leaves together with the request
-                return
-
-    async def _send_raw(self, data: bytes) -> None:
-        unsent = memoryview(data)
-        while unsent:
-            try:
-                unsent = unsent[self._open_socket.send(unsent) :]
-            except BlockingIOError:
-                await self._until_ready(self._loop.add_writer, self._loop.remove_writer)
-
-    async def _receive_raw(self) -> bytes:
-        await asyncio.sleep(0)  # a host that never pauses must not keep the loop to itself
-        while True:
-            try:
-                return self._open_socket.recv(_READ_SIZE)
-            except BlockingIOError:
-                await self._until_ready(self._loop.add_reader, self._loop.remove_reader)
-
-    async def _until_ready(self, watch: Callable[..., object], unwatch: Callable[[int], object]) -> None:
-        ready = self._loop.create_future()
-        watch(self._open_socket.fileno(), _wake, ready)
-        self._unwatch = unwatch
-        try:
-            await ready
-        finally:
-            self._stop_watching()
-
-    def _stop_watching(self) -> None:
-        """Must happen before the socket closes, because its number is reused at once."""
-        if self._unwatch:
-            self._unwatch(self._open_socket.fileno())
-            self._unwatch = None
-
-    def _failure(self, error: OSError) -> NetworkError:
-        if isinstance(error, ssl.SSLCertVerificationError):
-            cause = error.verify_message.rstrip(".")
-            return NetworkError("tls_failed", f"The certificate of {self.peer} is not valid: {cause}.")
-        if isinstance(error, ssl.SSLError):
-            cause = (getattr(error, "reason", None) or "it hung up").replace("_", " ").lower()
-            return NetworkError("tls_failed", f"No secure connection to {self.peer} could be made: {cause}.")
-        cause = (error.strerror or "no reason given").lower()
-        if shortages.note(error) or error.errno == errno.EADDRNOTAVAIL:
-            return LocalError("connect_failed", f"The verifier itself could not open a connection: {cause}.")
-        verb = "broke" if self.is_connected else "failed"
-        return NetworkError("connect_failed", f"The connection to {self.peer} {verb}: {cause}.")
+            yield
+        except OSError as error:
+            raise socket_fault(error, self.peer, was_connected=self.is_connected) from None
+        except OversizeError as error:
+            raise NetworkError("too_large", f"The server at {self.peer} {error}.") from None
+        except BadReplyError as error:
+            raise NetworkError("connect_failed", f"The server at {self.peer} {error}.") from None
+        except httpcore.RemoteProtocolError:
+            raise NetworkError("connect_failed", f"The server at {self.peer} broke off its reply.") from None
 
 
-def _wake(ready: asyncio.Future[None]) -> None:
-    if not ready.done():
-        ready.set_result(None)
+class _Body(httpx.AsyncByteStream):
+    """Closing it closes the connection."""
+
+    def __init__(self, connection: Connection, chunks: AsyncIterable[bytes]) -> None:
+        self._connection = connection
+        self._chunks = cast("AsyncGenerator[bytes, None]", aiter(chunks))
+
+    def __aiter__(self) -> AsyncIterator[bytes]:
+        return self
+
+    async def __anext__(self) -> bytes:
+        with self._connection.as_network_error():
+            return await anext(self._chunks)
+
+    async def aclose(self) -> None:
+        await self._connection.aclose()
+        await self._chunks.aclose()

@@ -6,13 +6,15 @@ from collections.abc import Callable, Coroutine, Sequence
 from datetime import timedelta
 from ipaddress import ip_address
 from itertools import zip_longest
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from domainproof.net.dns.resolver import Resolver
 from domainproof.net.errors import NetworkError
 from domainproof.net.guard import AddressGuard
-from domainproof.net.http.connection import Connection
 from domainproof.text import listed, printable
+
+if TYPE_CHECKING:
+    from domainproof.net.http.connection import Connection  # loads httpx
 
 MAX_ADDRESSES = 8
 _HEAD_START = timedelta(milliseconds=250)  # RFC 8305, section 5
@@ -47,55 +49,58 @@ def literal_addresses(host: str) -> list[str]:
 
 
 async def first_to_work(
-    connections: Sequence[Connection],
-    use: Callable[[Connection], Coroutine[Any, Any, _Result]],
+    connections: Sequence["Connection"],
+    use: Callable[["Connection"], Coroutine[Any, Any, _Result]],
     patience: timedelta,
-) -> _Result:
+) -> tuple["Connection", _Result]:
     """Return the first success of `use`, which opens the connection. Only that connection stays open.
 
     The next one starts when those before it have failed, are slow to connect, or have been connected for
     `patience` without a result. The slow ones keep running, and may still win.
     """
-    if len(connections) > 1:
-        return await _race(deque(connections), use, patience)
-    try:
-        return await use(connections[0])
-    except BaseException:
-        connections[0].close()
-        raise
+
+    async def attempt(connection: "Connection") -> _Result:
+        try:
+            return await use(connection)
+        except BaseException as error:
+            if isinstance(error, NetworkError):
+                connection.failure = str(error)
+            await connection.aclose()
+            raise
+
+    if len(connections) == 1:
+        return connections[0], await attempt(connections[0])
+    return await _race(deque(connections), attempt, patience)
 
 
 async def _race(
-    untried: deque[Connection],
-    use: Callable[[Connection], Coroutine[Any, Any, _Result]],
+    untried: deque["Connection"],
+    attempt: Callable[["Connection"], Coroutine[Any, Any, _Result]],
     patience: timedelta,
-) -> _Result:
+) -> tuple["Connection", _Result]:
     loop = asyncio.get_running_loop()
     running: dict[asyncio.Task[_Result], Connection] = {}
     failures: list[tuple[bool, NetworkError]] = []
     impatient_at = 0.0
     try:
         while untried or running:
-            hopeful = loop.time() < impatient_at and any(each.is_connected for each in running.values())
-            if untried and not hopeful:
+            is_waiting = loop.time() < impatient_at and any(each.is_connected for each in running.values())
+            if untried and not is_waiting:
                 connection = untried.popleft()
-                running[loop.create_task(use(connection))] = connection
+                running[loop.create_task(attempt(connection))] = connection
                 impatient_at = loop.time() + patience.total_seconds()
             pause = _HEAD_START.total_seconds() if untried else None
             done, _ = await asyncio.wait(running, timeout=pause, return_when=asyncio.FIRST_COMPLETED)
             for task in done:
+                connection = running.pop(task)
                 try:
-                    result = task.result()
+                    return connection, task.result()
                 except NetworkError as error:
-                    failures.append((running[task].is_connected, error))
-                    running.pop(task).close()
-                else:
-                    del running[task]
-                    return result
+                    failures.append((connection.is_connected, error))
     finally:
         for task, connection in running.items():
-            if not task.cancel() and not task.cancelled():
-                task.exception()  # a loser's failure is of no interest, but asyncio would log it
-            connection.close()
+            # A cancelled task closes its own connection, once the event loop has let go of the socket.
+            if not task.cancel() and not task.cancelled() and not task.exception():
+                await connection.aclose()
     # What an address said once connected tells more than another's refusal or missing route.
     raise max(failures, key=lambda failure: failure[0])[1]

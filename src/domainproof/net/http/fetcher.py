@@ -10,15 +10,16 @@ from contextlib import aclosing, asynccontextmanager
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
+import httpx
+
 from domainproof.clock import format_duration
 from domainproof.net.dns.resolver import Resolver
 from domainproof.net.errors import FailureKind, NetworkError
 from domainproof.net.guard import AddressGuard
 from domainproof.net.http.bodies import decoded
-from domainproof.net.http.connection import Connection
+from domainproof.net.http.connection import USER_AGENT, Connection
 from domainproof.net.http.dialling import first_to_work, vetted_addresses
-from domainproof.net.http.http1 import USER_AGENT, Exchange
-from domainproof.net.http.pacing import Lane, Pacer
+from domainproof.net.http.pacing import Pacer, SiteQueue
 from domainproof.net.http.redirects import MAX_REDIRECTS, REDIRECT_STATUSES, OffsiteError, Scheme, Url, follow
 from domainproof.net.ports import STANDARD_PORTS, Ports
 from domainproof.net.priority import is_urgent
@@ -89,52 +90,52 @@ class Fetcher:
         self.guard = guard
         self.ports = ports
         self._pacer = Pacer()
-        self._visits: set[SiteSession] = set()
+        self._sessions: set[SiteSession] = set()
 
     @asynccontextmanager
-    async def visit(self, host: str) -> AsyncIterator["SiteSession"]:
-        """Wait for a turn at the host's registrable domain. Urgent visits go before all others."""
-        lane = self._pacer.lane(registrable_domain(host))
-        await lane.enter(urgent=is_urgent())
-        visit = SiteSession(self, host, lane)
-        self._visits.add(visit)
+    async def session(self, host: str) -> AsyncIterator["SiteSession"]:
+        """Wait for a turn at the host's registrable domain. Urgent sessions go before all others."""
+        queue = self._pacer.queue(registrable_domain(host))
+        await queue.enter(urgent=is_urgent())
+        session = SiteSession(self, host, queue)
+        self._sessions.add(session)
         try:
-            yield visit
+            yield session
         finally:
-            self._visits.discard(visit)
-            lane.leave()
+            self._sessions.discard(session)
+            queue.leave()
 
     async def is_reachable(self, host: str) -> bool:
         """Whether the host gives any HTTP reply, on either scheme, at an address that the guard permits."""
-        async with self.visit(host) as visit:
+        async with self.session(host) as session:
             for scheme in SCHEMES:
-                if (await visit.get(scheme, "/", limit=0, follow_redirects=False)).last.status:
+                if (await session.get(scheme, "/", limit=0, follow_redirects=False)).last.status:
                     return True
         return False
 
     async def fetch_page(self, host: str, path: str = "/", *, limit: int = PAGE_LIMIT) -> Hop | None:
         """The first reply with status 200, over HTTPS or else HTTP, cut at `limit` bytes."""
-        async with self.visit(host) as visit:
+        async with self.session(host) as session:
             for scheme in SCHEMES:
-                attempt = await visit.get(scheme, path, limit=limit)
+                attempt = await session.get(scheme, path, limit=limit)
                 if not attempt.failure and attempt.last.status == 200:
                     return attempt.last
         return None
 
     async def aclose(self) -> None:
         """End the attempts in flight as if their time were up. No connection outlives its attempt."""
-        for visit in self._visits:
-            visit.expire()
+        for session in self._sessions:
+            session.expire()
 
 
 class SiteSession:
     """Attempts on one host, one after another. They share a lookup, and keep to the server that answered."""
 
-    def __init__(self, fetcher: Fetcher, host: str, lane: Lane) -> None:
+    def __init__(self, fetcher: Fetcher, host: str, queue: SiteQueue) -> None:
         self._fetcher = fetcher
         self._host = host
-        self._lane = lane
-        self._is_prepaid = True
+        self._queue = queue
+        self._is_first_request = True  # which the queue counted on entry
         self._is_expired = False
         self._deadline: asyncio.Timeout | None = None
         self._lookups: dict[str, list[str] | NetworkError] = {}
@@ -196,31 +197,35 @@ class SiteSession:
     async def _request(self, hop: Hop, limit: int) -> None:
         url, ports = hop.url, self._fetcher.ports
         addresses = self._answered.get((url.host, url.port)) or await self._addresses(url.host)
-        if self._is_prepaid:
-            self._is_prepaid = False
+        if self._is_first_request:
+            self._is_first_request = False
         else:
-            self._lane.charge()
+            self._queue.charge()
 
-        async def ask(connection: Connection) -> tuple[Exchange, int, list[tuple[bytes, bytes]]]:
+        request = httpx.Request(
+            "GET",
+            f"{url.scheme}://{url.authority}",
+            headers=((b"Host", url.authority.encode()), *_HEADERS),
+            stream=httpx.ByteStream(b""),
+            # As `target`, the path is sent as it stands; httpx would tidy it.
+            extensions={"target": url.target.encode(), "body_limit": limit},
+        )
+
+        async def ask(connection: Connection) -> httpx.Response:
             await connection.open(self._tls_context if url.scheme == "https" else None)
-            exchange = Exchange(connection)
-            headers = ((b"Host", url.authority.encode()), *_HEADERS)
-            reply = await exchange.request("GET", url.target.encode(), headers)
-            return exchange, reply.status_code, list(reply.headers)
+            return await connection.handle_async_request(request)
 
         hop.address = addresses[0] if len(addresses) == 1 else None
         port = ports.https if url.port == 443 else ports.http
         connections = [Connection(url.host, address, port) for address in addresses]
-        patience = self._fetcher.settings.http_timeout / 4
-        exchange, hop.status, hop.headers = await first_to_work(connections, ask, patience)
-        try:
-            hop.address = exchange.connection.address
+        connection, reply = await first_to_work(connections, ask, self._fetcher.settings.http_timeout / 4)
+        async with aclosing(reply):
+            hop.address, hop.status = connection.address, reply.status_code
+            hop.headers = [(name.lower(), value) for name, value in reply.headers.raw]
             # A decoy says something only about the server that gave the proof.
             self._answered[url.host, url.port] = [hop.address]
             if limit and hop.status in _STATUSES_WORTH_READING:
-                hop.body, hop.is_cut = await _read(exchange, hop.header(b"content-encoding"), limit)
-        finally:
-            exchange.connection.close()
+                hop.body, hop.is_cut = await _read(reply, hop.header(b"content-encoding"), limit)
 
     async def _addresses(self, host: str) -> list[str]:
         if host not in self._lookups:
@@ -239,13 +244,11 @@ class SiteSession:
         return client_context(self._fetcher.settings.ca_file)
 
 
-async def _read(exchange: Exchange, content_encoding: str, limit: int) -> tuple[bytes, bool]:
+async def _read(reply: httpx.Response, content_encoding: str, limit: int) -> tuple[bytes, bool]:
     """Return up to `limit` decoded bytes, and whether there were more."""
     body = bytearray()
-    async with (
-        aclosing(exchange.body(limit)) as chunks,
-        aclosing(decoded(chunks, content_encoding, limit)) as pieces,
-    ):
+    assert isinstance(reply.stream, httpx.AsyncByteStream)
+    async with aclosing(decoded(reply.stream, content_encoding, limit)) as pieces:
         async for piece in pieces:
             body += piece
             if len(body) > limit:

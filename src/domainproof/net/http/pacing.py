@@ -1,26 +1,26 @@
-"""Good manners: anyone can register a host that is not theirs, so no domain gets more than a trickle."""
+"""Limits the rate and concurrency of fetches per domain: anyone can register another's host."""
 
 import asyncio
 from collections import deque
 
-VISITS_AT_ONCE = 8
-EXTRA_URGENT_VISITS = 4  # so that a person never waits for a background visit to time out
+SESSIONS_AT_ONCE = 8
+EXTRA_URGENT_SESSIONS = 4  # so that a person never waits for a background session to time out
 REQUESTS_PER_SECOND = 20
 BURST = 60
 _SWEEP_FROM = 1024
 
 
-class Lane:
+class SiteQueue:
     """The queue for one registrable domain.
 
-    A visit waits once, before its first request. Its further requests are charged as they happen and
-    delay the visits behind it, so waiting never eats into a timeout.
+    A session waits once, before its first request. Its further requests are charged as they happen and
+    delay the sessions behind it, so waiting never counts towards a timeout.
     """
 
-    __slots__ = ("_background", "_paid_until", "_timer", "_urgent", "_visitors")
+    __slots__ = ("_background", "_paid_until", "_sessions", "_timer", "_urgent")
 
     def __init__(self) -> None:
-        self._visitors = 0
+        self._sessions = 0
         self._paid_until = 0.0  # when the requests so far would have ended at the steady rate
         self._urgent: deque[asyncio.Future[None]] = deque()
         self._background: deque[asyncio.Future[None]] = deque()
@@ -43,25 +43,25 @@ class Lane:
         self._paid_until = max(self._paid_until, asyncio.get_running_loop().time()) + 1 / REQUESTS_PER_SECOND
 
     def leave(self) -> None:
-        self._visitors -= 1
+        self._sessions -= 1
         self._admit()
 
     def is_forgettable(self, now: float) -> bool:
-        return not (self._visitors or self._urgent or self._background) and self._paid_until <= now
+        return not (self._sessions or self._urgent or self._background) and self._paid_until <= now
 
     def _admit(self) -> None:
         while queue := self._urgent or self._background:
             if queue[0].cancelled():
                 queue.popleft()
                 continue
-            if self._visitors >= VISITS_AT_ONCE + (EXTRA_URGENT_VISITS if self._urgent else 0):
+            if self._sessions >= SESSIONS_AT_ONCE + (EXTRA_URGENT_SESSIONS if self._urgent else 0):
                 return
             loop = asyncio.get_running_loop()
             opens_at = self._paid_until - (BURST - 1) / REQUESTS_PER_SECOND
             if opens_at > loop.time():
                 self._timer = self._timer or loop.call_at(opens_at, self._reopen)
                 return
-            self._visitors += 1
+            self._sessions += 1
             self.charge()
             queue.popleft().set_result(None)
 
@@ -71,21 +71,23 @@ class Lane:
 
 
 class Pacer:
-    """Keeps a lane for each domain that was visited in the last few seconds, and forgets the others."""
+    """Keeps a queue for each domain that was fetched from in the last few seconds, and forgets the others."""
 
     def __init__(self) -> None:
-        self._lanes: dict[str, Lane] = {}
+        self._queues: dict[str, SiteQueue] = {}
         self._sweep_at = _SWEEP_FROM
 
     def __len__(self) -> int:
-        return len(self._lanes)
+        return len(self._queues)
 
-    def lane(self, domain: str) -> Lane:
-        """Enter the lane without awaiting anything else first, or it may be forgotten."""
-        if len(self._lanes) >= self._sweep_at:
+    def queue(self, domain: str) -> SiteQueue:
+        """Enter the queue without awaiting anything else first, or it may be forgotten."""
+        if len(self._queues) >= self._sweep_at:
             now = asyncio.get_running_loop().time()
-            self._lanes = {name: lane for name, lane in self._lanes.items() if not lane.is_forgettable(now)}
-            self._sweep_at = max(_SWEEP_FROM, 2 * len(self._lanes))
-        if domain not in self._lanes:
-            self._lanes[domain] = Lane()
-        return self._lanes[domain]
+            self._queues = {
+                name: queue for name, queue in self._queues.items() if not queue.is_forgettable(now)
+            }
+            self._sweep_at = max(_SWEEP_FROM, 2 * len(self._queues))
+        if domain not in self._queues:
+            self._queues[domain] = SiteQueue()
+        return self._queues[domain]

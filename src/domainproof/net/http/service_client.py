@@ -6,22 +6,21 @@ and a body is decoded in small steps up to `MAX_REPLY_BYTES`. Every failure is a
 
 import asyncio
 from collections.abc import AsyncIterator, Iterator
-from contextlib import aclosing, contextmanager
+from contextlib import contextmanager
 from datetime import timedelta
 from functools import partial
 from http.cookiejar import CookieJar, DefaultCookiePolicy
 from typing import Any
 
-import h11
+import httpcore
 import httpx
 
 from domainproof.net.dns.resolver import Resolver
 from domainproof.net.errors import NetworkError
 from domainproof.net.guard import AddressGuard
 from domainproof.net.http.bodies import decoded
-from domainproof.net.http.connection import Connection
+from domainproof.net.http.connection import USER_AGENT, Connection
 from domainproof.net.http.dialling import first_to_work, vetted_addresses
-from domainproof.net.http.http1 import USER_AGENT, Exchange
 from domainproof.net.tls import client_context
 from domainproof.settings.model import NetworkSettings
 
@@ -63,32 +62,31 @@ class _BoundedClient(httpx.AsyncClient):
             headers={"User-Agent": USER_AGENT, "Accept-Encoding": "gzip"},
             cookies=CookieJar(DefaultCookiePolicy(allowed_domains=[])),
             timeout=None,  # httpx's own timeouts start again with every byte
+            event_hooks={"request": [self._start_timer], "response": [self._bound_body]},
             **options,
         )
-        self._deadline = deadline
+        self._seconds = deadline.total_seconds()
 
-    def _transport_for_url(self, url: httpx.URL) -> httpx.AsyncBaseTransport:
-        # Passing a wrapped transport to the constructor would switch off httpx's proxy handling.
-        return _BoundedTransport(super()._transport_for_url(url), self._deadline)
+    async def send(self, request: httpx.Request, **options: Any) -> httpx.Response:
+        # Done here and not in a transport, because passing one switches off httpx's proxy handling.
+        with _as_transport_error(httpx.ReadError, self._late(request)):
+            async with asyncio.timeout(None) as request.extensions["timer"]:
+                return await super().send(request, **options)
 
+    async def _start_timer(self, request: httpx.Request) -> None:
+        """Runs after authentication, so that renewing a token does not use up this request's time."""
+        request.extensions["timer"].reschedule(asyncio.get_running_loop().time() + self._seconds)
 
-class _BoundedTransport(httpx.AsyncBaseTransport):
-    def __init__(self, inner: httpx.AsyncBaseTransport, timeout: timedelta) -> None:
-        self._inner = inner
-        self._timeout = timeout
-
-    async def handle_async_request(self, request: httpx.Request) -> httpx.Response:
-        deadline = asyncio.get_running_loop().time() + self._timeout.total_seconds()
-        late = f"{request.url.host} did not finish its reply within {self._timeout.total_seconds():g}s."
-        with _as_transport_error(httpx.ReadError, late):
-            async with asyncio.timeout_at(deadline):
-                reply = await self._inner.handle_async_request(request)
-        headers = reply.headers.copy()
-        if content_encoding := headers.pop("Content-Encoding", ""):
-            headers.pop("Content-Length", None)
+    async def _bound_body(self, reply: httpx.Response) -> None:
+        """Takes decoding over from httpx, which sets it no limit."""
+        if content_encoding := reply.headers.pop("Content-Encoding", ""):
+            reply.headers.pop("Content-Length", None)
         assert isinstance(reply.stream, httpx.AsyncByteStream)
-        stream = _BoundedStream(reply.stream, content_encoding, deadline, late)
-        return httpx.Response(reply.status_code, headers=headers, stream=stream, extensions=reply.extensions)
+        deadline = reply.request.extensions["timer"].when()
+        reply.stream = _BoundedStream(reply.stream, content_encoding, deadline, self._late(reply.request))
+
+    def _late(self, request: httpx.Request) -> str:
+        return f"{request.url.host} did not finish its reply within {self._seconds:g}s."
 
 
 class _BoundedStream(httpx.AsyncByteStream):
@@ -127,21 +125,15 @@ class _GuardedTransport(httpx.AsyncBaseTransport):
         self._patience = patience
 
     async def handle_async_request(self, request: httpx.Request) -> httpx.Response:
-        body = await request.aread()
         with _as_transport_error(httpx.ConnectError):
-            exchange = Exchange(await self._connect(request.url))
+            connection = await self._connect(request.url)
         request.headers["Connection"] = "close"
+        request.extensions["body_limit"] = MAX_REPLY_BYTES
         try:
-            reply = await exchange.request(request.method, request.url.raw_path, request.headers.raw, body)
+            return await connection.handle_async_request(request)
         except BaseException:
-            exchange.connection.close()
+            await connection.aclose()
             raise
-        return httpx.Response(
-            reply.status_code,
-            headers=reply.headers.raw_items(),
-            stream=_ExchangeStream(exchange),
-            extensions={"http_version": b"HTTP/" + reply.http_version, "reason_phrase": reply.reason},
-        )
 
     async def _connect(self, url: httpx.URL) -> Connection:
         is_secure = url.scheme == "https"
@@ -152,27 +144,10 @@ class _GuardedTransport(httpx.AsyncBaseTransport):
             raise httpx.ConnectError(f"{port} is not a port number.")
         host = url.raw_host.decode().removesuffix(".")
         addresses = await vetted_addresses(self._resolver, self._guard, host)
-
-        async def opened(connection: Connection) -> Connection:
-            await connection.open(self._tls_context if is_secure else None)
-            return connection
-
-        return await first_to_work(
-            [Connection(host, each, port) for each in addresses], opened, self._patience
-        )
-
-
-class _ExchangeStream(httpx.AsyncByteStream):
-    def __init__(self, exchange: Exchange) -> None:
-        self._exchange = exchange
-
-    async def __aiter__(self) -> AsyncIterator[bytes]:
-        async with aclosing(self._exchange.body(MAX_REPLY_BYTES)) as chunks:
-            async for chunk in chunks:
-                yield chunk
-
-    async def aclose(self) -> None:
-        self._exchange.connection.close()
+        tls = self._tls_context if is_secure else None
+        connections = [Connection(host, address, port) for address in addresses]
+        connection, _ = await first_to_work(connections, lambda each: each.open(tls), self._patience)
+        return connection
 
 
 @contextmanager
@@ -181,7 +156,7 @@ def _as_transport_error(usual: type[httpx.TransportError], late: str = "Timed ou
         yield
     except TimeoutError:
         raise httpx.ReadTimeout(late) from None
-    except (h11.LocalProtocolError, httpx.LocalProtocolError):  # these quote the header, often a secret
+    except (httpcore.LocalProtocolError, httpx.LocalProtocolError):  # these quote the header, often a secret
         raise httpx.LocalProtocolError("A request header holds a forbidden character.") from None
     except NetworkError as error:
         if error.kind == "address_forbidden":

@@ -1,4 +1,4 @@
-"""Recognizes the pages that bot protection serves in place of a site. They hide a proof; they remove none."""
+"""Recognizes the pages that bot protection serves in place of a site. Behind one, a proof may still exist."""
 
 from domainproof.net.http.fetcher import Hop
 

@@ -7,7 +7,7 @@ from domainproof.proofs.proof import Proof, new_token
 from domainproof.proofs.results import CheckResult, Code, Method, Outcome, Scheme
 from domainproof.proofs.web.bot_walls import is_challenge
 from domainproof.proofs.web.schemes import (
-    Finding,
+    JudgedFetch,
     Miss,
     SchemeResults,
     answered,
@@ -26,14 +26,14 @@ _ANY_TAG = re.compile(r"<[a-z!?]", re.I)
 async def check_file(fetcher: Fetcher, proof: Proof) -> SchemeResults:
     """Look for the file over HTTPS, then HTTP. Never raises."""
 
-    async def look(visit: SiteSession, scheme: Scheme) -> Finding:
-        attempt = await visit.get(scheme, proof.file_path, limit=FILE_LIMIT)
+    async def look(session: SiteSession, scheme: Scheme) -> JudgedFetch:
+        attempt = await session.get(scheme, proof.file_path, limit=FILE_LIMIT)
         if miss := judge_file(attempt, proof):
-            return Finding(miss, [attempt])
+            return JudgedFetch(miss, [attempt])
         # The token is in the URL, so a site that echoes its URLs would prove anyone's claim.
         decoy = proof._replace(token=new_token())
-        control = await visit.get(scheme, decoy.file_path, limit=FILE_LIMIT)
-        return Finding(_judge_decoy(control, decoy, attempt), [attempt, control])
+        control = await session.get(scheme, decoy.file_path, limit=FILE_LIMIT)
+        return JudgedFetch(_judge_decoy(control, decoy, attempt), [attempt, control])
 
     return await check_schemes(fetcher, proof.host, Method.FILE, look)
 

@@ -2,6 +2,7 @@
 
 html5lib builds the tree only up to the end of the head, because it is quadratic on what a body may hold.
 It also predates `template`, so those are skimmed and kept from it, as is the rest of the page.
+It has no public way to stop early, so this uses private names, and pyproject.toml bounds its version.
 """
 
 import time
@@ -12,7 +13,7 @@ from datetime import timedelta
 from typing import Any
 
 from bs4 import BeautifulSoup
-from bs4.builder._html5lib import HTML5TreeBuilder
+from bs4.builder import HTML5TreeBuilder  # type: ignore[attr-defined]  # exported at run time
 from html5lib import HTMLParser
 from html5lib._tokenizer import HTMLTokenizer
 from html5lib.constants import _ReparseException
@@ -61,7 +62,7 @@ def _read_tags(soup: BeautifulSoup, parser: "_HeadParser", page: Page, name: str
     if soup.head:
         contents = (_content(tag.attrs, name) for tag in soup.head.find_all("meta", recursive=False))
         tags.in_head = [content for content in contents if content is not None]
-    # The body can only sharpen the diagnosis, so it is read only if its bytes promise that.
+    # A tag in the body only changes the advice, so the body is read only if its bytes may hold one.
     clue = wanted if tags.in_head else name
     if tags.head_is_whole and wanted not in tags.in_head and clue.encode() in page.markup.lower():
         with suppress(TooIntricateError):  # the proof is absent either way
@@ -77,7 +78,7 @@ def _content(attributes: dict[str, Any], name: str) -> str | None:
     return str(attributes.get("content", "")).strip(_SPACE)
 
 
-class _HeadBuilder(HTML5TreeBuilder):
+class _HeadBuilder(HTML5TreeBuilder):  # type: ignore[misc]
     """Beautiful Soup's own builder can neither turn scripting on nor stop early."""
 
     def __init__(self, page: Page, name: str, wanted: str) -> None:

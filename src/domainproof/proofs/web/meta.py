@@ -12,7 +12,7 @@ from domainproof.proofs.results import Code, Method, Scheme
 from domainproof.proofs.web.bot_walls import is_challenge
 from domainproof.proofs.web.pages import Page, as_page
 from domainproof.proofs.web.schemes import (
-    Finding,
+    JudgedFetch,
     Miss,
     SchemeResults,
     challenged,
@@ -25,8 +25,8 @@ from domainproof.text import quoted
 if TYPE_CHECKING:
     from domainproof.proofs.web.head import Tags
 
-# Their own threads, so that slow pages never hold up database calls, and a queue of polled pages holds up
-# nobody who waits. More threads would only fight over the GIL.
+# Parsing has its own threads, so that slow pages never delay database calls. Urgent checks have a second
+# pool, so that they never queue behind polls. More threads would only compete for the GIL.
 _PARSERS = ThreadPoolExecutor(max_workers=2, thread_name_prefix="page-parser")
 _URGENT_PARSERS = ThreadPoolExecutor(max_workers=2, thread_name_prefix="urgent-page-parser")
 # A character reference that may stand for a letter, digit or hyphen of a tag's name.
@@ -38,12 +38,12 @@ _ESCAPED_LETTER = re.compile(
 async def check_meta(fetcher: Fetcher, proof: Proof) -> SchemeResults:
     """Look for the tag over HTTPS, then HTTP. Never raises."""
 
-    async def look(visit: SiteSession, scheme: Scheme) -> Finding:
-        attempt = await visit.get(scheme, "/", limit=PAGE_LIMIT)
+    async def look(session: SiteSession, scheme: Scheme) -> JudgedFetch:
+        attempt = await session.get(scheme, "/", limit=PAGE_LIMIT)
         miss = judge_fetch(attempt) or await _judge_content(attempt, proof)
         if miss and miss.code is Code.META_MISSING and is_challenge(attempt.last):
             miss = challenged(attempt)
-        return Finding(miss, [attempt])
+        return JudgedFetch(miss, [attempt])
 
     return await check_schemes(fetcher, proof.host, Method.META, look)
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 from http import HTTPStatus
 from typing import NamedTuple
 
-from domainproof.net.http.connection import LocalError
+from domainproof.net.http.faults import NOT_THE_SITE, HttpError
 from domainproof.net.http.fetcher import SCHEMES, Attempt, Failure, Fetcher, Hop, SiteSession
 from domainproof.net.http.redirects import REDIRECT_STATUSES, www_twin
 from domainproof.proofs.results import CheckResult, Code, Evidence, HttpExchange, Method, Scheme
@@ -16,7 +16,6 @@ from domainproof.text import listed, printable
 _log = logging.getLogger(__name__)
 
 _LET_US_IN = 'Let requests whose User-Agent starts with "domainproof" through, or use the DNS record instead.'
-_NOT_THE_SITE = "Nothing needs to change on the site."
 _ADVICE = {
     "address_forbidden": "Point the name at a public address, or use the DNS record instead.",
     "connect_failed": "Check that the site opens in a browser from outside your own network.",
@@ -34,7 +33,7 @@ class Miss(NamedTuple):
     reason: str
 
 
-class Finding(NamedTuple):
+class JudgedFetch(NamedTuple):
     """What one scheme gave: the proof, unless there is a miss."""
 
     miss: Miss | None
@@ -66,13 +65,13 @@ async def check_schemes(
     fetcher: Fetcher,
     host: str,
     method: Method,
-    look: Callable[[SiteSession, Scheme], Awaitable[Finding]],
+    look: Callable[[SiteSession, Scheme], Awaitable[JudgedFetch]],
 ) -> SchemeResults:
     results: list[CheckResult] = []
     try:
-        async with fetcher.visit(host) as visit:
+        async with fetcher.session(host) as session:
             for scheme in SCHEMES:
-                miss, attempts = await look(visit, scheme)
+                miss, attempts = await look(session, scheme)
                 code, reason = miss or (None, None)
                 exchanges = tuple(each for attempt in attempts for each in _exchanges(attempt))
                 results.append(CheckResult(method, code, reason, scheme, Evidence(exchanges=exchanges)))
@@ -82,7 +81,7 @@ async def check_schemes(
         _log.exception("the %s check of %s failed", method, host)
         reason = (
             f"The verifier itself failed while reading {host} ({type(error).__name__}); its log says why. "
-            f"{_NOT_THE_SITE}"
+            f"{NOT_THE_SITE}"
         )
         results = [CheckResult(method, Code.CONNECT_FAILED, reason, scheme) for scheme in SCHEMES]
     return SchemeResults(results)
@@ -126,13 +125,13 @@ def place(attempt: Attempt) -> str:
 
 
 def _advice(failure: Failure, attempt: Attempt) -> str:
-    if isinstance(failure.cause, LocalError):
-        return _NOT_THE_SITE
+    if isinstance(failure.cause, HttpError) and failure.cause.advice:
+        return failure.cause.advice
     if failure.kind == "redirect_offsite":
         host = attempt.hops[0].url.host
         hosts = listed([name for name in (host, www_twin(host)) if name], "or")
         return f"Only {hosts} can give this proof: turn that redirect off, or use the DNS record instead."
-    return _ADVICE.get(failure.kind, "")  # the resolver's messages bring their own
+    return _ADVICE.get(failure.kind, "")  # a DNS failure's message already holds its advice
 
 
 def _exchanges(attempt: Attempt) -> list[HttpExchange]:

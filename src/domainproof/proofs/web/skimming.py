@@ -73,7 +73,7 @@ class Skimmer:
             self._open.clear()
 
     def _give_up_if_in_template(self) -> None:
-        """Losing track in the body can only blur a diagnosis; in a template it could fake a proof."""
+        """A mistake in the body only affects the advice. In a template, its tag could pass for the head's."""
         if any(element[:2] == _TEMPLATE for element in self._open):
             raise TooIntricateError
 
