@@ -154,8 +154,8 @@ async def test_a_result_is_dropped_once_its_lease_has_passed_to_another(ctx, clo
 
 @pytest.mark.parametrize("others", [2, 6])
 async def test_a_row_that_comes_free_behind_later_ones_is_leased_again(ctx, clock, org, monkeypatch, others):
-    """Either nothing lies beyond the bookmark any more, or it expires."""
-    monkeypatch.setattr(claims_module, "_BOOKMARK_SECONDS", 3600 if others == 2 else -1)
+    """Either nothing lies beyond the cursor any more, or it expires."""
+    monkeypatch.setattr(claims_module, "_CURSOR_SECONDS", 3600 if others == 2 else -1)
     await make_due(ctx, org, *(f"host{number}.test" for number in range(2 + others)))
     claims = FairClaims(QUEUE, 100)
 

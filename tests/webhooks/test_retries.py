@@ -8,7 +8,7 @@ import pytest
 
 from domainproof import verify_signature
 from domainproof.events.feed import list_notifications
-from domainproof.webhooks import upkeep
+from domainproof.queue import lanes
 from domainproof.webhooks.deliveries import list_deliveries, redeliver, send_test_event
 from domainproof.webhooks.endpoints import add_endpoint, get_endpoint, rotate_secret, set_enabled
 from tests.support.installation import run_cron, stored_events
@@ -161,7 +161,7 @@ async def test_deliveries_come_forward_when_the_clock_is_set_back(ctx, org, endp
 async def test_history_goes_after_thirty_days_but_the_undelivered_is_sent(
     ctx, org, admin, endpoint, receiver, monkeypatch
 ):
-    monkeypatch.setattr(upkeep, "BATCH", 2)
+    monkeypatch.setattr(lanes, "CHORE_BATCH", 2)
     receiver.reply = Reply()
     await raise_events(ctx, org.id, 5)
     await deliver(ctx)

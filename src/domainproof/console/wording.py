@@ -8,10 +8,10 @@ from typing import NamedTuple
 from domainproof.console.flash import Flash, Tone
 from domainproof.domains.checks.history import HistoryEntry
 from domainproof.domains.model import Domain
-from domainproof.proofs.results import Code
+from domainproof.proofs.methods import METHODS
+from domainproof.proofs.results import Code, Method
 from domainproof.text import counted
 
-METHODS = {"dns": "DNS record", "file": "file", "meta": "meta tag"}
 FAILURES: dict[str, str] = {
     Code.DOMAIN_NOT_FOUND: "This domain is not in DNS",
     Code.TXT_MISSING: "No record found",
@@ -78,7 +78,7 @@ def check_outcome(domain: Domain) -> Flash:
 def entry_title(entry: HistoryEntry, earlier: HistoryEntry | None) -> str:
     was_verified = earlier is not None and earlier.status == "verified"
     if entry.code is None:
-        return f"{'Confirmed' if was_verified else 'Verified'} by {METHODS[entry.method]}"
+        return f"{'Confirmed' if was_verified else 'Verified'} by {METHODS[Method(entry.method)].label}"
     return "Verification lost" if was_verified and entry.status == "pending" else FAILURES[entry.code]
 
 

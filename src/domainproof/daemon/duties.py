@@ -7,22 +7,17 @@ from domainproof.accounts.sign_in.expiry import expired_credentials_chore
 from domainproof.connections.publishing.background import publishing_lanes, withdrawal_lane
 from domainproof.context import Context
 from domainproof.daemon.set_back import set_back_chore
-from domainproof.domains.checks.background import BackgroundChecks, far_off_checks_chore
+from domainproof.domains.checks.background import BackgroundChecks
 from domainproof.queue.lanes import Chore, Lane
 from domainproof.runs.runner.scheduled import schedule_lane
 from domainproof.runs.watch import run_review_lane
 from domainproof.scopes.discovery import discovery_lane
 from domainproof.webhooks.background import delivery_lanes
-from domainproof.webhooks.upkeep import webhook_chores
+from domainproof.webhooks.upkeep import retention_chore
 
 
 def chores(ctx: Context) -> list[Chore]:
-    return [
-        far_off_checks_chore(ctx),
-        set_back_chore(ctx),
-        *webhook_chores(ctx),
-        expired_credentials_chore(ctx),
-    ]
+    return [set_back_chore(ctx), retention_chore(ctx), expired_credentials_chore(ctx)]
 
 
 def all_lanes(ctx: Context) -> list[Lane[Any]]:

@@ -1,54 +1,63 @@
-"""Brings forward the tasks that a clock which was set back has left in the future.
+"""Brings forward work that lies further off than it could have been scheduled.
 
-Checks and deliveries have chores of their own for this. A scope's schedule follows the calendar, and stays.
+That happens when the clock is set back, or an operator shortens an interval. A scope's schedule follows the
+calendar, and stays.
 """
 
+from collections.abc import Iterator
 from datetime import datetime, timedelta
 from typing import Any
 
-from sqlalchemy import Column, Connection, select, update
+from sqlalchemy import Column, ColumnElement, and_, or_, update
 
 from domainproof.context import Context
-from domainproof.queue.lanes import Chore
+from domainproof.domains.checks.schedule import JITTER
+from domainproof.queue.lanes import Chore, change_in_batches
 from domainproof.runs.gate import next_review
 from domainproof.scopes import discovery
+from domainproof.settings import Settings
 from domainproof.store.tables.accounts import outbox
 from domainproof.store.tables.connections import connections, our_records, publications
+from domainproof.store.tables.domains import domains
 from domainproof.store.tables.runs import runs
 from domainproof.store.tables.scopes import targets
+from domainproof.store.tables.webhooks import DeliveryLane, deliveries
+from domainproof.webhooks.recording import PAUSE_AFTER_TIMEOUTS
+from domainproof.webhooks.schedule import RETRY_GAPS
 
 _SLACK = timedelta(minutes=1)
 
-# A task's due time; and a time of its row, with the latest that a true clock could have put there.
-_Rule = tuple[Column[Any], Column[Any], datetime]
-
 
 def set_back_chore(ctx: Context) -> Chore:
-    async def run() -> None:
-        for rule in await ctx.db.read(_broken_rules, ctx):
-            await ctx.db.write(_bring_forward, ctx.clock.now(), rule)
+    async def bring_forward() -> None:
+        now = ctx.clock.now()
+        for times, too_far_off in _far_off_work(ctx.settings, now):
+            change = update(times[0].table).values(dict.fromkeys(times, now))
+            await change_in_batches(ctx.db, change, too_far_off)
 
-    return Chore("far-off tasks", timedelta(minutes=1), run)
-
-
-def _broken_rules(tx: Connection, ctx: Context) -> list[_Rule]:
-    now = ctx.clock.now()
-    rules: list[_Rule] = [
-        (publications.c.due_at, publications.c.since, now),
-        (our_records.c.withdraw_at, our_records.c.removed_at, now),
-        (outbox.c.due_at, outbox.c.created_at, now),
-        (connections.c.backlog_due_at, connections.c.backlog_due_at, now),
-        (runs.c.review_at, runs.c.review_at, next_review(ctx.settings, now)),
-        (targets.c.discover_at, targets.c.discover_at, now + 2 * discovery.EVERY),
-    ]
-    return [rule for rule in rules if tx.scalar(select(rule[0]).where(*_breaks(rule)).limit(1))]
+    return Chore("far-off work", timedelta(minutes=1), bring_forward)
 
 
-def _bring_forward(tx: Connection, now: datetime, rule: _Rule) -> None:
-    due, witness, _ = rule
-    tx.execute(update(due.table).where(*_breaks(rule)).values({due.name: now, witness.name: now}))
+def _far_off_work(
+    settings: Settings, now: datetime
+) -> Iterator[tuple[list[Column[Any]], ColumnElement[bool]]]:
+    """For each kind of work, the times to set to now, and the rows in which."""
+    due = domains.c.next_check_at
+    for status, longest in (("pending", settings.polling.max), ("verified", settings.recheck.interval)):
+        yield [due], and_(domains.c.status == status, due > now + longest * (1 + 2 * JITTER))
 
+    due, soon = deliveries.c.next_attempt_at, now + 2 * PAUSE_AFTER_TIMEOUTS
+    gaps = enumerate((timedelta(), *RETRY_GAPS))
+    beyond_its_gap = or_(*(and_(deliveries.c.attempts == count, due > soon + gap) for count, gap in gaps))
+    yield [due], and_(deliveries.c.lane.in_(DeliveryLane), due > soon, beyond_its_gap)
 
-def _breaks(rule: _Rule) -> tuple[Any, ...]:
-    due, witness, latest = rule
-    return due > latest + _SLACK, witness > latest + _SLACK
+    for times, latest in (
+        # A retry may rightly be far off, so these count only if they also began in the future.
+        ([publications.c.due_at, publications.c.since], now),
+        ([our_records.c.withdraw_at, our_records.c.removed_at], now),
+        ([outbox.c.due_at, outbox.c.created_at], now),
+        ([connections.c.backlog_due_at], now),
+        ([runs.c.review_at], next_review(settings, now)),
+        ([targets.c.discover_at], now + 2 * discovery.EVERY),
+    ):
+        yield times, and_(*(time > latest + _SLACK for time in times))

@@ -7,8 +7,7 @@ from typing import NamedTuple
 
 from domainproof.context import Context
 from domainproof.domains.model import Domain
-from domainproof.domains.zones import detection_of, look_up_zone, recall, zone_of
-from domainproof.net.dns.delegation import Delegation
+from domainproof.domains.zones import detection_of, look_up_zone, remembered_delegation, zone_of
 from domainproof.net.errors import NetworkError
 from domainproof.proofs.dns.wildcards import hidden_wildcard
 from domainproof_providers.detection import KnownProvider, describe
@@ -48,12 +47,10 @@ async def look_up_instructions(ctx: Context, domain: Domain) -> Instructions:
         return Instructions(domain)
     with suppress(NetworkError, TimeoutError):
         async with asyncio.timeout(PATIENCE.total_seconds()):
-            if not _remembered(ctx, domain):
+            if not remembered_delegation(domain, ctx.clock.now()):
                 domain = await look_up_zone(ctx, domain)
-            wildcard = await hidden_wildcard(ctx.network.resolver, domain.proof, _remembered(ctx, domain))
+            wildcard = await hidden_wildcard(
+                ctx.network.resolver, domain.proof, remembered_delegation(domain, ctx.clock.now())
+            )
             return Instructions(domain, wildcard)
     return Instructions(domain, may_hide_wildcard=zone_of(domain) != domain.host)
-
-
-def _remembered(ctx: Context, domain: Domain) -> Delegation | None:
-    return recall(domain.zone, domain.nameservers, domain.nameservers_until, ctx.clock.now())

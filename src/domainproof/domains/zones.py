@@ -28,11 +28,10 @@ def detection_of(domain: Domain) -> Detection | None:
     return _detect(_decode(domain.nameservers)) if domain.nameservers else None
 
 
-def recall(
-    zone: str | None, nameservers: str | None, until: datetime | None, now: datetime
-) -> Delegation | None:
-    if zone and nameservers and until and timedelta() < until - now <= LONGEST_MEMORY:
-        return Delegation(zone, _decode(nameservers), 0, is_remembered=True)
+def remembered_delegation(domain: Domain, now: datetime) -> Delegation | None:
+    until = domain.nameservers_until
+    if domain.zone and domain.nameservers and until and timedelta() < until - now <= LONGEST_MEMORY:
+        return Delegation(domain.zone, _decode(domain.nameservers), 0, is_remembered=True)
     return None
 
 

@@ -10,6 +10,7 @@ from domainproof.settings import NetworkSettings
 if TYPE_CHECKING:
     from domainproof.net.dns.resolver import Resolver
     from domainproof.net.http.fetcher import Fetcher
+    from domainproof.net.self_test import SelfTest
 
 
 class Network:
@@ -32,7 +33,13 @@ class Network:
 
         return Fetcher(self.settings, self.resolver, self.guard, self.ports)
 
+    @cached_property
+    def self_test(self) -> "SelfTest":
+        from domainproof.net.self_test import SelfTest
+
+        return SelfTest(self.resolver, self.guard, self.ports)
+
     async def aclose(self) -> None:
-        for name in ("fetcher", "resolver"):
+        for name in ("self_test", "fetcher", "resolver"):
             if made := vars(self).pop(name, None):
                 await made.aclose()

@@ -7,9 +7,10 @@ from collections.abc import Iterable
 from domainproof.errors import InvalidInputError
 from domainproof.net.network import Network
 from domainproof.proofs.hosts import normalize_host
+from domainproof.proofs.methods import CheckRequest, parse_methods
 from domainproof.proofs.proof import Proof
 from domainproof.proofs.results import CheckResult, Depth, Method
-from domainproof.proofs.verifier import check_proof, parse_methods
+from domainproof.proofs.verifier import check_proof
 from domainproof.settings import NetworkSettings, Settings, load_settings
 from domainproof.text import quoted
 
@@ -33,7 +34,7 @@ async def check_async(
     proof = _read_proof(host, token, settings.brand)
     network = Network(settings.network)
     try:
-        return await check_proof(network, proof, methods, Depth.DIAGNOSE)
+        return await check_proof(network, CheckRequest(proof, Depth.DIAGNOSE), methods)
     finally:
         await network.aclose()
 

@@ -8,11 +8,11 @@ from typing import Protocol
 
 from sqlalchemy import Connection
 
-from domainproof.queue.leases import EVER, Lease, Queue
+from domainproof.queue.leases import EARLIEST, Lease, Queue
 from domainproof.store.batches import AnyRow
 
-_ROTA_SECONDS = 0.5
-_BOOKMARK_SECONDS = 3
+_LOOK_EVERY_SECONDS = 0.5
+_CURSOR_SECONDS = 3
 _FEW_GROUPS = 16
 
 Claimed = list[tuple[AnyRow, str]]  # each row with its group
@@ -33,24 +33,24 @@ class FairClaims:
         self._queue = queue
         self._slots_per_group = slots_per_group
         self._due_by = due_by
-        self._rota: deque[str] = deque()
+        self._round_robin: deque[str] = deque()
         self._look_again_at = 0.0
-        self._bookmarks: dict[str, datetime] = {}
-        self._bookmarks_expire = 0.0
+        self._cursors: dict[str, datetime] = {}
+        self._cursors_expire = 0.0
 
     def look(self, tx: Connection, now: datetime) -> bool:
-        if not self._rota or time.monotonic() > self._look_again_at:
+        if not self._round_robin or time.monotonic() > self._look_again_at:
             began = time.monotonic()
             waiting = self._queue.waiting_groups(tx, now, self._latest_due(now))
-            keeping_their_place = filter(set(waiting).__contains__, self._rota)
-            self._rota = deque(dict.fromkeys([*keeping_their_place, *waiting]))
+            keeping_their_place = filter(set(waiting).__contains__, self._round_robin)
+            self._round_robin = deque(dict.fromkeys([*keeping_their_place, *waiting]))
             # Among very many groups a look is dear: give it a tenth of the time at most.
-            self._look_again_at = began + max(_ROTA_SECONDS, 10 * (time.monotonic() - began))
-        return bool(self._rota)
+            self._look_again_at = began + max(_LOOK_EVERY_SECONDS, 10 * (time.monotonic() - began))
+        return bool(self._round_robin)
 
     def take(self, tx: Connection, lease: Lease, now: datetime, free: int, running: Counter[str]) -> Claimed:
         due_by = self._latest_due(now)
-        if len(self._rota) > max(_FEW_GROUPS, free // _FEW_GROUPS):
+        if len(self._round_robin) > max(_FEW_GROUPS, free // _FEW_GROUPS):
             return self._take_rounds(tx, lease, due_by, free, running.copy())
         return self._take_shares(tx, lease, due_by, free, running)
 
@@ -63,15 +63,15 @@ class FairClaims:
     ) -> Claimed:
         """A statement for each group."""
         claimed: Claimed = []
-        for groups_left in range(len(self._rota), 0, -1):
+        for groups_left in range(len(self._round_robin), 0, -1):
             if len(claimed) == free:
                 break
-            group = self._rota.popleft()
+            group = self._round_robin.popleft()
             share = min(max((free - len(claimed)) // groups_left, 1), self._slots_per_group - running[group])
             rows = self._take_share(tx, lease, due_by, group, share) if share > 0 else ()
             claimed += [(row, group) for row in rows]
             if len(rows) >= share:
-                self._rota.append(group)
+                self._round_robin.append(group)
         return claimed
 
     def _take_share(
@@ -79,14 +79,14 @@ class FairClaims:
     ) -> Sequence[AnyRow]:
         """Go on from the group's last share: thousands of rows before it may be leased to silent hosts.
 
-        A row that comes free behind the bookmark waits until that expires, or until nothing lies beyond it.
+        A row that comes free behind the cursor waits until that expires, or until nothing lies beyond it.
         """
-        if time.monotonic() > self._bookmarks_expire:
-            self._bookmarks, self._bookmarks_expire = {}, time.monotonic() + _BOOKMARK_SECONDS
-        bookmark = self._bookmarks.pop(group, EVER)
-        rows = self._queue.claim_due(tx, lease, due_by, group, share, bookmark)
+        if time.monotonic() > self._cursors_expire:
+            self._cursors, self._cursors_expire = {}, time.monotonic() + _CURSOR_SECONDS
+        cursor = self._cursors.pop(group, EARLIEST)
+        rows = self._queue.claim_due(tx, lease, due_by, group, share, cursor)
         if len(rows) == share:
-            self._bookmarks[group] = self._queue.latest_due(rows)
+            self._cursors[group] = self._queue.latest_due(rows)
         return rows
 
     def _take_rounds(
@@ -95,18 +95,20 @@ class FairClaims:
         """One row of each group at a time, which takes fewer statements when the shares are small."""
         claimed: Claimed = []
         full = []
-        while self._rota and len(claimed) < free:
-            groups = [self._rota.popleft() for _ in range(min(len(self._rota), free - len(claimed)))]
+        while self._round_robin and len(claimed) < free:
+            groups = [
+                self._round_robin.popleft() for _ in range(min(len(self._round_robin), free - len(claimed)))
+            ]
             full += [group for group in groups if running[group] >= self._slots_per_group]
             groups = [group for group in groups if running[group] < self._slots_per_group]
             taken = self._queue.claim_one_each(tx, lease, due_by, groups)
             claimed += taken
             running.update(group for _, group in taken)
-            self._rota.extend(group for _, group in taken)
-            if len(self._rota) <= _FEW_GROUPS:
+            self._round_robin.extend(group for _, group in taken)
+            if len(self._round_robin) <= _FEW_GROUPS:
                 claimed += self._take_shares(tx, lease, due_by, free - len(claimed), running)
                 break
-        self._rota.extend(full)
+        self._round_robin.extend(full)
         return claimed
 
 

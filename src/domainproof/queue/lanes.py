@@ -5,10 +5,13 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import Generic, TypeVar
 
-from sqlalchemy import Connection
+from sqlalchemy import ColumnElement, Connection, Delete, Update, select
 
 from domainproof.queue.leases import Queue
 from domainproof.store.batches import AnyRow
+from domainproof.store.database import Database
+
+CHORE_BATCH = 1000
 
 Result = TypeVar("Result")
 
@@ -41,3 +44,18 @@ class Chore:
     name: str
     every: timedelta
     run: Callable[[], Awaitable[object]]
+
+
+async def change_in_batches(db: Database, change: Update | Delete, matches: ColumnElement[bool]) -> None:
+    """Let other writers in between batches, and take no lock when nothing matches.
+
+    A changed row must no longer match.
+    """
+    key = change.table.c.id
+    batch = select(key).where(matches).limit(CHORE_BATCH)
+
+    def apply(tx: Connection, ids: list[str]) -> None:
+        tx.execute(change.where(key.in_(ids), matches))
+
+    while ids := await db.read(lambda tx: list(tx.scalars(batch))):
+        await db.write(apply, ids)

@@ -28,8 +28,8 @@ from domainproof.store.tables.columns import Timestamp
 
 # Short, so that a killed worker's rows resume within a minute. A live worker renews what it holds.
 LEASE = timedelta(seconds=40)
-EVER = datetime.min.replace(tzinfo=UTC)
-_GLANCE = 256
+EARLIEST = datetime.min.replace(tzinfo=UTC)
+_SAMPLE_ROWS = 256
 _NOW = bindparam("now", type_=Timestamp)
 
 
@@ -67,7 +67,7 @@ class Queue:
         """Name every group with a row to lease. Costs one index probe while nothing is due."""
         moments = _moments(now, due_by)
         first = tx.scalars(self._first_waiting, moments).all()
-        if len(first) < _GLANCE:
+        if len(first) < _SAMPLE_ROWS:
             return list(dict.fromkeys(first))
         return list(tx.scalars(self._all_waiting, moments))
 
@@ -78,16 +78,22 @@ class Queue:
         return due
 
     def claim_due(
-        self, tx: Connection, lease: Lease, due_by: datetime, group: str, most: int, since: datetime = EVER
+        self,
+        tx: Connection,
+        lease: Lease,
+        due_by: datetime,
+        group: str,
+        most: int,
+        since: datetime = EARLIEST,
     ) -> Sequence[AnyRow]:
         """Lease a group's longest-waiting rows among those that fell due from `since` on."""
         values = {"lease": lease.id, "until": lease.until, "of_group": group, "most": most, "due_from": since}
         return tx.execute(self._claim_due, values | _moments(lease.until - LEASE, due_by)).all()
 
     def latest_due(self, rows: Sequence[AnyRow]) -> datetime:
-        """When the last of these leased rows fell due, or EVER if their columns do not say."""
+        """When the last of these leased rows fell due, or EARLIEST if their columns do not say."""
         if not rows or self.due_at.name not in rows[0]._fields:
-            return EVER
+            return EARLIEST
         latest: datetime = max(map(itemgetter(rows[0]._fields.index(self.due_at.name)), rows))
         return latest
 
@@ -104,6 +110,13 @@ class Queue:
         """Lease the next rows by id, due or not, taking over any lease on them."""
         values = {"lease": lease.id, "until": lease.until, "after": after, "most": most}
         return tx.execute(self._claim_following, values).all()
+
+    def take_over(self, tx: Connection, row_id: str, lease: Lease | None) -> None:
+        """Give a row to this lease, or to nobody. The result of whoever held it will be dropped."""
+        lease_id, until = lease or (None, None)
+        tx.execute(
+            update(self.table).where(self.table.c.id == row_id).values(lease_id=lease_id, leased_until=until)
+        )
 
     def renew(self, tx: Connection, now: datetime, held: Iterable[tuple[str, str]]) -> None:
         """Extend these (lease id, row id) pairs, unless they have passed or were taken over."""
@@ -129,7 +142,7 @@ class Queue:
 
     @cached_property
     def _first_waiting(self) -> Select[str]:
-        return select(self.group).where(self._ready).order_by(self.due_at).limit(_GLANCE)
+        return select(self.group).where(self._ready).order_by(self.due_at).limit(_SAMPLE_ROWS)
 
     @cached_property
     def _all_waiting(self) -> Select[str]:

@@ -11,7 +11,7 @@ SMALLEST_STEP, LARGEST_STEP = 10, 1000
 _STEP_SECONDS = 0.1  # of the loop's time
 _GROWTH = 1.5
 _LULL_SECONDS = 0.5
-_GLANCE_SECONDS = 0.004
+_SAMPLE_SECONDS = 0.004
 
 
 class Throttle:
@@ -50,9 +50,9 @@ async def wait_for_lull(patience: float) -> bool:
     deadline = time.monotonic() + patience
     while (began := time.monotonic()) < deadline:
         worked = time.thread_time()
-        await asyncio.sleep(_GLANCE_SECONDS)
+        await asyncio.sleep(_SAMPLE_SECONDS)
         # On a crowded machine a busy loop gets little CPU time, but then it wakes us late.
-        is_prompt = time.monotonic() - began < 3 * _GLANCE_SECONDS
-        if is_prompt and time.thread_time() - worked < _GLANCE_SECONDS / 2:
+        is_prompt = time.monotonic() - began < 3 * _SAMPLE_SECONDS
+        if is_prompt and time.thread_time() - worked < _SAMPLE_SECONDS / 2:
             return True
     return False

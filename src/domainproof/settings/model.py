@@ -34,6 +34,7 @@ class NetworkSettings(_Section):
     authoritative: bool = True
     allow: Annotated[tuple[AddressRange, ...], CommaSeparated] = ()
     allow_services: Annotated[tuple[AddressRange, ...], CommaSeparated] = ()
+    reference_hosts: Annotated[tuple[str, ...], CommaSeparated] = ("www.iana.org", "www.wikipedia.org")
     ca_file: OptionalPath = None
     dns_timeout: Duration = timedelta(seconds=2)
     http_timeout: Duration = timedelta(seconds=10)

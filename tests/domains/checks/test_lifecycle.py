@@ -5,7 +5,7 @@ from datetime import UTC, datetime, timedelta
 from hypothesis import given
 from hypothesis import strategies as st
 
-from domainproof.domains.checks.lifecycle import Check, advance
+from domainproof.domains.checks.lifecycle import Check, Trigger, advance
 from domainproof.domains.checks.schedule import backoff
 from domainproof.domains.model import Domain
 from domainproof.proofs.results import CheckResult, Code, Depth, Method, Outcome
@@ -28,15 +28,17 @@ happenings = st.lists(
 
 
 def live_through(story):
-    """Yield the time, the check, the domain before it and the step after it."""
+    """Yield the time, the check, the domain before it, and the domain and event after it."""
     now = START
     domain = Domain("dom_1", "org_1", "shop.test", "ab12", "service", now, now, now, now)
     for hours, code, named, online in story:
         now += timedelta(hours=hours)
         result = CheckResult(Method.DNS, code, code and "reason")
-        check = Check(result, now, [Method.DNS], Depth.FULL, named=named, online=online)
+        check = Check(
+            result, now, [Method.DNS], Depth.FULL, Trigger.NAMED if named else Trigger.SCHEDULE, not online
+        )
         step = advance(domain, check, SETTINGS, now)
-        yield now, check, domain, step
+        yield now, check, domain, (step.domain, step.event)
         domain = step.domain
 
 
@@ -57,10 +59,10 @@ def test_a_revocation_needs_failures_that_span_grace(story):
     for now, check, before, (after, _) in live_through(story):
         if check.result.found:
             failures = []
-        elif check.online:
+        elif not check.is_our_fault:
             failures.append(now)
         if before.is_verified and not after.is_verified:
-            assert check.online
+            assert not check.is_our_fault
             assert len(failures) >= 4
             assert now - failures[0] >= SETTINGS.recheck.grace
             too_old = now - before.confirmed_at >= SETTINGS.recheck.max_age
@@ -71,7 +73,7 @@ def test_a_revocation_needs_failures_that_span_grace(story):
 def test_a_domain_has_a_next_check_unless_polling_said_that_it_stopped(story):
     for now, check, before, (after, event) in live_through(story):
         if after.next_check_at is None:
-            assert not (after.is_verified or check.named)
+            assert not (after.is_verified or check.trigger is Trigger.NAMED)
             assert (event == "domain.polling_stopped") == (before.next_check_at is not None)
         else:
             assert now < after.next_check_at <= now + SETTINGS.recheck.interval * 1.1
@@ -79,7 +81,7 @@ def test_a_domain_has_a_next_check_unless_polling_said_that_it_stopped(story):
 
 def test_a_lasting_absence_always_revokes():
     story = [(1, None, False, True), *[(2, Code.TXT_MISSING, True, True)] * 37]
-    events = [step.event for *_, step in live_through(story)]
+    events = [event for *_, (_, event) in live_through(story)]
     assert events == ["domain.verified", "domain.proof_missing", *[None] * 35, "domain.verification_lost"]
 
 

@@ -163,11 +163,20 @@ async def test_a_certificate_is_not_held_against_a_site_by_a_wrong_clock(
     assert (checked.is_verified, "clock" in checked.failure_reason) == (stays, stays)
 
 
-async def test_every_method_is_tried_before_a_verification_ends(ctx, dns, web, domain):
+async def test_every_method_is_tried_before_a_proof_is_missed(make_context, dns, web, domain):
+    ctx = await make_context(polling={"methods": ["dns"]})
     dns.withdraw(domain.proof)
     web.serve("shop.test", {"/": html(domain.proof.meta_tag)})
 
+    assert (await after(ctx, domain, "27h")).method == "meta"
+    assert await raised(ctx) == ["verified"]
+
+
+async def test_every_method_is_tried_before_a_verification_ends(ctx, dns, web, domain):
+    dns.withdraw(domain.proof)
     assert (await verify_domain(ctx, domain, [Method.DNS])).failure_code == "txt_missing"
+
+    web.serve("shop.test", {"/": html(domain.proof.meta_tag)})
     assert (await verify_domain(ctx, domain, [Method.DNS], decisive=True)).method == "meta"
 
 

@@ -20,7 +20,7 @@ from domainproof.domains.views import domain_json
 from domainproof.domains.zones import look_up_zone
 from domainproof.errors import InvalidInputError
 from domainproof.proofs.hosts import normalize_host
-from domainproof.proofs.verifier import parse_methods
+from domainproof.proofs.methods import parse_methods
 from domainproof.workflows.add_domains import add_domains
 from domainproof.workflows.remove_domain import remove_domain
 

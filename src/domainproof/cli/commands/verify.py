@@ -29,8 +29,8 @@ from domainproof.domains.model import Domain
 from domainproof.domains.registry import get_domains_by_host
 from domainproof.domains.views import domain_json
 from domainproof.errors import DomainproofError, InvalidInputError
+from domainproof.proofs.methods import parse_methods
 from domainproof.proofs.results import Method
-from domainproof.proofs.verifier import parse_methods
 from domainproof.text import counted
 
 app = command_group()

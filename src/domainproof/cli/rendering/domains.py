@@ -11,6 +11,10 @@ from domainproof.domains.model import Domain
 from domainproof.domains.views import domain_json
 from domainproof.domains.wildcard_warning import wildcard_warning
 from domainproof.proofs.hosts import display_host
+from domainproof.proofs.methods import METHODS
+from domainproof.proofs.results import Method
+
+_INDENT = " " * 5
 
 
 def print_domains_json(ctx: Context, domains: Sequence[Domain], **more: Any) -> None:
@@ -44,31 +48,28 @@ def _status(domain: Domain) -> str:
 
 
 def print_proofs(instructions: Instructions) -> None:
-    domain, zone = instructions.domain, instructions.zone
-    proof = domain.proof
     print("\nPublish one of these, and leave it in place: it is checked again from time to time.")
-    print(f"\n  {styled('1. A DNS record', bold=True)}{_where_dns_is_edited(instructions)}")
-    if warning := wildcard_warning(instructions):
-        print_prose(f"{styled('Warning:', 'yellow')} {warning.headline} {warning.advice}", "     ")
-    print_table(
-        [
-            ("Type", "TXT"),
-            ("Name", proof.txt_name_in(zone)),
-            ("Full name", proof.txt_host),
-            ("Value", proof.txt_value),
-        ],
-        indent="     ",
-    )
-    advice = f"Most DNS consoles add .{zone} to the name by themselves; use the full name if yours does not."
+    for number, (method, spec) in enumerate(METHODS.items(), 1):
+        heading, _, values = spec.instruct(instructions.domain.proof, instructions.zone)
+        is_dns = method is Method.DNS
+        where = _where_dns_is_edited(instructions) if is_dns else ""
+        print(f"\n  {styled(f'{number}. {heading}', bold=True)}{where}")
+        if is_dns and (warning := wildcard_warning(instructions)):
+            print_prose(f"{styled('Warning:', 'yellow')} {warning.headline} {warning.advice}", _INDENT)
+        rows = [(value.label, value.text) if value.label else (value.text,) for value in values]
+        print_table(rows, indent=_INDENT)
+        if is_dns:
+            print_prose(_which_name_to_use(instructions), _INDENT)
+    print()
+
+
+def _which_name_to_use(instructions: Instructions) -> str:
     if instructions.wants_full_name:
-        advice = f"{instructions.providers[0].display_name} wants the full name."
-    print_prose(advice, "     ")
-    print(f"\n  {styled('2. A file on the site', bold=True)}")
-    print_table(
-        [("URL", f"https://{domain.host}{proof.file_path}"), ("Content", proof.txt_value)], indent="     "
+        return f"{instructions.providers[0].display_name} wants the full name."
+    return (
+        f"Most DNS consoles add .{instructions.zone} to the name by themselves; use the full name if yours "
+        "does not."
     )
-    print(f"\n  {styled('3. A tag in the <head>', bold=True)} of https://{domain.host}/")
-    print(f"     {proof.meta_tag}\n")
 
 
 def _where_dns_is_edited(instructions: Instructions) -> str:

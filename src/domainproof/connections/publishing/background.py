@@ -23,16 +23,15 @@ from domainproof.connections.publishing.withdrawals import Withdrawal, attempt_w
 from domainproof.connections.registry import DnsConnection, read_connections
 from domainproof.connections.retries import after_fault
 from domainproof.context import Context
-from domainproof.domains.checks.checking import verify_domain
+from domainproof.domains.checks.checking import check_soon, verify_domain
 from domainproof.domains.model import Domain
 from domainproof.domains.registry import read_domains
 from domainproof.errors import NotFoundError
 from domainproof.proofs.results import Method
 from domainproof.queue.lanes import Lane
-from domainproof.queue.leases import EVER, LEASE, Lease, Queue
+from domainproof.queue.leases import EARLIEST, LEASE, Lease, Queue
 from domainproof.store.batches import AnyRow
 from domainproof.store.tables.connections import connections, our_records, publications
-from domainproof.store.tables.domains import domains
 from domainproof_providers.errors import ProviderError
 
 if TYPE_CHECKING:
@@ -58,7 +57,13 @@ class _PacedQueue(Queue):
         return super().waiting_groups(tx, now, due_by) if now - due_by < CRON_SHARE else []
 
     def claim_due(
-        self, tx: Connection, lease: Lease, due_by: datetime, group: str, most: int, since: datetime = EVER
+        self,
+        tx: Connection,
+        lease: Lease,
+        due_by: datetime,
+        group: str,
+        most: int,
+        since: datetime = EARLIEST,
     ) -> Sequence[AnyRow]:
         has_time = lease.until - LEASE - due_by < CRON_SHARE
         return super().claim_due(tx, lease, due_by, group, most, since) if has_time else ()
@@ -156,7 +161,7 @@ class _PublicationTasks:
             due = ctx.clock.now() + after_fault(task.faults) if task.faults < MOST_LOOKS else None
             return {"due_at": due, "faults": task.faults + 1, "problem": task.problem or _NOT_SERVED}
         if Method.DNS in ctx.settings.polling.methods:
-            await ctx.db.write(_check_soon, ctx.clock.now(), domain)
+            await ctx.db.write(check_soon, ctx.clock.now(), domain.id)
         else:
             await verify_domain(ctx, domain, [Method.DNS])
         return _FINISHED
@@ -165,10 +170,3 @@ class _PublicationTasks:
 def _record(tx: Connection, now: datetime, finished: Sequence[tuple[AnyRow, Changes]]) -> None:
     for row, changes in finished:
         store_progress(tx, Publication._make(row), changes)
-
-
-def _check_soon(tx: Connection, now: datetime, domain: Domain) -> None:
-    """A poll that is under way may have missed the record, so it loses its lease."""
-    unchanged = (domains.c.id == domain.id, domains.c.status == domain.status)
-    afresh = {"next_check_at": now, "polling_since": now, "misses": 0, "nameservers_until": None}
-    tx.execute(update(domains).where(*unchanged).values(**afresh, lease_id=None, leased_until=None))

@@ -20,7 +20,7 @@ from domainproof.connections.retries import after_fault, is_passing
 from domainproof.context import Context
 from domainproof.domains.model import Domain
 from domainproof.domains.registry import lock_domain
-from domainproof.domains.zones import recall
+from domainproof.domains.zones import remembered_delegation
 from domainproof.net.dns.delegation import Delegation
 from domainproof.queue.leases import LEASE
 from domainproof_providers.adapter import Zone
@@ -71,7 +71,7 @@ class Publisher:
     async def publish(self, domain: Domain, task: Publication, connections: Sequence[DnsConnection]) -> None:
         """Move the task to `published`, or raise ProviderError; NotFoundError if the domain was removed."""
         resolver, proof = self._ctx.network.resolver, domain.proof
-        known = recall(domain.zone, domain.nameservers, domain.nameservers_until, self._ctx.clock.now())
+        known = remembered_delegation(domain, self._ctx.clock.now())
         if known and task.stage == "automatic":
             self._candidates(task, connections, known)  # most of a large backlog ends here, without a query
         delegation = await inspection.find_delegation(resolver, proof)

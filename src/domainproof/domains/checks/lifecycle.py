@@ -1,17 +1,30 @@
-"""How a check changes a domain. Pure: the same rules serve polls, re-checks and named checks."""
+"""How a check changes a domain. Pure: the same rules serve every check, whatever asked for it."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
-from typing import NamedTuple
+from enum import Enum, auto
+from typing import Any, NamedTuple
 
-from domainproof.domains.checks.schedule import backoff, jittered, next_poll
+from domainproof.domains.checks.schedule import backoff, is_last_poll, jittered, next_poll
 from domainproof.domains.model import Domain
+from domainproof.domains.zones import zone_fields
 from domainproof.events.types import EventType
 from domainproof.proofs.results import CheckResult, Code, Depth, Method, Outcome, closeness
 from domainproof.settings import RecheckSettings, Settings
 
+Changes = dict[str, Any]  # fields of a Domain, with their new values
+
 _UNSEEN_BY_A_CHEAP_POLL = (Code.TXT_MISPLACED, Code.TXT_PROPAGATING)
+# After these, a cheap "no" from remembered name servers would hide the real trouble.
+_ZONE_FAULTS = (Code.DOMAIN_NOT_FOUND, Code.DNSSEC_BOGUS, Code.NAMESERVERS_UNREACHABLE)
+_NO_FAILURES: Changes = {"misses": 0, "missing_since": None, "missing_for": None, "failing_for": None}
+
+
+class Trigger(Enum):
+    SCHEDULE = auto()
+    NAMED = auto()  # a person or the API asked for this domain
+    GATE = auto()  # a run is about to start, so an absence gets no grace
 
 
 @dataclass(slots=True)
@@ -22,107 +35,102 @@ class Check:
     started_at: datetime
     methods: Sequence[Method]
     depth: Depth
-    named: bool = False  # a person or the API asked for this domain
-    decisive: bool = False  # a run is about to start, so an absence gets no grace
-    online: bool = True  # our own network and resolver worked
-    recalled: bool = False  # it used remembered name servers, which must not prolong their stay
+    trigger: Trigger = Trigger.SCHEDULE
+    is_our_fault: bool = False  # our own network, resolver or clock could explain the failure
 
 
 class Step(NamedTuple):
-    domain: Domain
+    """What one check makes of one domain."""
+
+    before: Domain
+    changes: Changes
     event: EventType | None = None
+    evidence: Check | None = None  # for the newest entry of its history, unless that has better
+
+    @property
+    def domain(self) -> Domain:
+        return self.before._replace(**self.changes)
 
 
 def advance(domain: Domain, check: Check, settings: Settings, now: datetime) -> Step:
+    changes: Changes = {"last_checked_at": check.started_at, **_zone_memory(domain, check)}
+    is_news = domain.is_verified or not _keeps_diagnosis(domain, check)
     if check.result.found:
-        step = _confirm(domain, check, settings, now)
+        outcome, event = _confirm(domain, check, settings, now)
     elif domain.is_verified:
-        step = _fail_recheck(domain, check, settings, now)
+        outcome, event = _fail_recheck(domain, check, settings, now)
     else:
-        step = _miss_poll(domain, check, settings, now)
-    after = step.domain
-    visible = (after.status, after.method, after.failure_code, after.missing_since)
-    changed = step.event or visible != (
-        domain.status,
-        domain.method,
-        domain.failure_code,
-        domain.missing_since,
-    )
-    after = after._replace(last_checked_at=check.started_at, updated_at=now if changed else after.updated_at)
-    return Step(after, step.event)
+        outcome, event = _miss_poll(domain, check, settings, now)
+    changes |= outcome
+    if is_news:
+        changes |= _diagnosis(check.result)
+        if _alters(changes, domain, "status", "failure_code", "method", "scheme"):
+            changes["history_length"] = domain.history_length + 1
+    if event or (is_news and _alters(changes, domain, "method", "failure_code", "missing_since")):
+        changes["updated_at"] = now
+    return Step(domain, changes, event, check if is_news else None)
 
 
-def keeps_diagnosis(code: str | None, method: str | None, check: Check) -> bool:
-    """Does a stored failure stand, because this background check could not have improved on it?"""
-    if code is None or check.named or check.result.found:
-        return False
-    cheap = check.depth is Depth.POLL
-    if cheap and code == check.result.code:
-        return True
-    unseen = method not in check.methods or (cheap and code in _UNSEEN_BY_A_CHEAP_POLL)
-    return unseen and closeness(Code(code)) < closeness(check.result.code)
+def polled_afresh(now: datetime, first_poll: datetime) -> Changes:
+    return _NO_FAILURES | {"polling_since": now, "next_check_at": first_poll}
 
 
-def _confirm(domain: Domain, check: Check, settings: Settings, now: datetime) -> Step:
-    confirmed = _without_watch(domain)._replace(
-        status="verified",
-        method=check.result.method.value,
-        scheme=check.result.scheme,
-        verified_at=domain.verified_at or now,
-        confirmed_at=check.started_at,
-        failure_code=None,
-        failure_reason=None,
-        failure_method=None,
-        next_check_at=now + jittered(settings.recheck.interval),
-    )
-    return Step(confirmed, None if domain.is_verified else EventType.DOMAIN_VERIFIED)
+def _confirm(
+    domain: Domain, check: Check, settings: Settings, now: datetime
+) -> tuple[Changes, EventType | None]:
+    confirmed = _NO_FAILURES | {
+        "method": check.result.method.value,
+        "scheme": check.result.scheme,
+        "confirmed_at": check.started_at,
+        "next_check_at": now + jittered(settings.recheck.interval),
+    }
+    if domain.is_verified:
+        return confirmed, None
+    return confirmed | {"status": "verified", "verified_at": now}, EventType.DOMAIN_VERIFIED
 
 
-def _miss_poll(domain: Domain, check: Check, settings: Settings, now: datetime) -> Step:
-    polling = settings.polling
-    if not keeps_diagnosis(domain.failure_code, domain.failure_method, check):
-        domain = _with_failure(domain, check.result)
-    if check.named:
-        return Step(_polled_afresh(domain, settings, now))
+def _miss_poll(
+    domain: Domain, check: Check, settings: Settings, now: datetime
+) -> tuple[Changes, EventType | None]:
+    polling, misses = settings.polling, domain.misses + 1
+    if check.trigger is not Trigger.SCHEDULE:
+        return polled_afresh(now, next_poll(polling, now, 0, now)), None
     if domain.next_check_at is None:
-        return Step(domain)
-    misses = domain.misses + 1
-    if not is_last_poll(domain.polling_since, settings, check.started_at):
-        due = next_poll(polling, domain.polling_since, misses, now)
-        return Step(domain._replace(misses=misses, next_check_at=due))
-    if not check.online:
-        return Step(domain._replace(misses=misses, next_check_at=now + backoff(polling, misses)))
-    return Step(domain._replace(misses=misses, next_check_at=None), EventType.DOMAIN_POLLING_STOPPED)
+        return {}, None
+    if not is_last_poll(polling, domain.polling_since, check.started_at):
+        return {
+            "misses": misses,
+            "next_check_at": next_poll(polling, domain.polling_since, misses, now),
+        }, None
+    if check.is_our_fault:
+        return {"misses": misses, "next_check_at": now + backoff(polling, misses)}, None
+    return {"misses": misses, "next_check_at": None}, EventType.DOMAIN_POLLING_STOPPED
 
 
-def is_last_poll(polling_since: datetime, settings: Settings, now: datetime) -> bool:
-    return now - polling_since >= settings.polling.give_up_after
-
-
-def _fail_recheck(domain: Domain, check: Check, settings: Settings, now: datetime) -> Step:
+def _fail_recheck(
+    domain: Domain, check: Check, settings: Settings, now: datetime
+) -> tuple[Changes, EventType | None]:
     recheck = settings.recheck
-    retry = min(backoff(settings.polling, domain.misses), jittered(recheck.interval))
-    after = _with_failure(domain, check.result)._replace(misses=domain.misses + 1, next_check_at=now + retry)
-    if not check.online:
-        return Step(after)
+    pause = min(backoff(settings.polling, domain.misses), jittered(recheck.interval))
+    retry: Changes = {"misses": domain.misses + 1, "next_check_at": now + pause}
+    if check.is_our_fault:
+        return retry, None
 
     watched = _watched_since_last_check(domain, check, recheck)
     failing_for = timedelta() if domain.failing_for is None else domain.failing_for + watched
     missing_for = None if domain.missing_for is None else domain.missing_for + watched
-    absent = check.result.outcome is Outcome.ABSENT
-    stale = now - (domain.confirmed_at or now) >= recheck.max_age
+    is_absent = check.result.outcome is Outcome.ABSENT
+    is_out_of_grace = check.trigger is Trigger.GATE or (missing_for or timedelta()) >= recheck.grace
+    is_too_old = now - (domain.confirmed_at or now) >= recheck.max_age and failing_for >= recheck.grace
+    if (is_absent and is_out_of_grace) or is_too_old:
+        lost = {"status": "pending", "method": None, "scheme": None, "verified_at": None}
+        afresh = polled_afresh(now, next_poll(settings.polling, now, 0, now))
+        return afresh | lost, EventType.DOMAIN_VERIFICATION_LOST
 
-    if (absent and (check.decisive or (missing_for or timedelta()) >= recheck.grace)) or (
-        stale and failing_for >= recheck.grace
-    ):
-        lost = after._replace(status="pending", method=None, scheme=None, verified_at=None)
-        return Step(_polled_afresh(lost, settings, now), EventType.DOMAIN_VERIFICATION_LOST)
-    after = after._replace(failing_for=failing_for, missing_for=missing_for)
-    if absent and missing_for is None:
-        return Step(
-            after._replace(missing_since=now, missing_for=timedelta()), EventType.DOMAIN_PROOF_MISSING
-        )
-    return Step(after)
+    retry |= {"failing_for": failing_for, "missing_for": missing_for}
+    if is_absent and missing_for is None:
+        return retry | {"missing_since": now, "missing_for": timedelta()}, EventType.DOMAIN_PROOF_MISSING
+    return retry, None
 
 
 def _watched_since_last_check(domain: Domain, check: Check, recheck: RecheckSettings) -> timedelta:
@@ -131,16 +139,34 @@ def _watched_since_last_check(domain: Domain, check: Check, recheck: RecheckSett
     return min(max(gap, timedelta()), max(recheck.grace / 3, timedelta(hours=1)))
 
 
-def _with_failure(domain: Domain, result: CheckResult) -> Domain:
-    return domain._replace(
-        failure_code=str(result.code), failure_reason=result.reason, failure_method=result.method.value
-    )
+def _keeps_diagnosis(domain: Domain, check: Check) -> bool:
+    """Whether the stored failure stands, because this background check could not have improved on it."""
+    code = domain.failure_code
+    if code is None or check.trigger is not Trigger.SCHEDULE or check.result.found:
+        return False
+    is_cheap = check.depth is Depth.POLL
+    if is_cheap and code == check.result.code:
+        return True
+    unseen = domain.failure_method not in check.methods or (is_cheap and code in _UNSEEN_BY_A_CHEAP_POLL)
+    return unseen and closeness(Code(code)) < closeness(check.result.code)
 
 
-def _without_watch(domain: Domain) -> Domain:
-    return domain._replace(misses=0, missing_since=None, missing_for=None, failing_for=None)
+def _diagnosis(result: CheckResult) -> Changes:
+    return {
+        "failure_code": result.code and result.code.value,
+        "failure_reason": result.reason,
+        "failure_method": None if result.found else result.method.value,
+    }
 
 
-def _polled_afresh(domain: Domain, settings: Settings, now: datetime) -> Domain:
-    due = next_poll(settings.polling, now, 0, now)
-    return _without_watch(domain)._replace(polling_since=now, next_check_at=due)
+def _zone_memory(domain: Domain, check: Check) -> Changes:
+    """Remembered name servers must not prolong their own stay."""
+    delegation, memory = check.result.delegation, {}
+    if delegation and not delegation.is_remembered:
+        fields = zone_fields(delegation, check.started_at)
+        memory = {name: value for name, value in fields.items() if value != getattr(domain, name)}
+    return memory | {"nameservers_until": None} if check.result.code in _ZONE_FAULTS else memory
+
+
+def _alters(changes: Changes, domain: Domain, *names: str) -> bool:
+    return any(name in changes and changes[name] != getattr(domain, name) for name in names)

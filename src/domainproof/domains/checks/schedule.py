@@ -27,5 +27,9 @@ def next_poll(polling: PollingSettings, since: datetime, misses: int, now: datet
     return min(now + backoff(polling, misses), since + polling.give_up_after)
 
 
+def is_last_poll(polling: PollingSettings, since: datetime, now: datetime) -> bool:
+    return now - since >= polling.give_up_after
+
+
 def _jittered(seconds: float) -> timedelta:
     return timedelta(0, seconds * (1 - JITTER + 2 * JITTER * random.random()))

@@ -1,0 +1,48 @@
+"""Checks one stored domain: how hard to look, by which methods, and whose fault a failure is."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from datetime import datetime
+from time import monotonic
+
+from domainproof import metrics
+from domainproof.context import Context
+from domainproof.domains.checks.lifecycle import Check, Trigger
+from domainproof.domains.checks.schedule import is_last_poll
+from domainproof.domains.model import Domain
+from domainproof.domains.zones import remembered_delegation
+from domainproof.proofs.methods import CheckRequest
+from domainproof.proofs.outages import explain_by_outage
+from domainproof.proofs.results import Code, Depth, Method
+from domainproof.proofs.verifier import check_proof
+from domainproof.settings import PollingSettings
+
+DIAGNOSE_EVERY = 6  # polls
+
+
+async def run_check(ctx: Context, domain: Domain, methods: Sequence[Method], trigger: Trigger) -> Check:
+    """Look for the proof, and change nothing. A verified domain fails only once every method has failed."""
+    now, began = ctx.clock.now(), monotonic()
+    if domain.is_verified:
+        methods = tuple(Method)
+    is_routine = trigger is Trigger.SCHEDULE and not _has_consequences(domain, ctx.settings.polling, now)
+    depth = _depth_of_poll(domain, now) if is_routine else Depth.DIAGNOSE
+    request = CheckRequest(domain.proof, depth, remembered_delegation(domain, now), domain.source)
+    result = await check_proof(ctx.network, request, methods)
+    metrics.checks[result.method, result.code] += 1
+    if not (is_routine or result.found) and (outage := await explain_by_outage(ctx.network, result, began)):
+        return Check(replace(result, reason=outage), now, methods, depth, trigger, is_our_fault=True)
+    return Check(result, now, methods, depth, trigger)
+
+
+def _has_consequences(domain: Domain, polling: PollingSettings, now: datetime) -> bool:
+    """Whether a failure would count against a verification, or end the polling."""
+    is_polled = domain.next_check_at is not None
+    return domain.is_verified or (is_polled and is_last_poll(polling, domain.polling_since, now))
+
+
+def _depth_of_poll(domain: Domain, now: datetime) -> Depth:
+    is_due = domain.next_check_at is not None and domain.next_check_at <= now
+    if is_due and domain.misses % DIAGNOSE_EVERY == DIAGNOSE_EVERY - 1:
+        return Depth.DIAGNOSE
+    return Depth.FULL if domain.failure_code == Code.TXT_PROPAGATING else Depth.POLL

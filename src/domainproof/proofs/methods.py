@@ -1,0 +1,143 @@
+"""The table of methods. Each row gives a method's check, its instructions and its labels."""
+
+from collections.abc import Awaitable, Callable, Iterable
+from typing import TYPE_CHECKING, NamedTuple
+
+from domainproof.errors import InvalidInputError
+from domainproof.net.dns.delegation import Delegation
+from domainproof.net.network import Network
+from domainproof.proofs.dns.txt import check_txt
+from domainproof.proofs.proof import Proof
+from domainproof.proofs.results import CheckResult, Depth, Method, Source
+from domainproof.text import listed, quoted
+
+if TYPE_CHECKING:
+    from domainproof.proofs.web.schemes import SchemeResults
+
+
+class CheckRequest(NamedTuple):
+    """What to look for, how hard, and what earlier checks have learnt."""
+
+    proof: Proof
+    depth: Depth
+    known: Delegation | None = None
+    source: Source | None = None  # where the proof was last found
+
+
+class Value(NamedTuple):
+    """Something to copy."""
+
+    label: str  # empty for a method's only value
+    text: str
+    description: str
+
+
+class Instruction(NamedTuple):
+    heading: str
+    sentence: str
+    values: tuple[Value, ...]
+
+
+class MethodSpec(NamedTuple):
+    check: Callable[[Network, CheckRequest], Awaitable[CheckResult]]
+    instruct: Callable[[Proof, str], Instruction]  # given the host's zone
+    label: str  # as in "Verified by ..."
+    hint: str  # whom it suits
+    icon: str
+    fetches_site: bool
+    poll_slots: int  # how many polls may wait at once, given the memory that one takes
+
+
+async def _check_record(network: Network, request: CheckRequest) -> CheckResult:
+    return await check_txt(network.resolver, request.proof, request.depth, request.known)
+
+
+# The web checks are imported late: a run that only asks DNS needs no HTTP client and no HTML parser.
+
+
+async def _check_file(network: Network, request: CheckRequest) -> CheckResult:
+    from domainproof.proofs.web.file import check_file
+
+    return _deciding(await check_file(network.fetcher, request.proof), request.source)
+
+
+async def _check_tag(network: Network, request: CheckRequest) -> CheckResult:
+    from domainproof.proofs.web.meta import check_meta
+
+    return _deciding(await check_meta(network.fetcher, request.proof), request.source)
+
+
+def _deciding(results: "SchemeResults", source: Source | None) -> CheckResult:
+    """A 404 over HTTP says nothing about a proof that HTTPS gave."""
+    best = results.best
+    return results.of(source.scheme) if source and source.scheme and not best.found else best
+
+
+def _add_record(proof: Proof, zone: str) -> Instruction:
+    values = (
+        Value("Type", "TXT", "the type"),
+        Value("Name", proof.txt_name_in(zone), "the name"),
+        Value("Full name", proof.txt_host, "the full name"),
+        Value("Value", proof.txt_value, "the value"),
+    )
+    return Instruction("A DNS record", f"Add this record to the DNS settings of {zone}.", values)
+
+
+def _upload_file(proof: Proof, zone: str) -> Instruction:
+    return Instruction(
+        "A file on the site",
+        "Put a plain text file at this address, open to visitors who are not signed in.",
+        (
+            Value("URL", f"https://{proof.host}{proof.file_path}", "the file's URL"),
+            Value("Content", proof.txt_value, "the file's content"),
+        ),
+    )
+
+
+def _add_tag(proof: Proof, zone: str) -> Instruction:
+    return Instruction(
+        f"A tag in the <head> of https://{proof.host}/",
+        f"Put this tag inside the <head> of https://{proof.host}/. We run no scripts, so it must be in the "
+        "page as served.",
+        (Value("", proof.meta_tag, "the meta tag"),),
+    )
+
+
+METHODS = {
+    Method.DNS: MethodSpec(
+        _check_record,
+        _add_record,
+        label="DNS record",
+        hint="Needs no website",
+        icon="server",
+        fetches_site=False,
+        poll_slots=5000,  # a query takes a few kilobytes
+    ),
+    Method.FILE: MethodSpec(
+        _check_file,
+        _upload_file,
+        label="file",
+        hint="If you can upload to the site",
+        icon="file",
+        fetches_site=True,
+        poll_slots=4000,  # a socket and TLS buffers
+    ),
+    Method.META: MethodSpec(
+        _check_tag,
+        _add_tag,
+        label="meta tag",
+        hint="If you can edit the home page",
+        icon="code",
+        fetches_site=True,
+        poll_slots=1000,  # and a page of up to 2 MiB
+    ),
+}
+
+
+def parse_methods(names: Iterable[str]) -> tuple[Method, ...]:
+    try:
+        return tuple(dict.fromkeys(Method(last := name) for name in names))
+    except ValueError:
+        raise InvalidInputError(
+            f"{quoted(last)} is not a method: use {listed(list(Method), 'or')}.", code="invalid_scope_target"
+        ) from None

@@ -1,0 +1,64 @@
+"""Whether our own network, resolver or clock could explain a failed check. Then it counts against nobody."""
+
+from urllib.parse import urlsplit
+
+from domainproof.net import shortages
+from domainproof.net.network import Network
+from domainproof.proofs.results import CheckResult, Code, Outcome
+
+_JUDGED_BY_THE_CLOCK = (Code.DNSSEC_BOGUS, Code.TLS_FAILED)
+_NO_CONNECTION = (Code.CONNECT_FAILED, Code.TIMEOUT)
+_OUR_FAULT = "The fault is on our side"
+
+
+async def explain_by_outage(network: Network, failure: CheckResult, since: float) -> str | None:
+    """The reason to give, if one could. The check began at `since`, on the monotonic clock."""
+    test = network.self_test
+    if failure.outcome is Outcome.UNKNOWN and shortages.happened_since(since):
+        return f"We ran out of open files or memory. {_OUR_FAULT}; the operator should raise the limits."
+    # A site's own reply needed no name server but the resolver.
+    needs_port_53 = network.settings.authoritative and not (failure.scheme and _dialled(failure))
+    if not await test.dns_works(since, needs_port_53=needs_port_53):
+        return f"Our own DNS lookups are failing, so this may not be the domain's fault. {failure.reason}"
+    if failure.code in _JUDGED_BY_THE_CLOCK and await test.clock_is_wrong(since):
+        return (
+            f"We cannot judge signatures or certificates, because our clock is wrong. {_OUR_FAULT}; the "
+            "operator should set the clock."
+        )
+    if failure.code in _NO_CONNECTION and (routes := await _closed_routes(network, failure, since)):
+        return (
+            f"We cannot reach any site over {routes}. {_OUR_FAULT}; the operator should check the firewall "
+            "and the routes."
+        )
+    return None
+
+
+async def _closed_routes(network: Network, failure: CheckResult, since: float) -> str | None:
+    """Name the routes that the failed request could take, if every one is closed on our side."""
+    test, dialled = network.self_test, _dialled(failure)
+    first, other = (443, 80) if failure.scheme == "https" else (80, 443)
+    replied = {port for _, port, has_reply in dialled if has_reply}
+    port = other if first in replied else first  # after a reply, only its redirect can have failed
+    addresses = {address for address, used, _ in dialled if used == port}
+    if port in replied or not addresses:
+        return None
+    for address in addresses:
+        is_open = (
+            False
+            if test.is_blocked_here(address, port)
+            else await test.can_connect(since, port, ipv6=":" in address)
+        )
+        if is_open is not False:
+            return None
+    return f"port {port}" + (" by IPv6" if all(":" in address for address in addresses) else "")
+
+
+def _dialled(failure: CheckResult) -> set[tuple[str, int, bool]]:
+    """Each address and port that was tried, and whether it gave an HTTP reply."""
+    dialled = set()
+    for exchange in failure.evidence.exchanges:
+        if exchange.address:
+            url = urlsplit(exchange.url)
+            port = url.port or (443 if url.scheme == "https" else 80)
+            dialled.add((exchange.address, port, exchange.status is not None))
+    return dialled
