@@ -10,7 +10,7 @@ import structlog
 from hypothesis.internal.conjecture.providers import Constants, HypothesisProvider
 
 from domainproof.accounts.organizations import create_organization, get_organization
-from domainproof.actors import Actor
+from domainproof.actors import OPERATOR, Actor
 from domainproof.context import open_context
 from domainproof.settings import Settings
 from tests.support.api import open_api
@@ -157,7 +157,7 @@ def operator(org):
 
 @pytest.fixture
 async def rival(ctx):
-    return person(await create_organization(ctx, "rival"))
+    return person(await create_organization(ctx, OPERATOR, "rival"))
 
 
 @pytest.fixture

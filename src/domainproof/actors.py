@@ -1,7 +1,10 @@
 """Who is acting, in which organization, and what they may do."""
 
+from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
-from typing import Literal, get_args
+from enum import Enum
+from functools import wraps
+from typing import Any, Concatenate, Literal, TypeVar, cast, get_args
 
 from domainproof.errors import ForbiddenError, InvalidInputError
 from domainproof.text import listed, quoted
@@ -11,7 +14,39 @@ TokenScope = Literal["domains:read", "domains:write", "scopes:read", "scopes:wri
 
 ROLES: tuple[Role, ...] = get_args(Role)  # lowest first
 TOKEN_SCOPES: tuple[TokenScope, ...] = get_args(TokenScope)
-_SEEN_BY_MEMBERS: tuple[TokenScope, ...] = ("domains:read", "scopes:read", "org:read")  # in the console
+
+Operation = TypeVar("Operation", bound=Callable[Concatenate[Any, "Actor", ...], Awaitable[Any]])
+
+
+class Right(Enum):
+    """Who may do what. Operations, API routes and console pages each name a row."""
+
+    # The scope that a token needs (None: no token will do), a token's lowest role, a person's lowest role,
+    # and whether the actor must be one for all organizations.
+    READ_DOMAINS = "domains:read", "admin", "member"
+    READ_TEST_USERS = "domains:read", "admin", "admin"
+    WRITE_DOMAINS = "domains:write", "admin", "admin"
+    READ_SCOPES = "scopes:read", "admin", "member"
+    READ_REPOSITORIES = "scopes:read", "admin", "admin"
+    WRITE_SCOPES = "scopes:write", "admin", "admin"
+    READ_ORG = "org:read", "member", "member"
+    FINISH_ONBOARDING = "org:write", "member", "member"
+    WRITE_ORG = "org:write", "admin", "admin"
+    LIST_ORGS = "org:read", "admin", "admin", True
+    CREATE_ORGS = "org:write", "admin", "admin", True
+    AS_MEMBER = None, "member", "member"  # one's own account, tokens and notifications
+    MANAGE_WEBHOOKS = None, "admin", "admin"
+    AS_OPERATOR = None, "owner", "owner", True
+
+    def __init__(
+        self, scope: TokenScope | None, token_role: Role, person_role: Role, all_orgs: bool = False
+    ) -> None:
+        self.scope, self.token_role, self.person_role, self.all_orgs = (
+            scope,
+            token_role,
+            person_role,
+            all_orgs,
+        )
 
 
 def read_role(text: str) -> Role:
@@ -22,6 +57,13 @@ def read_role(text: str) -> Role:
 
 def roles_above(role: Role) -> tuple[Role, ...]:
     return ROLES[ROLES.index(role) + 1 :]
+
+
+def usable_scopes(role: Role, *, by_token: bool) -> list[TokenScope]:
+    """The scopes in which a token, or else a person, with this role can do anything."""
+    above = roles_above(role)
+    usable = {r.scope for r in Right if (r.token_role if by_token else r.person_role) not in above}
+    return [scope for scope in TOKEN_SCOPES if scope in usable]
 
 
 def lower_role(one: Role, other: Role) -> Role:
@@ -54,6 +96,19 @@ class Actor:
     def is_at_least(self, role: Role) -> bool:
         return ROLES.index(self.role) >= ROLES.index(role)
 
+    def require(self, right: Right) -> None:
+        if right.scope is None and self.token_id:
+            raise ForbiddenError("A token cannot do this. Use the console or the command line.")
+        if right.scope and right.scope not in self.scopes:
+            raise ForbiddenError(f"This needs a token with the scope {right.scope}.")
+        self.require_role(right.token_role if self.token_id else right.person_role)
+        if right.all_orgs and not self.all_orgs:
+            raise ForbiddenError(
+                "This needs a token made with --all-orgs."
+                if right.scope
+                else "Only the operator can do this."
+            )
+
     def require_role(self, role: Role) -> None:
         if not self.is_at_least(role):
             raise ForbiddenError(f"This needs the role {role}; yours is {self.role}.")
@@ -64,13 +119,26 @@ class Actor:
 
     def require_scopes_of(self, role: Role) -> None:
         """A person has no scopes to limit them, so a narrow token must not raise one to `role`."""
-        opened = _SEEN_BY_MEMBERS if role == "member" else TOKEN_SCOPES
-        if missing := [scope for scope in opened if scope not in self.scopes]:
+        if missing := [scope for scope in usable_scopes(role, by_token=False) if scope not in self.scopes]:
             raise ForbiddenError(
                 f"The role {role} can do more than this token, which lacks {listed(missing, 'and')}. "
                 "Grant it in the console, or with a token that has those scopes too."
             )
 
-    def require_scope(self, scope: TokenScope) -> None:
-        if scope not in self.scopes:
-            raise ForbiddenError(f"This needs a token with the scope {scope}.")
+
+OPERATOR = Actor.operator("")  # for work on the list of organizations, which is done in none of them
+
+
+def needs(right: Right) -> Callable[[Operation], Operation]:
+    """Make `function(ctx, actor, ...)` an operation, which refuses an actor who lacks `right`."""
+
+    def guard(function: Operation) -> Operation:
+        @wraps(function)
+        async def operation(ctx: Any, actor: Actor, *args: Any, **kwargs: Any) -> Any:
+            actor.require(right)
+            return await function(ctx, actor, *args, **kwargs)
+
+        vars(operation)["right"] = right
+        return cast(Operation, operation)
+
+    return guard

@@ -27,7 +27,7 @@ async def owner(ctx, org):
 
 
 async def invited(ctx, org):
-    return [invite.email for invite in (await get_team(ctx, org.id)).invites]
+    return [invite.email for invite in (await get_team(ctx, Actor.operator(org.id))).invites]
 
 
 async def test_two_owners_who_step_down_at_once_leave_one(ctx, make_context, org, owner):
@@ -40,14 +40,18 @@ async def test_two_owners_who_step_down_at_once_leave_one(ctx, make_context, org
             return_exceptions=True,
         )
         assert [result.code for result in results if isinstance(result, DomainproofError)] == ["last_owner"]
-        (last,) = [member for member in (await get_team(ctx, org.id)).members if member.role == "owner"]
+        (last,) = [
+            member
+            for member in (await get_team(ctx, Actor.operator(org.id))).members
+            if member.role == "owner"
+        ]
 
 
-async def test_nobody_reaches_above_their_own_role(ctx, org, owner):
+async def test_nobody_reaches_above_their_own_role(ctx, org, operator, owner):
     admin, member = await add_member(ctx, org, "admin"), await add_member(ctx, org, "member")
     await add_member(ctx, org, "owner")
     heir = (await create_invite(ctx, owner, "heir@example.com", "owner")).invite
-    before = await get_team(ctx, org.id)
+    before = await get_team(ctx, operator)
     for operation, actor, *arguments in [
         (change_role, admin, admin.id, "owner"),
         (change_role, admin, owner.id, "member"),
@@ -61,7 +65,7 @@ async def test_nobody_reaches_above_their_own_role(ctx, org, owner):
     ]:
         with pytest.raises(ForbiddenError):
             await operation(ctx, actor, *arguments)
-    assert await get_team(ctx, org.id) == before
+    assert await get_team(ctx, operator) == before
     assert (await change_role(ctx, admin, member.id, "admin")).role == "admin"
 
 
@@ -83,10 +87,13 @@ async def test_a_demotion_reaches_sessions_tokens_invitations_and_calls_under_wa
     assert (await authenticate(ctx, token.secret)).role == "admin"
 
 
-async def test_removal_ends_everything_that_a_member_held(ctx, org, owner):
+async def test_removal_ends_everything_that_a_member_held(ctx, org, operator, owner):
     admin = await add_member(ctx, org, "admin")
     cookie = (await follow_link(ctx, org, "admin@example.com")).secret
-    link, token = await create_login_link(ctx, org.id, "admin@example.com"), await create_token(ctx, admin)
+    link, token = (
+        await create_login_link(ctx, operator, "admin@example.com"),
+        await create_token(ctx, admin),
+    )
     await create_invite(ctx, admin, "friend@example.com")
     await create_invite(ctx, owner, "colleague@example.com")
 
@@ -103,8 +110,8 @@ async def test_removal_ends_everything_that_a_member_held(ctx, org, owner):
     assert await invited(ctx, org) == ["colleague@example.com"]
 
 
-async def test_revoking_a_token_withdraws_its_invitations(ctx, org, owner):
-    caller = await authenticate(ctx, (await create_token(ctx, Actor.operator(org.id))).secret)
+async def test_revoking_a_token_withdraws_its_invitations(ctx, org, operator, owner):
+    caller = await authenticate(ctx, (await create_token(ctx, operator)).secret)
     await create_invite(ctx, caller, "friend@example.com", "owner")
     await revoke_token(ctx, owner, caller.id)
     with pytest.raises(UnauthenticatedError):

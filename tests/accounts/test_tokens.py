@@ -7,7 +7,7 @@ from sqlalchemy import select, update
 from domainproof.accounts import tokens
 from domainproof.accounts.organizations import create_organization
 from domainproof.accounts.tokens import authenticate, create_token, list_tokens, revoke_token
-from domainproof.actors import TOKEN_SCOPES, Actor
+from domainproof.actors import OPERATOR, TOKEN_SCOPES, Actor
 from domainproof.errors import (
     ConflictError,
     ForbiddenError,
@@ -67,7 +67,7 @@ async def test_only_a_token_for_all_organizations_picks_or_even_detects_another(
     plain, platform = await create_token(ctx, operator), await create_token(ctx, operator, all_orgs=True)
     with pytest.raises(NotFoundError) as before:
         await authenticate(ctx, plain.secret, "rival")
-    rival = await create_organization(ctx, "rival")
+    rival = await create_organization(ctx, OPERATOR, "rival")
     with pytest.raises(NotFoundError) as after:
         await authenticate(ctx, plain.secret, "rival")
     assert before.value.message == after.value.message

@@ -75,13 +75,13 @@ async def test_a_full_organization_refuses_new_hosts_only(make_context, org):
     assert await api.register("one.test") == first
 
 
-async def test_a_miss_is_explained_and_a_hit_clears_the_proofs(api, ctx, org, dns):
+async def test_a_miss_is_explained_and_a_hit_clears_the_proofs(api, ctx, operator, dns):
     dns.add_zone("shop.test", "@ A 127.0.0.1")
     domain_id = (await api.register("shop.test"))["id"]
     path = f"/domains/{domain_id}"
 
     missed = await api.ok("POST", f"{path}/verify", {"method": "dns"})
-    dns.publish((await get_domain(ctx, org.id, domain_id)).proof)
+    dns.publish((await get_domain(ctx, operator, domain_id)).proof)
     found = await api.ok("POST", f"{path}/verify", {"method": "dns"})
 
     assert (missed["verification_status"], missed["verification_failure_code"]) == ("pending", "txt_missing")
@@ -179,8 +179,8 @@ async def test_filters(api, ctx, org, dns, clock):
     assert refusal(await api.get("/domains?value=")) == (422, "validation_error")
 
 
-async def test_pages_skip_and_repeat_nothing_while_domains_go(api, ctx, org):
-    await add_domains(ctx, org.id, [f"{name}.test" for name in "abcd"])
+async def test_pages_skip_and_repeat_nothing_while_domains_go(api, ctx, operator):
+    await add_domains(ctx, operator, [f"{name}.test" for name in "abcd"])
 
     first = await api.ok("GET", "/domains?limit=2")
     await api.ok("DELETE", f"/domains/{first['domains'][1]['id']}")
@@ -190,9 +190,9 @@ async def test_pages_skip_and_repeat_nothing_while_domains_go(api, ctx, org):
     assert last["next_cursor"] is None
 
 
-async def test_a_limit_beyond_the_largest_page_is_cut_to_it(api, ctx, org, monkeypatch):
+async def test_a_limit_beyond_the_largest_page_is_cut_to_it(api, ctx, operator, monkeypatch):
     monkeypatch.setattr(listing, "LARGEST_PAGE", 2)
-    await add_domains(ctx, org.id, ["a.test", "b.test", "c.test"])
+    await add_domains(ctx, operator, ["a.test", "b.test", "c.test"])
 
     first = await api.ok("GET", f"/domains?limit={10**30}&cursor=")
     last = await api.ok("GET", f"/domains?limit=5000&cursor={first['next_cursor']}")
@@ -201,10 +201,10 @@ async def test_a_limit_beyond_the_largest_page_is_cut_to_it(api, ctx, org, monke
 
 
 @pytest.mark.parametrize("count", [2, 3, 6, 7])
-async def test_a_whole_list_is_streamed_in_batches(api, ctx, org, monkeypatch, count):
+async def test_a_whole_list_is_streamed_in_batches(api, ctx, operator, monkeypatch, count):
     monkeypatch.setattr(listing, "_STREAMED_BATCH", 2)
     expected = [f"shop{number}.test" for number in range(count)]
-    await add_domains(ctx, org.id, expected)
+    await add_domains(ctx, operator, expected)
 
     reply = await api.get("/domains")
 

@@ -7,6 +7,7 @@ import subprocess
 from pathlib import Path
 
 from domainproof.accounts.organizations import get_organization
+from domainproof.actors import Actor
 from domainproof.domains.registry import get_domain_by_host
 from tests.support.programs import require
 
@@ -36,7 +37,7 @@ async def test_the_guide_works_as_written(cli, ctx, dns):
 
     pending = (await shell.stdout.readuntil(b"PAUSED")).decode()
     customer = await get_organization(ctx, "customer-1042")
-    dns.publish((await get_domain_by_host(ctx, customer.id, "shop.example.com")).proof)
+    dns.publish((await get_domain_by_host(ctx, Actor.operator(customer.id), "shop.example.com")).proof)
     published = (await shell.communicate(b"\n"))[0].decode()
 
     assert shell.returncode == 0

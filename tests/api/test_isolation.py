@@ -8,7 +8,7 @@ from fastapi.routing import iter_route_contexts
 from sqlalchemy import select
 
 from domainproof.accounts.organizations import create_organization
-from domainproof.actors import TOKEN_SCOPES, Actor
+from domainproof.actors import OPERATOR, TOKEN_SCOPES
 from domainproof.api.routing import ApiRoute
 from domainproof.store.tables.columns import metadata
 from domainproof.store.tables.webhooks import endpoints
@@ -27,7 +27,7 @@ SPECIFIED_SCOPES = {"domains": "domains", "dns-connections": "domains", "scopes"
 @pytest.fixture
 async def world(make_context, org, dns, sealed_network):
     ctx = await make_context(limits={"calls_per_second": 100_000})
-    api, rival_org = await open_api(ctx, org), await create_organization(ctx, "rival")
+    api, rival_org = await open_api(ctx, org), await create_organization(ctx, OPERATOR, "rival")
     routes = routes_of(api.app)
     return SimpleNamespace(
         ctx=ctx,
@@ -81,9 +81,9 @@ async def test_no_route_works_without_its_scope_and_role(world, org):
         for scope in TOKEN_SCOPES
     }
     for name, route in world.private.items():
-        callers = [lacking[route.needs.scope]]
-        callers += [member] if route.needs.role != "member" else []
-        callers += [world.api] if route.needs.all_orgs else []
+        callers = [lacking[route.needs.right.scope]]
+        callers += [member] if route.needs.right.token_role != "member" else []
+        callers += [world.api] if route.needs.right.all_orgs else []
         for api in callers:
             assert refusal(await sample_call(api, name, world.ours)) == (403, "forbidden"), name
 
@@ -92,9 +92,12 @@ def test_scopes_and_roles_are_those_of_the_specification(api):
     for name, route in routes_of(api.app).items():
         access = "read" if name.startswith("GET") else "write"
         if subject := SPECIFIED_SCOPES.get(route.path.split("/")[1]):
-            assert (route.needs.scope, route.needs.role) == (f"{subject}:{access}", "admin"), name
+            assert (route.needs.right.scope, route.needs.right.token_role) == (
+                f"{subject}:{access}",
+                "admin",
+            ), name
         elif route.needs:
-            assert route.needs.scope.endswith(access), name
+            assert route.needs.right.scope.endswith(access), name
 
 
 async def test_another_organizations_ids_are_not_found_and_nothing_changes(world):
@@ -130,14 +133,14 @@ async def test_the_organization_header_is_for_platform_tokens_alone(world):
         assert replies[0] == replies[1], "the reply tells which organizations exist"
 
 
-async def test_our_own_ids_work_and_no_reply_shows_theirs_or_a_webhook(world, org):
+async def test_our_own_ids_work_and_no_reply_shows_theirs_or_a_webhook(world, operator):
     """Without this, the 404s above might only mean that the samples are wrong."""
-    hook = await add_endpoint(world.ctx, Actor.operator(org.id), "https://receiver.test/in")
+    hook = await add_endpoint(world.ctx, operator, "https://receiver.test/in")
     stored_hooks = (await everything_stored(world.ctx))[endpoints.name]
     hidden = [*(world.theirs[key] for key in own_ids(world.theirs)), world.rival.id, "rival"]
     hidden += [hook.endpoint.id, hook.endpoint.host, hook.secret]
     reads_first_deletes_last = sorted(
-        (name for name, route in world.private.items() if not route.needs.all_orgs),
+        (name for name, route in world.private.items() if not route.needs.right.all_orgs),
         key=lambda name: (not name.startswith("GET"), name.startswith("DELETE"), -name.count("/")),
     )
     for name in reads_first_deletes_last:

@@ -89,9 +89,9 @@ async def test_only_a_sound_picture_of_modest_size_replaces_the_logo(api):
     assert (await api.get("/org/logo")).content == picture("png")
 
 
-async def test_the_free_plan_lacks_what_needs_the_paid_one(ctx, org):
+async def test_the_free_plan_lacks_what_needs_the_paid_one(ctx, org, operator):
     await ctx.db.read(require_paid, org.id, "a schedule")
-    await set_plan(ctx, org, "free")
+    await set_plan(ctx, operator, "free")
     with pytest.raises(ForbiddenError, match="A schedule needs the paid plan") as refused:
         await ctx.db.read(require_paid, org.id, "a schedule")
     assert refused.value.code == "plan_required"

@@ -58,7 +58,7 @@ async def slow_site(api, dns, web):
     released.set()
 
 
-async def test_a_check_is_finished_though_its_caller_left(api, ctx, org, slow_site):
+async def test_a_check_is_finished_though_its_caller_left(api, ctx, operator, slow_site):
     domain_id, asked, released = slow_site
     async with served(api) as client:
         call = asyncio.create_task(client.post(f"/domains/{domain_id}/verify", json={"method": "meta"}))
@@ -68,7 +68,7 @@ async def test_a_check_is_finished_though_its_caller_left(api, ctx, org, slow_si
         await client.get("/healthz")  # by now the server has seen the first connection close
         released.set()
 
-    assert (await get_domain(ctx, org.id, domain_id)).is_verified
+    assert (await get_domain(ctx, operator, domain_id)).is_verified
 
 
 async def test_a_check_cut_off_by_a_stop_is_refused_and_released(api, ctx, slow_site, monkeypatch):
@@ -94,7 +94,7 @@ async def test_a_client_that_sends_everything_before_it_reads_sees_the_refusal(a
     assert json.load(raised.value)["error"]["code"] == "too_large"
 
 
-async def test_a_list_that_fails_midway_does_not_look_whole(api, ctx, org, monkeypatch, logged):
+async def test_a_list_that_fails_midway_does_not_look_whole(api, ctx, operator, monkeypatch, logged):
     async def first_page_only(*arguments, cursor, list_domains=registry.list_domains, **options):
         if cursor:
             raise UnavailableError("The database is gone.")
@@ -102,7 +102,7 @@ async def test_a_list_that_fails_midway_does_not_look_whole(api, ctx, org, monke
 
     monkeypatch.setattr(listing, "_STREAMED_BATCH", 1)
     monkeypatch.setattr(registry, "list_domains", first_page_only)
-    await add_domains(ctx, org.id, ["a.test", "b.test"])
+    await add_domains(ctx, operator, ["a.test", "b.test"])
 
     async with served(api) as client:
         with pytest.raises(httpx.RemoteProtocolError, match="incomplete"):

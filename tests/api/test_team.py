@@ -1,4 +1,5 @@
 from domainproof.accounts.organizations import create_organization
+from domainproof.actors import OPERATOR
 from tests.support.accounts import add_member
 from tests.support.api import refusal
 
@@ -27,7 +28,7 @@ async def test_an_invitations_link_is_shown_once(api):
 async def test_only_their_own_organization_manages_members_and_invitations(ctx, api, org):
     path = f"/team/members/{(await add_member(ctx, org, 'member')).id}"
     invite = await api.ok("POST", "/invites", {"email": "ada@example.com"})
-    rival = await api.as_token(await create_organization(ctx, "rival"))
+    rival = await api.as_token(await create_organization(ctx, OPERATOR, "rival"))
     for call in (
         rival.patch(path, json={"role": "admin"}),
         rival.delete(path),

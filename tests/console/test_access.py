@@ -6,7 +6,7 @@ from sqlalchemy import select
 from domainproof.accounts.logos import set_logo
 from domainproof.accounts.organizations import create_organization
 from domainproof.accounts.sign_in.login_links import create_login_link
-from domainproof.actors import Actor
+from domainproof.actors import OPERATOR, Actor
 from domainproof.console.app import ROUTES
 from domainproof.store.tables.columns import metadata
 from tests.support.accounts import picture
@@ -15,7 +15,7 @@ from tests.support.console import MARKUP, Console, Page, furnish
 from tests.support.website import Reply
 
 NAMED = {f"{'POST' if route.page else 'GET'} {route.path}": route for route in ROUTES}
-PRIVATE = {name: route for name, route in NAMED.items() if route.role}
+PRIVATE = {name: route for name, route in NAMED.items() if route.needs}
 PUBLIC = {
     "GET /",
     "GET /console/login",
@@ -74,7 +74,7 @@ async def ours(ctx, dns, receiver, org):
     receiver.reply = Reply(MARKUP)
     await set_logo(ctx, Actor.operator(org.id), picture("png"))
     ids = await furnish(ctx, dns, receiver, org, MARKUP)
-    return ids | {"login_secret": (await create_login_link(ctx, org.id)).secret}
+    return ids | {"login_secret": (await create_login_link(ctx, Actor.operator(org.id))).secret}
 
 
 async def call(console, route, ids, csrf=None, **options):
@@ -95,8 +95,12 @@ async def everything_stored(ctx):
 
 def test_each_route_asks_for_the_role_that_it_should():
     assert NAMED.keys() - PRIVATE.keys() == PUBLIC
-    assert {name for name, r in PRIVATE.items() if r.page and r.role == "member"} == MEMBERS_FORMS
-    assert {name for name, r in PRIVATE.items() if not r.page and r.role != "member"} == ADMINS_PAGES
+    assert {
+        name for name, r in PRIVATE.items() if r.page and r.needs.person_role == "member"
+    } == MEMBERS_FORMS
+    assert {
+        name for name, r in PRIVATE.items() if not r.page and r.needs.person_role != "member"
+    } == ADMINS_PAGES
 
 
 async def test_every_page_opens_with_strict_headers_and_shows_markup_as_text(owner, ours):
@@ -141,7 +145,7 @@ async def test_a_member_may_look_but_is_offered_nothing_that_would_be_refused(ap
     csrf, before = await member.csrf(), await everything_stored(ctx)
     offered = set()
     for name, route in PRIVATE.items():
-        if route.role == "admin":
+        if route.needs.person_role == "admin":
             assert (await call(member, route, ours, csrf)).status == 403, name
         elif not route.page and not name.endswith("logo"):
             page = await call(member, route, ours)
@@ -153,7 +157,9 @@ async def test_a_member_may_look_but_is_offered_nothing_that_would_be_refused(ap
 
 
 async def test_another_organizations_things_are_not_found(ctx, dns, receiver, owner, ours):
-    theirs = await furnish(ctx, dns, receiver, await create_organization(ctx, "rival"), "Rival's own")
+    theirs = await furnish(
+        ctx, dns, receiver, await create_organization(ctx, OPERATOR, "rival"), "Rival's own"
+    )
     csrf, before = await owner.csrf(), await everything_stored(ctx)
     for name, route in PRIVATE.items():
         for key in route.param_convertors.keys() - {"provider_id"}:
@@ -173,7 +179,7 @@ async def test_no_form_is_accepted_without_its_token_or_from_another_site(
     before = await everything_stored(ctx)
     for name, route in NAMED.items():
         if route.page:
-            console = owner if route.role else stranger
+            console = owner if route.needs else stranger
             for csrf, site in [
                 (None, "same-origin"),
                 (someone_elses, "same-origin"),

@@ -4,6 +4,7 @@ import httpx
 import pytest
 
 from domainproof.accounts.sign_in.login_links import create_login_link
+from domainproof.actors import Actor
 from domainproof.console.app import ROUTES
 from domainproof.domains.checks.checking import verify_domain
 from domainproof.domains.registry import get_domain_by_host
@@ -42,7 +43,7 @@ async def tab(ctx, org):
 
 
 async def sign_in(tab, ctx, org):
-    await tab.goto((await create_login_link(ctx, org.id)).url(ctx))
+    await tab.goto((await create_login_link(ctx, Actor.operator(org.id))).url(ctx))
     await press(tab, "Sign in")
     await heading(tab, "Domains")
 
@@ -57,7 +58,7 @@ async def heading(tab, text):
 
 @pytest.mark.parametrize("scripts", [True, False], ids=["with scripts", "without"])
 async def test_from_the_sign_in_link_to_verified(
-    make_context, org, dns, router, cloudflare, server, tmp_path, scripts
+    make_context, org, operator, dns, router, cloudflare, server, tmp_path, scripts
 ):
     async def answer_as_cloudflare(request):
         async with httpx.AsyncClient(trust_env=False, verify=False) as client:
@@ -89,7 +90,7 @@ async def test_from_the_sign_in_link_to_verified(
             await heading(tab, "Verified")
 
     assert cloudflare.values("_service-verify.www.shop.test") == [value]
-    assert (await get_domain_by_host(ctx, org.id, "www.shop.test")).is_verified
+    assert (await get_domain_by_host(ctx, operator, "www.shop.test")).is_verified
 
 
 async def test_live_status_keeps_the_readers_place_and_rests_while_hidden(ctx, org, dns, cloudflare, tab):
@@ -157,14 +158,17 @@ async def test_a_webhook_is_tested_redelivered_and_removed_once_confirmed(tab, r
 
 
 async def test_every_page_is_accessible_in_both_schemes_and_fits_a_phone(
-    ctx, org, dns, receiver, cloudflare, tab
+    ctx, org, operator, dns, receiver, cloudflare, tab
 ):
     receiver.reply = Reply(LONG * 9)
     ids = await furnish(ctx, dns, receiver, org, LONG)
     troubled = await add_domain(ctx, org.id, f"{'w' * 63}.apps.shop.test")
     dns.add(troubled.proof.txt_host, "TXT", f'"{LONG}"')
     await verify_domain(ctx, troubled)
-    secrets = {"login": (await create_login_link(ctx, org.id)).secret, "invite": ids["invite_secret"]}
+    secrets = {
+        "login": (await create_login_link(ctx, operator)).secret,
+        "invite": ids["invite_secret"],
+    }
     paths = [f"/console/domains/{troubled.id}"] + [
         route.path_format.format(
             **ids, rest="x", secret=secrets.get(route.path.split("/")[2], ids["setup_secret"])

@@ -59,28 +59,30 @@ async def test_a_domain_removed_meanwhile_does_not_hide_that_the_account_is_conn
     assert page.text("#flash").endswith("is connected.")
 
 
-async def test_an_account_at_another_provider_brings_no_warning_to_the_offer(ctx, org, owner, domain):
+async def test_an_account_at_another_provider_brings_no_warning_to_the_offer(
+    ctx, org, operator, owner, domain
+):
     def connect(tx):
-        actor = Actor.operator(org.id)
+        actor = operator
         made = store_connection(tx, ctx, actor, "digitalocean", "credentials", "Ours", {}, '{"token": "t"}')
         mark_broken(tx, ctx.clock.now(), made, "It answered 401.")
 
     await ctx.db.write(connect)
     later = await add_domain(ctx, org.id, "shop.test")
     await run_cron(ctx)
-    assert "No connected account" in (await get_offer(ctx, later)).problem
+    assert "No connected account" in (await get_offer(ctx, Actor.operator(later.org_id), later.id)).problem
 
     page = await owner.open(f"/console/domains/{later.id}")
 
     assert "Connect your account" in page.text("#offer") and not page.text("#offer .notice")
 
 
-async def test_a_forwarded_link_connects_nothing(ctx, org, owner, stranger, exchanges, domain):
+async def test_a_forwarded_link_connects_nothing(ctx, operator, owner, stranger, exchanges, domain):
     page = await stranger.open(await begin(owner, domain) + "&code=c")
 
     assert (page.status, page.text("h1")) == (403, "Nothing was connected")
     assert not exchanges.called
-    assert not await list_connections(ctx, org.id)
+    assert not await list_connections(ctx, operator)
 
 
 async def test_a_denied_consent_returns_to_the_domain_and_cannot_be_replayed(owner, domain):
@@ -119,7 +121,9 @@ async def test_credentials_are_tried_never_echoed_and_lead_on_to_the_domain(owne
     assert (await owner.press(rejected, "Connect and verify", token=TOKEN)).text("#status h2") == "Verified"
 
 
-async def test_a_connected_account_publishes_unless_that_would_hide_a_wildcard(ctx, org, owner, domain):
+async def test_a_connected_account_publishes_unless_that_would_hide_a_wildcard(
+    ctx, org, operator, owner, domain
+):
     page = await owner.press("/console/connections/cloudflare", "Connect", token=TOKEN)
     assert "Connected" in page.text(".items")
     covered = await add_domain(ctx, org.id, "eu.apps.shop.test")
@@ -133,7 +137,7 @@ async def test_a_connected_account_publishes_unless_that_would_hide_a_wildcard(c
     assert (await owner.press(f"/console/domains/{domain.id}", "Publish")).text("#status h2") == "Verified"
 
     await owner.press(page, "Disconnect")
-    assert not await list_connections(ctx, org.id)
+    assert not await list_connections(ctx, operator)
 
 
 async def test_a_broken_connection_is_flagged_and_announced(owner, cloudflare, domain):

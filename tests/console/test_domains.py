@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from domainproof.console import wording
 from domainproof.console.pages.domain_list import PAGE_SIZE
 from domainproof.domains.instructions import Instructions
-from domainproof.domains.registry import count_domains, get_domain_by_host
+from domainproof.domains.registry import DomainFilter, count_domains, get_domain_by_host
 from domainproof.domains.wildcard_warning import wildcard_warning
 from domainproof.proofs.results import Code
 from domainproof.workflows.add_domains import add_domains
@@ -41,10 +41,10 @@ def test_record_names_and_quoted_values_are_set_apart():
     assert wording.split_literals('At _a.b, put "c".') == ["At ", "_a.b", ', put "', "c", '".']
 
 
-async def test_adding_a_host_shows_its_three_proofs_and_its_provider(ctx, org, owner, cloudflare):
+async def test_adding_a_host_shows_its_three_proofs_and_its_provider(ctx, operator, owner, cloudflare):
     page = await owner.press("/console/domains", "Add domain", hosts=" https://WWW.Shop.test/cart ")
 
-    proof = (await get_domain_by_host(ctx, org.id, "www.shop.test")).proof
+    proof = (await get_domain_by_host(ctx, operator, "www.shop.test")).proof
     assert page.text("#status h2") == "Waiting for the proof"
     assert values_on(page) == [
         *("TXT", "_service-verify.www", proof.txt_value),
@@ -136,7 +136,7 @@ async def test_the_status_follows_a_proof_from_missing_to_lost_to_given_up(ctx, 
     assert "“Check now” starts them again" in page.text("#schedule")
 
 
-async def test_bad_lines_are_named_and_the_text_is_kept(ctx, org, owner):
+async def test_bad_lines_are_named_and_the_text_is_kept(ctx, operator, owner):
     text = "\r\na.test\r\n10.0.0.1\r\nb.test, a.test\r\n*.c.test"
 
     page = await owner.press(ADD, "Add", hosts=text)
@@ -144,7 +144,7 @@ async def test_bad_lines_are_named_and_the_text_is_kept(ctx, org, owner):
     assert page.status == 422
     assert [item.get_text()[:7] for item in page.html.select("[role=alert] li")] == ["Line 3:", "Line 5:"]
     assert page.html.textarea.get_text() == f"\n{text}"
-    assert await count_domains(ctx, org.id) == 0
+    assert await count_domains(ctx, operator, DomainFilter()) == 0
 
     page = await owner.press(page, "Skip the bad and add 2 hosts")
     assert hosts_on(page) == ["b.test", "a.test"]
@@ -167,9 +167,9 @@ async def test_what_cannot_be_added_is_explained(owner, text, cause):
     assert cause in (await owner.press(ADD, "Add", hosts=text)).refusal
 
 
-async def test_the_list_pages_searches_and_filters(ctx, org, dns, owner):
+async def test_the_list_pages_searches_and_filters(ctx, org, operator, dns, owner):
     hosts = [f"h{number}.shop.test" for number in range(PAGE_SIZE + 5)]
-    await add_domains(ctx, org.id, ["xn--bcher-kva.test", *hosts])
+    await add_domains(ctx, operator, ["xn--bcher-kva.test", *hosts])
     await add_verified_domain(ctx, dns, org.id, "done.test")
 
     first = await owner.open("/console/domains?q=SHOP&status=pending")

@@ -44,7 +44,7 @@ async def callback(owner, form, router):
 
 
 async def linked(ctx, scope):
-    return (await get_scope(ctx, scope.org_id, scope.id)).repository
+    return (await get_scope(ctx, Actor.operator(scope.org_id), scope.id)).repository
 
 
 async def test_a_repository_is_connected_unlinked_and_chosen_again(ctx, owner, scope, form, callback):
@@ -68,13 +68,13 @@ async def test_a_refusal_comes_back_to_the_form(ctx, owner, scope, form, callbac
     assert await linked(ctx, scope) is None
 
 
-async def test_a_forwarded_link_connects_nothing(ctx, org, stranger, callback):
+async def test_a_forwarded_link_connects_nothing(ctx, operator, stranger, callback):
     assert (await stranger.open(f"{callback}&code=code")).status == 403
-    assert not (await list_repositories(ctx, org.id)).items
+    assert not (await list_repositories(ctx, operator)).items
 
 
-async def test_the_scope_may_be_deleted_meanwhile(ctx, org, owner, scope, callback):
-    await delete_scope(ctx, Actor.operator(org.id), scope.id)
+async def test_the_scope_may_be_deleted_meanwhile(ctx, operator, owner, scope, callback):
+    await delete_scope(ctx, operator, scope.id)
     assert "the scope has been deleted" in (await owner.open(f"{callback}&code=code")).text("#flash")
 
 

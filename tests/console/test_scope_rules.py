@@ -36,12 +36,14 @@ def path(scope):
 
 
 async def stored(ctx, scope):
-    return (await get_scope(ctx, scope.org_id, scope.id)).scope
+    return (await get_scope(ctx, Actor.operator(scope.org_id), scope.id)).scope
 
 
-async def test_rules_are_set_survive_an_unchanged_form_and_are_cleared(ctx, org, dns, owner, scope, path):
+async def test_rules_are_set_survive_an_unchanged_form_and_are_cleared(
+    ctx, org, operator, dns, owner, scope, path
+):
     domain = await add_verified_domain(ctx, dns, org.id, "shop.test")
-    await add_target(ctx, Actor.operator(org.id), scope.id, domain.host)
+    await add_target(ctx, operator, scope.id, domain.host)
     form = (await owner.open(path)).link("Edit rules")
     wanted = Constraints(["/admin", "/log out"], 0.12345678, "22:00", "02:00", "Europe/Berlin")
 

@@ -3,13 +3,14 @@ import pytest
 from domainproof.accounts.organizations import create_organization
 from domainproof.accounts.sign_in.by_password import PER_CLIENT_AND_ADDRESS
 from domainproof.accounts.sign_in.login_links import create_login_link
+from domainproof.actors import OPERATOR
 from domainproof.console.site import HOME, own_page
 from tests.support.accounts import PASSWORD, join
 from tests.support.console import Console, console_app
 
 
-async def test_a_link_is_used_up_by_its_button_and_not_by_opening_it(app, ctx, org, stranger):
-    url = (await create_login_link(ctx, org.id)).url(ctx)
+async def test_a_link_is_used_up_by_its_button_and_not_by_opening_it(app, ctx, operator, stranger):
+    url = (await create_login_link(ctx, operator)).url(ctx)
     await Console(app).open(url)
 
     assert (await stranger.press(url, "Sign in")).text("h1") == "Domains"
@@ -49,7 +50,7 @@ async def test_an_invitation_survives_a_short_password_and_then_works_once(owner
 
 
 async def test_someone_in_two_organizations_chooses_one(ctx, org, stranger):
-    for organization in (org, await create_organization(ctx, "second")):
+    for organization in (org, await create_organization(ctx, OPERATOR, "second")):
         await join(ctx, organization, "both@example.com")
 
     choice = await stranger.press("/console/account", "Sign in", email="both@example.com", password=PASSWORD)
@@ -94,10 +95,10 @@ def test_next_leads_only_to_our_own_pages(elsewhere):
     ],
 )
 async def test_the_session_cookie_is_as_tight_as_the_address_allows(
-    make_context, org, public_url, name, rest
+    make_context, operator, public_url, name, rest
 ):
     ctx = await make_context(server={"public_url": public_url})
-    link = await create_login_link(ctx, org.id)
+    link = await create_login_link(ctx, operator)
 
     page = await Console(console_app(ctx), public_url).press(link.url(ctx) + "?next=//evil.test", "Sign in")
 

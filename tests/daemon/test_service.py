@@ -30,7 +30,9 @@ def systemd():
         yield listener
 
 
-async def test_it_verifies_reports_to_systemd_and_releases_its_work_on_sigterm(cli, ctx, org, dns, systemd):
+async def test_it_verifies_reports_to_systemd_and_releases_its_work_on_sigterm(
+    cli, ctx, org, operator, dns, systemd
+):
     cli.env |= {
         "NOTIFY_SOCKET": systemd.getsockname(),
         "WATCHDOG_USEC": "60000000",
@@ -48,7 +50,7 @@ async def test_it_verifies_reports_to_systemd_and_releases_its_work_on_sigterm(c
     dns.publish(domain.proof)
 
     async def verified():
-        return (await get_domain(ctx, org.id, domain.id)).is_verified
+        return (await get_domain(ctx, operator, domain.id)).is_verified
 
     def leases():
         return ctx.db.read(

@@ -16,7 +16,7 @@ from sqlalchemy import insert, text, update
 
 from domainproof.accounts.organizations import create_organization, get_organization
 from domainproof.accounts.tokens import authenticate
-from domainproof.actors import Actor
+from domainproof.actors import OPERATOR, Actor
 from domainproof.context import open_context
 from domainproof.errors import ConflictError, InvalidInputError, SettingsError
 from domainproof.maintenance import backup as backing_up
@@ -197,7 +197,7 @@ async def test_the_tables_of_others_are_left_alone(ctx, target):
 async def test_a_database_in_use_is_not_replaced(ctx, org, monkeypatch):
     monkeypatch.setattr(restoring, "_LEAVING_SECONDS", 0)
     file = backup_of(ctx.settings)
-    await create_organization(ctx, "later", "paid")
+    await create_organization(ctx, OPERATOR, "later", "paid")
 
     with pytest.raises(ConflictError, match="Stop the daemon"):
         restore(ctx.settings, file, {}, force=True)

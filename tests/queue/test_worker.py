@@ -8,6 +8,7 @@ import pytest
 from sqlalchemy import func, select, update
 
 from domainproof.accounts.organizations import create_organization
+from domainproof.actors import OPERATOR, Actor
 from domainproof.domains.checks.checking import verify_domain
 from domainproof.queue import claims as claims_module
 from domainproof.queue import throttle
@@ -53,7 +54,7 @@ def work():
 
 
 async def make_due(ctx, org, *hosts):
-    added = await add_domains(ctx, org.id, hosts)
+    added = await add_domains(ctx, Actor.operator(org.id), hosts)
     ctx.clock.advance("12s")
     return [domain for domain, _ in added]
 
@@ -92,7 +93,7 @@ async def test_a_bulk_import_of_slow_hosts_starves_no_other_organization(ctx, or
     draining = asyncio.create_task(worker.drain())
     await until(lambda: len(work.started) == 9)
 
-    await make_due(ctx, await create_organization(ctx, "small"), "small.test")
+    await make_due(ctx, await create_organization(ctx, OPERATOR, "small"), "small.test")
 
     await until(lambda: work.stored == ["small.test"])
     worker.stop()
@@ -105,7 +106,7 @@ async def test_many_organizations_each_get_a_turn_within_their_share(ctx, org, w
     await make_due(ctx, org, *(f"slow{n}.test" for n in range(50)))
     small = [f"small{n}.test" for n in range(40)]
     for host in small:
-        await make_due(ctx, await create_organization(ctx, host.removesuffix(".test")), host)
+        await make_due(ctx, await create_organization(ctx, OPERATOR, host.removesuffix(".test")), host)
     draining = asyncio.create_task(work.worker(ctx, slots=10, slots_per_group=3).drain())
 
     await until(lambda: len(work.stored) == 40 and len(work.started) >= 43)

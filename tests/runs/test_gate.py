@@ -6,7 +6,7 @@ from datetime import timedelta
 import pytest
 
 from domainproof.accounts.organizations import create_organization
-from domainproof.actors import Actor
+from domainproof.actors import OPERATOR, Actor
 from domainproof.domains.checks.checking import verify_domain
 from domainproof.errors import ConflictError, ForbiddenError
 from domainproof.runs import gate
@@ -23,7 +23,7 @@ async def refusal_of(scope):
     """The code of a refusal, which must leave no run and no event behind."""
     with pytest.raises(ConflictError) as refused:
         await scope.start()
-    assert (await list_runs(scope.ctx, scope.actor.org_id)).items == []
+    assert (await list_runs(scope.ctx, scope.actor)).items == []
     assert await event_data(scope.ctx, "run.started") == []
     return refused.value.code
 
@@ -158,7 +158,7 @@ async def test_a_surface_is_attackable_only_with_a_fresh_proof_of_this_organizat
     good, gone, unsure = [
         await add_verified_domain(ctx, dns, org.id, f"{n}.test") for n in ("good", "gone", "unsure")
     ]
-    await add_verified_domain(ctx, dns, (await create_organization(ctx, "rival")).id, "theirs.test")
+    await add_verified_domain(ctx, dns, (await create_organization(ctx, OPERATOR, "rival")).id, "theirs.test")
     await add_verified_domain(ctx, dns, org.id, "cdn.test")
     await add_domain(ctx, org.id, "pending.test")
     for host in ("good.test", "gone.test", "unsure.test", "theirs.test", "pending.test", "www.shop.test"):

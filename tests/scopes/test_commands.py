@@ -16,7 +16,7 @@ from tests.support.waiting import until
 EXAMPLE = Path(__file__).parents[2] / "examples/check_logins.py"
 
 
-async def test_the_example_runs_only_when_every_target_is_verified(cli, shop, ctx, org):
+async def test_the_example_runs_only_when_every_target_is_verified(cli, shop, ctx, operator):
     await shop.apply(add_target, "pending.test")
     refused = cli.run("run", shop.id, "--", sys.executable, EXAMPLE)
     assert (refused.returncode, refused.stdout) == (1, "")
@@ -30,7 +30,7 @@ async def test_the_example_runs_only_when_every_target_is_verified(cli, shop, ct
         "shop.test",
         "No test user to sign in with",
     ]
-    assert len((await list_runs(ctx, org.id)).items) == 1
+    assert len((await list_runs(ctx, operator)).items) == 1
 
 
 def test_constraints_and_a_schedule_are_set_and_shown(cli):

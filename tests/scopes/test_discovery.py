@@ -17,7 +17,7 @@ PAGE = '<script src="https://cdn.other.test/a.js"></script><a href="//api.shop.t
 
 
 async def surface_of(scope):
-    details = await get_scope(scope.ctx, scope.actor.org_id, scope.id)
+    details = await get_scope(scope.ctx, scope.actor, scope.id)
     return {surface.host: (surface.source, surface.classification) for surface in details.surfaces}
 
 

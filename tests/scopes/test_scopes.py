@@ -118,8 +118,8 @@ async def test_what_is_set_is_shown(api, ctx, org):
     assert (cleared["testing_window_end"], cleared["rate_limit_rps"]) == (None, 0.5)
 
 
-async def test_a_whitebox_scope_needs_the_paid_plan(api, ctx, org):
-    await set_plan(ctx, org, "free")
+async def test_a_whitebox_scope_needs_the_paid_plan(api, ctx, operator):
+    await set_plan(ctx, operator, "free")
     assert refusal(await api.post("/scopes", json={"scan_type": "whitebox"})) == (403, "plan_required")
     assert (await api.ok("POST", "/scopes", {}))["status"] == "draft"
 

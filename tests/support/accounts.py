@@ -32,7 +32,9 @@ async def join(ctx, org, email, role="member", password=PASSWORD):
 
 async def follow_link(ctx, org, email=None):
     """Sign the first owner or a named member in with a link. Returns a NewSession."""
-    return await redeem_login_link(ctx, (await create_login_link(ctx, org.id, email)).secret, CLIENT)
+    return await redeem_login_link(
+        ctx, (await create_login_link(ctx, Actor.operator(org.id), email)).secret, CLIENT
+    )
 
 
 async def first_owner(ctx, org):

@@ -70,7 +70,7 @@ class Console(httpx.AsyncClient):
         return Page(await self.post(page.reply.url.join(form["action"]), data=fields | typed))
 
     async def sign_in(self, ctx, org, email=None):
-        link = await create_login_link(ctx, org.id, email)
+        link = await create_login_link(ctx, Actor.operator(org.id), email)
         assert (await self.press(f"/console/login/{link.secret}", "Sign in")).status == 200
         return self
 
@@ -129,7 +129,11 @@ async def furnish(ctx, dns, receiver, org, name):
     return {
         "domain_id": domain.id,
         "setup_link_id": link.link.id,
-        "test_user_id": (await add_test_user(ctx, domain, Login(name, "a password", label=name))).id,
+        "test_user_id": (
+            await add_test_user(
+                ctx, Actor.operator(domain.org_id), domain.id, Login(name, "a password", label=name)
+            )
+        ).id,
         "user_id": member.id,
         "invite_id": invite.invite.id,
         "token_id": (await create_token(ctx, operator, name)).token.id,

@@ -8,6 +8,7 @@ from datetime import timedelta
 
 from sqlalchemy import select
 
+from domainproof.actors import Actor
 from domainproof.clock import Clock, parse_duration
 from domainproof.daemon.cron import CronRun
 from domainproof.domains.checks.checking import verify_domain
@@ -34,7 +35,7 @@ def merged(base, changes):
 
 
 async def add_domain(ctx, org_id, host):
-    return (await add_domains(ctx, org_id, [host]))[0].domain
+    return (await add_domains(ctx, Actor.operator(org_id), [host]))[0].domain
 
 
 async def add_verified_domain(ctx, dns, org_id, host):

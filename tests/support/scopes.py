@@ -39,7 +39,7 @@ class ReadyScope:
         return await self.apply(start_run)
 
     async def stored_domain(self):
-        return await get_domain(self.ctx, self.actor.org_id, self.domain.id)
+        return await get_domain(self.ctx, self.actor, self.domain.id)
 
 
 def window(start, end, zone="UTC"):

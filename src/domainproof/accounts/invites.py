@@ -20,7 +20,7 @@ from domainproof.accounts.users import (
     read_members,
     require_unused_email,
 )
-from domainproof.actors import Actor, Role, read_role
+from domainproof.actors import Actor, Right, Role, needs, read_role
 from domainproof.clock import format_time
 from domainproof.context import Context
 from domainproof.errors import ConflictError, NotFoundError
@@ -64,9 +64,9 @@ class OpenInvite(NamedTuple):
 _SELECT = select(*(invites.c[name] for name in Invite._fields)).order_by(invites.c.id)
 
 
+@needs(Right.WRITE_ORG)
 async def create_invite(ctx: Context, actor: Actor, email: str, role: str = "member") -> NewInvite:
     """Return the link, this once. Inviting an address again ends its earlier link."""
-    actor.require_role("admin")
     now, secret = ctx.clock.now(), new_secret()
     invite = Invite(
         new_id("inv"),
@@ -90,10 +90,11 @@ async def create_invite(ctx: Context, actor: Actor, email: str, role: str = "mem
     return await ctx.db.write(create)
 
 
+@needs(Right.WRITE_ORG)
 async def revoke_invite(ctx: Context, actor: Actor, invite_id: str) -> Invite:
     def revoke(tx: Connection) -> Invite:
         current = lock_team_as(tx, actor)
-        current.require_role("admin")
+        current.require(Right.WRITE_ORG)
         for invite in read_invites(tx, ctx.clock.now(), invites.c.org_id == actor.org_id):
             if invite.id == invite_id:
                 current.require_role(invite.role)
@@ -140,7 +141,7 @@ def read_invites(tx: Connection, now: datetime, where: ColumnElement[bool]) -> l
 
 
 def _make_room(tx: Connection, actor: Actor, invite: Invite) -> None:
-    actor.require_role("admin")
+    actor.require(Right.WRITE_ORG)
     actor.require_may_grant(invite.role)
     actor.require_scopes_of(invite.role)
     require_unused_email(tx, actor.org_id, invite.email)

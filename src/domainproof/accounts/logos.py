@@ -9,7 +9,7 @@ from sqlalchemy import Connection, delete, insert, select
 
 from domainproof.accounts.profile import Profile, read_profile
 from domainproof.accounts.users import lock_team
-from domainproof.actors import Actor
+from domainproof.actors import Actor, Right, needs
 from domainproof.context import Context
 from domainproof.errors import InvalidInputError, NotFoundError, TooLargeError
 from domainproof.ids import new_id
@@ -34,21 +34,22 @@ class Logo(NamedTuple):
     content: bytes
 
 
+@needs(Right.WRITE_ORG)
 async def set_logo(ctx: Context, actor: Actor, content: bytes) -> Profile:
-    actor.require_role("admin")
     if len(content) > LARGEST_LOGO:
         raise TooLargeError(f"A logo can have at most {LARGEST_LOGO // 1024**2} MiB.")
     media_type = await asyncio.get_running_loop().run_in_executor(_DECODER, _judge, content)
     return await ctx.db.write(_replace, actor.org_id, Logo(media_type, content))
 
 
+@needs(Right.WRITE_ORG)
 async def remove_logo(ctx: Context, actor: Actor) -> Profile:
-    actor.require_role("admin")
     return await ctx.db.write(_replace, actor.org_id, None)
 
 
-async def get_logo(ctx: Context, org_id: str) -> Logo:
-    query = select(logos.c.media_type, logos.c.content).where(logos.c.org_id == org_id)
+@needs(Right.READ_ORG)
+async def get_logo(ctx: Context, actor: Actor) -> Logo:
+    query = select(logos.c.media_type, logos.c.content).where(logos.c.org_id == actor.org_id)
     if row := await ctx.db.read(lambda tx: tx.execute(query).first()):
         return Logo._make(row)
     raise NotFoundError("This organization has no logo.")

@@ -7,6 +7,7 @@ from typing import Any, Literal, NamedTuple
 from sqlalchemy import Connection, or_, select, update
 
 from domainproof.accounts.users import insert_member
+from domainproof.actors import Actor, Right, needs
 from domainproof.clock import format_time
 from domainproof.context import Context
 from domainproof.errors import ConflictError, ForbiddenError, InvalidInputError, NotFoundError
@@ -37,7 +38,8 @@ class Organization(NamedTuple):
 _SELECT = select(*(organizations.c[name] for name in Organization._fields))
 
 
-async def create_organization(ctx: Context, name: str, plan: Plan = "paid") -> Organization:
+@needs(Right.CREATE_ORGS)
+async def create_organization(ctx: Context, actor: Actor, name: str, plan: Plan = "paid") -> Organization:
     if not _NAME.fullmatch(hyphenated := _hyphenated(name)):
         raise InvalidInputError(
             f"{quoted(name)} cannot name an organization. Use up to 100 letters, digits, spaces and . _ @ -, "
@@ -59,18 +61,20 @@ async def get_organization(ctx: Context, name_or_id: str) -> Organization:
     return found
 
 
+@needs(Right.LIST_ORGS)
 async def list_organizations(
-    ctx: Context, *, limit: int | None = None, cursor: str | None = None
+    ctx: Context, actor: Actor, *, limit: int | None = None, cursor: str | None = None
 ) -> Page[Organization]:
     return await ctx.db.read(
         lambda tx: fetch_page(tx, _SELECT, organizations.c.id, Organization._make, limit=limit, cursor=cursor)
     )
 
 
-async def set_plan(ctx: Context, organization: Organization, plan: Plan) -> Organization:
-    change = update(organizations).where(organizations.c.id == organization.id).values(plan=plan)
+@needs(Right.AS_OPERATOR)
+async def set_plan(ctx: Context, actor: Actor, plan: Plan) -> Organization:
+    change = update(organizations).where(organizations.c.id == actor.org_id).values(plan=plan)
     await ctx.db.write(lambda tx: tx.execute(change).rowcount)
-    return organization._replace(plan=plan)
+    return await get_organization(ctx, actor.org_id)
 
 
 def find_organization(tx: Connection, name_or_id: str) -> Organization | None:

@@ -11,10 +11,10 @@ from sqlalchemy import Connection, select, update
 from domainproof.accounts.fields import read_email, read_line
 from domainproof.accounts.organizations import Plan
 from domainproof.accounts.users import lock_team
-from domainproof.actors import Actor
+from domainproof.actors import Actor, Right, needs
 from domainproof.clock import format_optional_time, format_time
 from domainproof.context import Context
-from domainproof.errors import InvalidInputError
+from domainproof.errors import ForbiddenError, InvalidInputError
 from domainproof.store.tables.organizations import logos, organizations
 from domainproof.text import listed, quoted
 
@@ -85,13 +85,18 @@ _SELECT = select(*(organizations.c[name] for name in Profile._fields[:-1]), logo
 )
 
 
-async def get_profile(ctx: Context, org_id: str) -> Profile:
-    return await ctx.db.read(read_profile, org_id)
+@needs(Right.READ_ORG)
+async def get_profile(ctx: Context, actor: Actor) -> Profile:
+    return await ctx.db.read(read_profile, actor.org_id)
 
 
-async def update_profile(ctx: Context, actor: Actor, changes: Mapping[str, str | None]) -> Profile:
-    """Change only the fields named. None or blank text clears one."""
-    actor.require_role("admin")
+@needs(Right.WRITE_ORG)
+async def update_profile(
+    ctx: Context, actor: Actor, changes: Mapping[str, str | None], plan: Plan | None = None
+) -> Profile:
+    """Change only the fields named. None or blank text clears one. `plan` may only repeat the present one."""
+    if plan and plan != (await ctx.db.read(read_profile, actor.org_id)).plan:
+        raise ForbiddenError("Only the operator can change the plan.")
     if unknown := [name for name in changes if name not in _READERS]:
         raise InvalidInputError(
             f"{quoted(unknown[0])} cannot be set. A profile has {listed(list(_READERS))}."
@@ -106,24 +111,26 @@ async def update_profile(ctx: Context, actor: Actor, changes: Mapping[str, str |
     return await ctx.db.write(change)
 
 
-async def complete_onboarding(ctx: Context, org_id: str) -> Profile:
-    """Open to any member. A repeat keeps the first time."""
+@needs(Right.FINISH_ONBOARDING)
+async def complete_onboarding(ctx: Context, actor: Actor) -> Profile:
+    """A repeat keeps the first time."""
 
     def complete(tx: Connection) -> Profile:
-        unfinished = (organizations.c.id == org_id, organizations.c.onboarding_completed_at.is_(None))
+        unfinished = (organizations.c.id == actor.org_id, organizations.c.onboarding_completed_at.is_(None))
         tx.execute(update(organizations).where(*unfinished).values(onboarding_completed_at=ctx.clock.now()))
-        return read_profile(tx, org_id)
+        return read_profile(tx, actor.org_id)
 
     return await ctx.db.write(complete)
 
 
-async def get_review_defaults(ctx: Context, org_id: str) -> ReviewDefaults:
-    return await ctx.db.read(_read_review_defaults, org_id)
+@needs(Right.READ_ORG)
+async def get_review_defaults(ctx: Context, actor: Actor) -> ReviewDefaults:
+    return await ctx.db.read(_read_review_defaults, actor.org_id)
 
 
+@needs(Right.WRITE_ORG)
 async def update_review_defaults(ctx: Context, actor: Actor, changes: Mapping[str, object]) -> ReviewDefaults:
     """Change only the fields named."""
-    actor.require_role("admin")
 
     def change(tx: Connection) -> ReviewDefaults:
         lock_team(tx, actor.org_id)

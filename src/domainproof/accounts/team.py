@@ -6,7 +6,7 @@ from sqlalchemy import Connection, delete, update
 
 from domainproof.accounts.invites import Invite, read_invites
 from domainproof.accounts.users import Member, find_member, lock_team_as, read_members
-from domainproof.actors import Actor, read_role, roles_above
+from domainproof.actors import Actor, Right, needs, read_role, roles_above
 from domainproof.context import Context
 from domainproof.errors import ConflictError, ForbiddenError, NotFoundError
 from domainproof.store.tables.accounts import invites, tokens, users
@@ -23,15 +23,17 @@ class Team(NamedTuple):
         }
 
 
-async def get_team(ctx: Context, org_id: str) -> Team:
+@needs(Right.READ_ORG)
+async def get_team(ctx: Context, actor: Actor) -> Team:
     return await ctx.db.read(
         lambda tx: Team(
-            read_members(tx, users.c.org_id == org_id),
-            read_invites(tx, ctx.clock.now(), invites.c.org_id == org_id),
+            read_members(tx, users.c.org_id == actor.org_id),
+            read_invites(tx, ctx.clock.now(), invites.c.org_id == actor.org_id),
         )
     )
 
 
+@needs(Right.WRITE_ORG)
 async def change_role(ctx: Context, actor: Actor, user_id: str, role: str) -> Member:
     """A demotion lowers the member's tokens for good, and withdraws their invitations to higher roles."""
     new_role = read_role(role)
@@ -57,6 +59,7 @@ async def change_role(ctx: Context, actor: Actor, user_id: str, role: str) -> Me
     return await ctx.db.write(change)
 
 
+@needs(Right.WRITE_ORG)
 async def remove_member(ctx: Context, actor: Actor, user_id: str) -> Member:
     """Their tokens, sessions, sign-in links and open invitations end with them."""
 
@@ -70,7 +73,7 @@ async def remove_member(ctx: Context, actor: Actor, user_id: str) -> Member:
 
 
 def _manageable_member(tx: Connection, actor: Actor, user_id: str) -> Member:
-    actor.require_role("admin")
+    actor.require(Right.WRITE_ORG)
     ours = (users.c.org_id == actor.org_id, users.c.id == user_id)
     member = find_member(tx, *ours) if user_id.isprintable() else None
     if member is None:

@@ -1,4 +1,4 @@
-"""API tokens: shown once, stored hashed, and never mightier than whoever made them."""
+"""API tokens: shown once, stored hashed, and never with more rights than whoever made them."""
 
 from collections.abc import Collection
 from datetime import datetime, timedelta
@@ -10,7 +10,7 @@ from domainproof.accounts.bearer import hash_secret, new_secret, note_use
 from domainproof.accounts.fields import read_line
 from domainproof.accounts.organizations import find_organization
 from domainproof.accounts.users import lock_team_as
-from domainproof.actors import TOKEN_SCOPES, Actor, Role, TokenScope, read_role
+from domainproof.actors import TOKEN_SCOPES, Actor, Right, Role, TokenScope, needs, read_role
 from domainproof.clock import format_optional_time, format_time
 from domainproof.context import Context
 from domainproof.errors import (
@@ -67,6 +67,7 @@ _SELECT = select(*(tokens.c[name] for name in Token._fields))
 _BY_SECRET = _SELECT.where(tokens.c.secret_hash == bindparam("secret_hash"))
 
 
+@needs(Right.AS_MEMBER)
 async def create_token(
     ctx: Context,
     actor: Actor,
@@ -78,8 +79,6 @@ async def create_token(
     all_orgs: bool = False,
 ) -> NewToken:
     """Unless they are named, the token has the actor's role and scopes. A member's token is theirs."""
-    if actor.token_id:
-        raise ForbiddenError("A token cannot make tokens.")
     if all_orgs and not actor.is_operator:
         raise ForbiddenError("Only the operator can make a token for all organizations.")
     now, secret = ctx.clock.now(), new_secret(TOKEN_PREFIX)
@@ -111,11 +110,13 @@ async def create_token(
     return NewToken(token, secret)
 
 
+@needs(Right.AS_MEMBER)
 async def list_tokens(ctx: Context, actor: Actor) -> list[Token]:
     """Oldest first. Admins and owners see the organization's tokens, and a member their own."""
     return await ctx.db.read(_visible_tokens, actor)
 
 
+@needs(Right.AS_MEMBER)
 async def revoke_token(ctx: Context, actor: Actor, token_id: str) -> Token:
     """End a token at once, along with the open invitations that were made with it."""
 

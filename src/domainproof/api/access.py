@@ -1,4 +1,4 @@
-"""Who may call a route. A route says so by the type of its `actor` parameter."""
+"""Finds out who calls. The type of a route's `actor` parameter names the right that its operation needs."""
 
 from dataclasses import dataclass
 from typing import Annotated
@@ -6,20 +6,18 @@ from typing import Annotated
 from fastapi import Depends, Request
 
 from domainproof.accounts.tokens import authenticate
-from domainproof.actors import Actor, Role, TokenScope
+from domainproof.actors import Actor, Right
 from domainproof.context import Context
-from domainproof.errors import ForbiddenError, InvalidInputError, UnauthenticatedError
+from domainproof.errors import InvalidInputError, UnauthenticatedError
 
 ORG_HEADER = "Domainproof-Org"
 
 
 @dataclass(frozen=True)
 class Needs:
-    """A dependency that yields the caller. `ApiRoute` admits them first, before it reads the body."""
+    """Yields the caller. `ApiRoute` calls `admit` first, so that it refuses before it reads the body."""
 
-    scope: TokenScope
-    role: Role = "admin"
-    all_orgs: bool = False
+    right: Right
 
     async def __call__(self, request: Request) -> Actor:
         actor: Actor = request.state.actor
@@ -29,10 +27,7 @@ class Needs:
         ctx = await context_of(request)
         actor = request.state.actor = await authenticate(ctx, _bearer_token(request), _chosen_org(request))
         request.app.state.call_limiter.spend(actor.id, ctx.clock.now())
-        actor.require_scope(self.scope)
-        actor.require_role(self.role)
-        if self.all_orgs and not actor.all_orgs:
-            raise ForbiddenError("This needs a token made with --all-orgs.")
+        actor.require(self.right)
 
 
 async def context_of(request: Request) -> Context:
@@ -59,7 +54,9 @@ def _chosen_org(request: Request) -> str | None:
 
 Ctx = Annotated[Context, Depends(context_of)]
 
-DomainsReader = Annotated[Actor, Depends(Needs("domains:read"))]
-DomainsWriter = Annotated[Actor, Depends(Needs("domains:write"))]
-ScopesReader = Annotated[Actor, Depends(Needs("scopes:read"))]
-ScopesWriter = Annotated[Actor, Depends(Needs("scopes:write"))]
+DomainsReader = Annotated[Actor, Depends(Needs(Right.READ_DOMAINS))]
+DomainsWriter = Annotated[Actor, Depends(Needs(Right.WRITE_DOMAINS))]
+ScopesReader = Annotated[Actor, Depends(Needs(Right.READ_SCOPES))]
+ScopesWriter = Annotated[Actor, Depends(Needs(Right.WRITE_SCOPES))]
+OrgReader = Annotated[Actor, Depends(Needs(Right.READ_ORG))]
+OrgWriter = Annotated[Actor, Depends(Needs(Right.WRITE_ORG))]

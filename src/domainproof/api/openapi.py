@@ -77,9 +77,9 @@ def _complete(operation: Json, route: ApiRoute) -> None:
     if not (needs := route.needs):
         operation["security"] = []
         return
-    operation["security"] = [{"token": [needs.scope]}]
-    operation["x-role"] = needs.role
-    operation["x-all-orgs"] = needs.all_orgs
+    operation["security"] = [{"token": [needs.right.scope]}]
+    operation["x-role"] = needs.right.token_role
+    operation["x-all-orgs"] = needs.right.all_orgs
     operation.setdefault("parameters", []).append({"$ref": "#/components/parameters/Organization"})
     if "requestBody" in operation:
         operation.setdefault(BODY_LIMIT_KEY, BODY_LIMIT)

@@ -9,7 +9,8 @@ from collections.abc import Awaitable, Callable, Iterator
 from pathlib import Path
 from typing import BinaryIO, TypeVar
 
-from domainproof.accounts.organizations import Organization, get_organization
+from domainproof.accounts.organizations import get_organization
+from domainproof.actors import Actor
 from domainproof.cli.identity import become_owner_of
 from domainproof.cli.options import GLOBAL
 from domainproof.connections.catalogue import check_provider_sections
@@ -43,9 +44,11 @@ def run(work: Callable[[Context], Awaitable[T]], *, is_daemon: bool = False) -> 
     return asyncio.run(in_context())
 
 
-def run_in_org(name: str, work: Callable[[Context, Organization], Awaitable[T]]) -> T:
+def run_in_org(name: str, work: Callable[[Context, Actor], Awaitable[T]]) -> T:
+    """Whoever can run a command is the operator, who may do everything."""
+
     async def in_org(ctx: Context) -> T:
-        return await work(ctx, await get_organization(ctx, name))
+        return await work(ctx, Actor.operator((await get_organization(ctx, name)).id))
 
     return run(in_org)
 

@@ -8,14 +8,14 @@ from typing import NamedTuple
 
 from sqlalchemy import Connection
 
-from domainproof.actors import Actor
+from domainproof.actors import Actor, Right, needs
 from domainproof.connections.access import open_adapter
 from domainproof.connections.catalogue import UNSUPPORTED, find_provider
 from domainproof.connections.oauth.client import OAuthClient, Tokens
 from domainproof.connections.oauth.flows import StartedFlow, callback_url, finish_flow, start_flow
 from domainproof.connections.oauth.grants import Grant
 from domainproof.connections.publishing.records import OurRecord, resume_withdrawals
-from domainproof.connections.publishing.withdrawals import list_withdrawals, withdraw_now
+from domainproof.connections.publishing.withdrawals import read_withdrawals, withdraw_now
 from domainproof.connections.registry import (
     DnsConnection,
     Kind,
@@ -48,11 +48,11 @@ class MalformedCredentialsError(InvalidInputError):
         self.problems = cause.problems
 
 
+@needs(Right.WRITE_DOMAINS)
 async def connect_with_credentials(
     ctx: Context, actor: Actor, provider_id: str, given: Mapping[str, object]
 ) -> DnsConnection:
     """Try the credentials at the provider, and only then store them in place of any earlier ones."""
-    actor.require_role("admin")
     provider = usable_provider(provider_id)
     try:
         credentials = await asyncio.to_thread(provider.validate, given)  # parsing a private key is slow
@@ -71,6 +71,7 @@ async def connect_with_credentials(
     return made
 
 
+@needs(Right.WRITE_DOMAINS)
 async def start_connecting(
     ctx: Context,
     actor: Actor,
@@ -81,7 +82,6 @@ async def start_connecting(
     redirect_uri: str | None = None,
 ) -> StartedFlow:
     """Begin a browser flow. It ends at our own page, unless the caller listens at `redirect_uri`."""
-    actor.require_role("admin")
     provider = usable_provider(provider_id)
     client, redirect_uri = OAuthClient.of_provider(ctx, provider), redirect_uri or callback_url(ctx)
     client.require_registration(redirect_uri, UNSUPPORTED)
@@ -89,10 +89,10 @@ async def start_connecting(
     return await start_flow(ctx, actor, client, redirect_uri, return_to, details)
 
 
+@needs(Right.WRITE_DOMAINS)
 async def finish_connecting(
     ctx: Context, actor: Actor, provider_id: str, code: str, state: str
 ) -> DnsConnection:
-    actor.require_role("admin")
     provider = usable_provider(provider_id)
     client = OAuthClient.of_provider(ctx, provider)
     tokens, details = await finish_flow(ctx, actor, client, code, state, invalid_state_code=INVALID_STATE)
@@ -106,11 +106,11 @@ async def finish_connecting(
     return await _store(ctx, actor, provider, "oauth", label, credentials, tokens.encode())
 
 
+@needs(Right.WRITE_DOMAINS)
 async def disconnect(ctx: Context, actor: Actor, provider_id: str) -> Disconnection:
     """Forget the credentials and revoke a grant. Records of domains that are still registered stay."""
-    actor.require_role("admin")
     connection = await _connection_to_remove(ctx, actor.org_id, provider_id)
-    waiting = await list_withdrawals(ctx, actor.org_id, provider_id)
+    waiting = await ctx.db.read(read_withdrawals, actor.org_id, provider_id)
     left_behind = await withdraw_now(ctx, waiting)
     client = _client_of(ctx, connection)
     if client and client.flow.revoke_style == "bearer":  # then only a live access token can end the grant

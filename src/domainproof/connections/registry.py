@@ -6,7 +6,7 @@ from typing import Any, Literal, NamedTuple
 
 from sqlalchemy import ColumnElement, Connection, and_, delete, insert, select, update
 
-from domainproof.actors import Actor
+from domainproof.actors import Actor, Right, needs
 from domainproof.clock import format_optional_time, format_time
 from domainproof.context import Context
 from domainproof.errors import NotFoundError
@@ -62,12 +62,13 @@ _FOR_THESE_CREDENTIALS_ONLY = (
 )
 
 
-async def list_connections(ctx: Context, org_id: str) -> list[DnsConnection]:
-    return await ctx.db.read(read_connections, org_id)
+@needs(Right.READ_DOMAINS)
+async def list_connections(ctx: Context, actor: Actor) -> list[DnsConnection]:
+    return await ctx.db.read(read_connections, actor.org_id)
 
 
 async def get_connection(ctx: Context, org_id: str, provider_id: str) -> DnsConnection:
-    for connection in await list_connections(ctx, org_id):
+    for connection in await ctx.db.read(read_connections, org_id):
         if connection.provider == provider_id:
             return connection
     raise NotFoundError(f"No {provider_id} account is connected.", code=NOT_CONNECTED)

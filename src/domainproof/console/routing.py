@@ -1,4 +1,4 @@
-"""What every page and form gets around its own work: the role, CSRF, limits, and errors as pages."""
+"""What every page and form gets around its own work: sign-in, CSRF, limits, and errors as pages."""
 
 from collections.abc import Awaitable, Callable
 from typing import TypeVar
@@ -9,7 +9,7 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.responses import Response
 from starlette.routing import Route
 
-from domainproof.actors import Role
+from domainproof.actors import Right
 from domainproof.api.errors import refusal_reply, status_of
 from domainproof.api.screening import ScreenedRequest, screen, screen_form
 from domainproof.console.rendering import PAGE_HEADERS
@@ -26,13 +26,13 @@ H = TypeVar("H", bound=Handler)
 
 
 class PageRoute(Route):
-    """`role` is None where nobody need be signed in. A form's `page` is the one that shows it."""
+    """`needs` is None where nobody has to sign in. A form's `page` is the one that shows it."""
 
     def __init__(
-        self, path: str, handler: Handler, role: Role | None, page: "PageRoute | None", limit: int
+        self, path: str, handler: Handler, needs: Right | None, page: "PageRoute | None", limit: int
     ) -> None:
         super().__init__(path, self._reply, methods=["POST" if page else "GET"], include_in_schema=False)
-        self.handler, self.role, self.page, self._limit = handler, role, page, limit
+        self.handler, self.needs, self.page, self._limit = handler, needs, page, limit
 
     async def _reply(self, request: Request) -> Response:
         request.scope["route"] = self  # for the request log
@@ -59,13 +59,13 @@ class PageRoute(Route):
         except DomainproofError as error:
             if not _is_for_visitors(error):
                 raise
-            visit.refusal = None  # its page is gone too, which says more
+            visit.refusal = None  # the form's page failed too, and that error is the one to show
             return _as_refusal(await visit.page("error.html", status=status_of(error), error=error), error)
 
     async def _admit_and_handle(self, visit: Visit) -> Response:
-        if self.role:
+        if self.needs:
             await visit.identify()
-            visit.actor.require_role(self.role)
+            visit.actor.require(self.needs)  # before the form is read; its operation checks again
         request = await self._screen(visit.request)
         if self.page is None:
             return await self._call(visit)
@@ -111,16 +111,18 @@ class Pages:
     def __init__(self) -> None:
         self.routes: list[PageRoute] = []
 
-    def get(self, path: str, *, role: Role | None) -> Callable[[H], H]:
-        return self._adding(path, role, None, 0)
+    def get(self, path: str, *, needs: Right | None) -> Callable[[H], H]:
+        return self._adding(path, needs, None, 0)
 
-    def post(self, path: str, *, role: Role | None, on: Handler, limit: int = FORM_LIMIT) -> Callable[[H], H]:
+    def post(
+        self, path: str, *, needs: Right | None, on: Handler, limit: int = FORM_LIMIT
+    ) -> Callable[[H], H]:
         """`on` is the page of this module that shows the form."""
-        return self._adding(path, role, next(route for route in self.routes if route.handler is on), limit)
+        return self._adding(path, needs, next(route for route in self.routes if route.handler is on), limit)
 
-    def _adding(self, path: str, role: Role | None, page: PageRoute | None, limit: int) -> Callable[[H], H]:
+    def _adding(self, path: str, needs: Right | None, page: PageRoute | None, limit: int) -> Callable[[H], H]:
         def add(handler: H) -> H:
-            self.routes.append(PageRoute(path, handler, role, page, limit))
+            self.routes.append(PageRoute(path, handler, needs, page, limit))
             return handler
 
         return add

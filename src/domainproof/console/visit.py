@@ -45,10 +45,6 @@ class Visit:
         return self.session.actor
 
     @property
-    def org_id(self) -> str:
-        return self.session.member.org_id
-
-    @property
     def client(self) -> str:
         return self.request.client.host if self.request.client else ""
 
@@ -94,7 +90,7 @@ class Visit:
         """A whole page. A signed-in visitor's has the menu."""
         if self._session:
             values |= {
-                "organization": await get_profile(self.ctx, self.org_id),
+                "organization": await get_profile(self.ctx, self.actor),
                 "unread": await count_unread(self.ctx, self.actor),
             }
         message = Flash.decode(self.site.cookie(self.request, "flash"))

@@ -1,6 +1,6 @@
 """Registering, finding and deleting an organization's domains."""
 
-from collections.abc import AsyncIterator, Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from operator import attrgetter
@@ -9,6 +9,7 @@ from typing import NamedTuple
 from sqlalchemy import ColumnElement, Connection, Select, delete, func, select, update
 from sqlalchemy.exc import IntegrityError
 
+from domainproof.actors import Actor, Right, needs
 from domainproof.context import Context
 from domainproof.domains.checks.schedule import next_poll
 from domainproof.domains.model import SELECT_DOMAINS, Domain, Status
@@ -71,36 +72,45 @@ def delete_domain(tx: Connection, domain: Domain) -> None:
     _set_domain_count(tx, domain.org_id, count - deleted)
 
 
-async def check_room(ctx: Context, org_id: str, batches: Iterable[Sequence[str]], most: int) -> None:
+@needs(Right.WRITE_DOMAINS)
+async def check_room(ctx: Context, actor: Actor, batches: Iterable[Sequence[str]], most: int) -> None:
     """Refuse an import of at most `most` hosts before it begins, if it would pass the limit halfway."""
-    count = await ctx.db.read(lambda tx: tx.execute(_domain_count(org_id)).scalar_one())
+    count = await ctx.db.read(lambda tx: tx.execute(_domain_count(actor.org_id)).scalar_one())
     if count + most <= ctx.settings.limits.domains_per_org:
         return
     new: set[str] = set()
     for hosts in batches:
-        new |= set(hosts) - (await ctx.db.read(_known_among, org_id, hosts)).keys()
+        new |= set(hosts) - (await ctx.db.read(_known_among, actor.org_id, hosts)).keys()
         _check_limit(ctx.settings, count, len(new))
 
 
-async def get_domain(ctx: Context, org_id: str, domain_id: str) -> Domain:
-    if found := await ctx.db.read(_find, domains.c.org_id == org_id, domains.c.id == domain_id):
+@needs(Right.READ_DOMAINS)
+async def get_domain(ctx: Context, actor: Actor, domain_id: str) -> Domain:
+    return await own_domain(ctx, actor, domain_id)
+
+
+async def own_domain(ctx: Context, actor: Actor, domain_id: str) -> Domain:
+    """For other operations. It checks no right, since a token that may write need not be able to read."""
+    if found := await ctx.db.read(_find, domains.c.org_id == actor.org_id, domains.c.id == domain_id):
         return found
     raise NotFoundError(f"There is no domain {quoted(domain_id)}.")
 
 
-async def get_domain_by_host(ctx: Context, org_id: str, typed_host: str) -> Domain:
+@needs(Right.READ_DOMAINS)
+async def get_domain_by_host(ctx: Context, actor: Actor, typed_host: str) -> Domain:
     # The shortest brand, so that a host registered under an earlier one is never too long to find.
     host = normalize_host(typed_host, "a")
-    if found := await ctx.db.read(_find, domains.c.org_id == org_id, domains.c.host == host):
+    if found := await ctx.db.read(_find, domains.c.org_id == actor.org_id, domains.c.host == host):
         return found
     raise NotFoundError(
         f"{host} is not registered in this organization. Add it first, or pick another with --org."
     )
 
 
-async def get_domains_by_host(ctx: Context, org_id: str, typed_hosts: Sequence[str]) -> list[Domain]:
+@needs(Right.READ_DOMAINS)
+async def get_domains_by_host(ctx: Context, actor: Actor, typed_hosts: Sequence[str]) -> list[Domain]:
     """Each domain once, however often and in whatever spelling it is named."""
-    found = [await get_domain_by_host(ctx, org_id, host) for host in typed_hosts]
+    found = [await get_domain_by_host(ctx, actor, host) for host in typed_hosts]
     return list({domain.id: domain for domain in found}.values())
 
 
@@ -117,16 +127,17 @@ def read_domains(tx: Connection, ids: Collection[str]) -> list[Domain]:
     return [Domain._make(row) for row in rows]
 
 
+@needs(Right.READ_DOMAINS)
 async def list_domains(
     ctx: Context,
-    org_id: str,
+    actor: Actor,
     matching: DomainFilter = EVERY_DOMAIN,
     *,
     limit: int,
     cursor: str | None = None,
     newest_first: bool = False,
 ) -> Page[Domain]:
-    query = SELECT_DOMAINS.where(*_conditions(org_id, matching))
+    query = SELECT_DOMAINS.where(*_conditions(actor.org_id, matching))
     return await ctx.db.read(
         lambda tx: fetch_page(
             tx, query, domains.c.id, Domain._make, limit=limit, cursor=cursor, descending=newest_first
@@ -134,19 +145,12 @@ async def list_domains(
     )
 
 
-async def stream_domains(
-    ctx: Context, org_id: str, matching: DomainFilter = EVERY_DOMAIN, cursor: str | None = None
-) -> AsyncIterator[list[Domain]]:
-    """Yield every match, oldest first, in batches and without holding a transaction open."""
-    while True:
-        page = await list_domains(ctx, org_id, matching, limit=BATCH, cursor=cursor)
-        yield page.items
-        if not (cursor := page.next_cursor):
-            return
-
-
-async def count_domains(ctx: Context, org_id: str, matching: DomainFilter = EVERY_DOMAIN) -> int:
-    query = select(func.count()).select_from(domains).where(*_conditions(org_id, matching))
+@needs(Right.READ_DOMAINS)
+async def count_domains(ctx: Context, actor: Actor, matching: DomainFilter | None = None) -> int:
+    """Without `matching`, this reads the organization's counter, which is quick however many there are."""
+    query = _domain_count(actor.org_id)
+    if matching:
+        query = select(func.count()).select_from(domains).where(*_conditions(actor.org_id, matching))
     return await ctx.db.read(lambda tx: tx.execute(query).scalar_one())
 
 

@@ -8,12 +8,13 @@ from sqlalchemy import Connection, delete, func, insert, select
 
 from domainproof.accounts.attempts import RateLimit
 from domainproof.accounts.bearer import hash_secret, new_secret, note_use
-from domainproof.actors import Actor
+from domainproof.actors import Actor, Right, needs
 from domainproof.clock import format_optional_time, format_time
 from domainproof.context import Context
 from domainproof.domains.checks.checking import verify_domain
+from domainproof.domains.checks.history import HistoryEntry, read_history
 from domainproof.domains.model import Domain
-from domainproof.domains.registry import get_domain, lock_domain, read_domains
+from domainproof.domains.registry import lock_domain, own_domain, read_domains
 from domainproof.errors import ConflictError, InvalidInputError, NotFoundError
 from domainproof.ids import new_id
 from domainproof.store.tables.setup_links import setup_links
@@ -52,19 +53,20 @@ class NewSetupLink:
 class OpenSetupLink(NamedTuple):
     link: SetupLink
     domain: Domain
+    history: list[HistoryEntry]  # the latest entry alone
 
 
 _SELECT = select(*(setup_links.c[name] for name in SetupLink._fields))
 
 
+@needs(Right.WRITE_DOMAINS)
 async def create_setup_link(
     ctx: Context, actor: Actor, domain_id: str, lifetime: timedelta = USUAL_LIFETIME
 ) -> NewSetupLink:
     """Return the link's URL, this once."""
-    actor.require_role("admin")
     if not SHORTEST_LIFETIME <= lifetime <= LONGEST_LIFETIME:
         raise InvalidInputError(f"A setup link lasts between a minute and {LONGEST_LIFETIME.days} days.")
-    domain = await get_domain(ctx, actor.org_id, domain_id)
+    domain = await own_domain(ctx, actor, domain_id)
     now, secret = ctx.clock.now(), new_secret()
     link = SetupLink(new_id("stp"), domain.id, actor.user_id or actor.id, now, now + lifetime)
 
@@ -83,17 +85,19 @@ async def create_setup_link(
     return NewSetupLink(link, f"{ctx.settings.server.public_url}/setup/{secret}")
 
 
-async def list_setup_links(ctx: Context, domain: Domain) -> list[SetupLink]:
+@needs(Right.READ_DOMAINS)
+async def list_setup_links(ctx: Context, actor: Actor, domain_id: str) -> list[SetupLink]:
     """Those that still work, oldest first."""
+    domain = await own_domain(ctx, actor, domain_id)
     query = _SELECT.where(setup_links.c.domain_id == domain.id, setup_links.c.expires_at > ctx.clock.now())
     return await ctx.db.read(
         lambda tx: [SetupLink._make(row) for row in tx.execute(query.order_by(setup_links.c.id))]
     )
 
 
+@needs(Right.WRITE_DOMAINS)
 async def revoke_setup_link(ctx: Context, actor: Actor, domain_id: str, link_id: str) -> None:
-    actor.require_role("admin")
-    domain = await get_domain(ctx, actor.org_id, domain_id)
+    domain = await own_domain(ctx, actor, domain_id)
     named = (setup_links.c.domain_id == domain.id, setup_links.c.id == printable(link_id))
     if not await ctx.db.write(lambda tx: tx.execute(delete(setup_links).where(*named)).rowcount):
         raise NotFoundError("This domain has no setup link with that id.")
@@ -106,7 +110,7 @@ async def open_setup_link(ctx: Context, secret: str) -> OpenSetupLink:
         works = (setup_links.c.secret_hash == hash_secret(secret), setup_links.c.expires_at > ctx.clock.now())
         row = tx.execute(_SELECT.where(*works)).first()
         if row and (found := read_domains(tx, [row.domain_id])):
-            return OpenSetupLink(SetupLink._make(row), found[0])
+            return OpenSetupLink(SetupLink._make(row), found[0], read_history(tx, row.domain_id, 1))
         raise NotFoundError(
             "This setup link has expired or was withdrawn. Ask whoever sent it for a new one.",
             code="invalid_link",

@@ -10,10 +10,11 @@ from urllib.parse import urlsplit
 from pydantic import TypeAdapter, ValidationError
 from sqlalchemy import Connection, delete, func, insert, select
 
+from domainproof.actors import Actor, Right, needs
 from domainproof.clock import format_time
 from domainproof.context import Context
 from domainproof.domains.model import Domain
-from domainproof.domains.registry import lock_domain
+from domainproof.domains.registry import lock_domain, own_domain
 from domainproof.errors import ConflictError, InvalidInputError, NotFoundError
 from domainproof.ids import new_id
 from domainproof.settings.values import Url
@@ -67,22 +68,30 @@ class TakenLogin(NamedTuple):
 _SHOWN = [*(test_users.c[name] for name in TestUser._fields[:-1]), test_users.c.totp_secret.is_not(None)]
 
 
-async def add_test_user(ctx: Context, domain: Domain, login: Login, *, is_reusable: bool = True) -> TestUser:
+@needs(Right.WRITE_DOMAINS)
+async def add_test_user(
+    ctx: Context, actor: Actor, domain_id: str, login: Login, *, is_reusable: bool = True
+) -> TestUser:
     """No error quotes any part of the login: people put passwords into the wrong field."""
+    domain = await own_domain(ctx, actor, domain_id)
     return await ctx.db.write(_insert, ctx, domain, _cleaned(login), is_reusable)
 
 
+@needs(Right.READ_TEST_USERS)
 async def list_test_users(
-    ctx: Context, domain: Domain, *, limit: int | None = None, cursor: str | None = None
+    ctx: Context, actor: Actor, domain_id: str, *, limit: int | None = None, cursor: str | None = None
 ) -> Page[TestUser]:
     """The reusable ones, oldest first."""
+    domain = await own_domain(ctx, actor, domain_id)
     query = select(*_SHOWN).where(test_users.c.domain_id == domain.id, test_users.c.is_reusable)
     return await ctx.db.read(
         lambda tx: fetch_page(tx, query, test_users.c.id, TestUser._make, limit=limit, cursor=cursor)
     )
 
 
-async def remove_test_user(ctx: Context, domain: Domain, test_user_id: str) -> None:
+@needs(Right.WRITE_DOMAINS)
+async def remove_test_user(ctx: Context, actor: Actor, domain_id: str, test_user_id: str) -> None:
+    domain = await own_domain(ctx, actor, domain_id)
     removal = delete(test_users).where(test_users.c.domain_id == domain.id, test_users.c.id == test_user_id)
     if not await ctx.db.write(lambda tx: tx.execute(removal).rowcount):
         raise NotFoundError(f"There is no test user {quoted(test_user_id)}.")

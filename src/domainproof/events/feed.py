@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from sqlalchemy import Connection, delete, func, insert, select, update
 
-from domainproof.actors import Actor
+from domainproof.actors import Actor, Right, needs
 from domainproof.clock import format_optional_time, format_time
 from domainproof.context import Context
 from domainproof.events.audience import visible_to
@@ -42,6 +42,7 @@ def notify(tx: Connection, now: datetime, org_id: str | None, kind: str, message
     tx.execute(delete(notifications).where(notifications.c.id.in_(surplus)))
 
 
+@needs(Right.AS_MEMBER)
 async def list_notifications(
     ctx: Context, actor: Actor, *, unread: bool = False, limit: int | None = None, cursor: str | None = None
 ) -> Page[Notification]:
@@ -54,11 +55,13 @@ async def list_notifications(
     )
 
 
+@needs(Right.AS_MEMBER)
 async def count_unread(ctx: Context, actor: Actor) -> int:
     query = select(func.count()).where(visible_to(actor, notifications), _UNREAD)
     return await ctx.db.read(lambda tx: tx.execute(query).scalar_one())
 
 
+@needs(Right.AS_MEMBER)
 async def mark_read(ctx: Context, actor: Actor, *, through: str | None = None) -> int:
     """Mark entries read for the whole organization, and count them.
 

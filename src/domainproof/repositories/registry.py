@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from sqlalchemy import Connection, delete, select
 
-from domainproof.actors import Actor
+from domainproof.actors import Actor, Right, needs
 from domainproof.clock import format_time
 from domainproof.context import Context
 from domainproof.errors import NotFoundError
@@ -39,18 +39,19 @@ def find_repository(tx: Connection, org_id: str, repository_id: str) -> Reposito
     return Repository._make(row) if row else None
 
 
+@needs(Right.READ_REPOSITORIES)
 async def list_repositories(
-    ctx: Context, org_id: str, *, limit: int | None = None, cursor: str | None = None
+    ctx: Context, actor: Actor, *, limit: int | None = None, cursor: str | None = None
 ) -> Page[Repository]:
-    query = select(*REPOSITORY_COLUMNS).where(repositories.c.org_id == org_id)
+    query = select(*REPOSITORY_COLUMNS).where(repositories.c.org_id == actor.org_id)
     return await ctx.db.read(
         lambda tx: fetch_page(tx, query, repositories.c.id, Repository._make, limit=limit, cursor=cursor)
     )
 
 
+@needs(Right.WRITE_SCOPES)
 async def remove_repository(ctx: Context, actor: Actor, repository_id: str) -> None:
     """Scopes that were linked to it have no repository afterwards."""
-    actor.require_role("admin")
     await ctx.db.write(_delete, actor.org_id, repository_id)
 
 

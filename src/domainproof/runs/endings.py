@@ -8,7 +8,7 @@ from sqlalchemy import Connection, delete, update
 
 from domainproof.accounts.mail.outbox import queue_mail
 from domainproof.accounts.users import read_members
-from domainproof.actors import Actor
+from domainproof.actors import Actor, Right, needs
 from domainproof.context import Context
 from domainproof.errors import ConflictError, NotFoundError
 from domainproof.events.recording import record_events
@@ -29,11 +29,11 @@ _EXPIRED = Stop("expired", "The run was not completed in time (runs.expire_after
 _FAILED = Stop("scanner_failed", "The scanner reported that it failed.")
 
 
+@needs(Right.WRITE_SCOPES)
 async def complete_run(
     ctx: Context, actor: Actor, run_id: str, entries: Sequence[object], *, failed: bool = False
 ) -> RunDetails:
     """Store all of these findings and end the run, or raise and store none."""
-    actor.require_role("admin")
     allowed = await ctx.db.read(read_run, actor.org_id, run_id)
     _require_open(allowed.run)
     reported = await asyncio.to_thread(checked_findings, entries, allowed.manifest["attackable"])
@@ -41,8 +41,8 @@ async def complete_run(
     return await end_run(ctx, actor.org_id, run_id, status, _FAILED if failed else None, reported)
 
 
+@needs(Right.WRITE_SCOPES)
 async def cancel_run(ctx: Context, actor: Actor, run_id: str) -> RunDetails:
-    actor.require_role("admin")
     return await end_run(ctx, actor.org_id, run_id, "stopped", _CANCELLED)
 
 
@@ -68,6 +68,7 @@ async def end_run(
     return ended
 
 
+@needs(Right.WRITE_SCOPES)
 async def delete_scope(ctx: Context, actor: Actor, scope_id: str) -> None:
     """Stop its runs and delete it. Its domains, their findings and the record of its runs stay."""
 

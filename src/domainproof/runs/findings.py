@@ -8,10 +8,10 @@ from typing import Any, Literal, NamedTuple
 
 from sqlalchemy import ColumnElement, Connection, func, insert, select, update
 
-from domainproof.actors import Actor
+from domainproof.actors import Actor, Right, needs
 from domainproof.clock import format_time
 from domainproof.context import Context
-from domainproof.domains.registry import get_domain, lock_domain
+from domainproof.domains.registry import lock_domain, own_domain
 from domainproof.events.recording import record_events
 from domainproof.events.types import EventType, NewEvent
 from domainproof.ids import new_id
@@ -63,35 +63,38 @@ class Finding(NamedTuple):
 _SELECT = select(*(findings.c[name] for name in Finding._fields))
 
 
+@needs(Right.READ_DOMAINS)
 async def list_issues(
     ctx: Context,
-    org_id: str,
+    actor: Actor,
     domain_id: str,
     *,
     status: FindingStatus | None = None,
     limit: int | None = None,
     cursor: str | None = None,
 ) -> Page[Finding]:
-    matching = [findings.c.domain_id == (await get_domain(ctx, org_id, domain_id)).id]
+    matching = [findings.c.domain_id == (await own_domain(ctx, actor, domain_id)).id]
     if status:
         matching.append(findings.c.status == status)
     return await ctx.db.read(_page, matching, limit, cursor)
 
 
+@needs(Right.READ_SCOPES)
 async def list_run_findings(
-    ctx: Context, org_id: str, run_id: str, *, limit: int | None = None, cursor: str | None = None
+    ctx: Context, actor: Actor, run_id: str, *, limit: int | None = None, cursor: str | None = None
 ) -> Page[Finding]:
-    await ctx.db.read(read_run, org_id, run_id)
+    await ctx.db.read(read_run, actor.org_id, run_id)
     reported = select(run_findings.c.finding_id).where(run_findings.c.run_id == run_id)
     return await ctx.db.read(_page, [findings.c.id.in_(reported)], limit, cursor)
 
 
-async def get_finding(ctx: Context, org_id: str, finding_id: str) -> Finding:
-    return await ctx.db.read(_read, org_id, finding_id)
+@needs(Right.READ_SCOPES)
+async def get_finding(ctx: Context, actor: Actor, finding_id: str) -> Finding:
+    return await ctx.db.read(_read, actor.org_id, finding_id)
 
 
+@needs(Right.WRITE_SCOPES)
 async def set_finding_status(ctx: Context, actor: Actor, finding_id: str, status: FindingStatus) -> Finding:
-    actor.require_role("admin")
 
     def change(tx: Connection) -> Finding:
         lock_domain(tx, _read(tx, actor.org_id, finding_id).domain_id)

@@ -2,10 +2,11 @@
 
 from datetime import datetime
 
-from sqlalchemy import ColumnElement, Connection, select, update
+from sqlalchemy import ColumnElement, Connection, select, true, update
 
+from domainproof.actors import Actor, Right, needs
 from domainproof.context import Context
-from domainproof.domains.registry import get_domain
+from domainproof.domains.registry import own_domain
 from domainproof.runs.endings import expire_if_due
 from domainproof.runs.gate import MAX_OPEN_RUNS
 from domainproof.runs.model import SELECT_RUNS, Run, RunDetails, RunStatus, Stop, read_run
@@ -14,7 +15,12 @@ from domainproof.store.paging import Page, fetch_page
 from domainproof.store.tables.runs import run_domains, runs
 
 
-async def get_run(ctx: Context, org_id: str, run_id: str) -> RunDetails:
+@needs(Right.READ_SCOPES)
+async def get_run(ctx: Context, actor: Actor, run_id: str) -> RunDetails:
+    return await review_run(ctx, actor.org_id, run_id)
+
+
+async def review_run(ctx: Context, org_id: str, run_id: str) -> RunDetails:
     """A run that has lost its permission becomes `stopping` for good, even if the cause goes away."""
 
     def look(tx: Connection) -> tuple[RunDetails, Stop | None]:
@@ -27,33 +33,50 @@ async def get_run(ctx: Context, org_id: str, run_id: str) -> RunDetails:
     return allowed
 
 
+@needs(Right.READ_SCOPES)
 async def list_runs(
     ctx: Context,
-    org_id: str,
+    actor: Actor,
     *,
     scope_id: str | None = None,
-    domain_id: str | None = None,
     status: RunStatus | None = None,
     limit: int | None = None,
     cursor: str | None = None,
 ) -> Page[Run]:
-    """Newest first. With `domain_id`, those that were allowed to test that domain."""
-    matching = [runs.c.org_id == org_id]
-    if scope_id is not None:
-        matching.append(runs.c.scope_id == scope_id)
-    if domain_id is not None:
-        covering = run_domains.c.domain_id == (await get_domain(ctx, org_id, domain_id)).id
-        matching.append(runs.c.id.in_(select(run_domains.c.run_id).where(covering)))
+    """Newest first."""
+    of_scope = true() if scope_id is None else runs.c.scope_id == scope_id
+    return await _page(ctx, actor.org_id, of_scope, status, limit, cursor)
+
+
+@needs(Right.READ_DOMAINS)
+async def list_domain_runs(
+    ctx: Context, actor: Actor, domain_id: str, *, limit: int | None = None, cursor: str | None = None
+) -> Page[Run]:
+    """Those that were allowed to test the domain, newest first."""
+    domain = await own_domain(ctx, actor, domain_id)
+    covering = select(run_domains.c.run_id).where(run_domains.c.domain_id == domain.id)
+    return await _page(ctx, actor.org_id, runs.c.id.in_(covering), None, limit, cursor)
+
+
+async def _page(
+    ctx: Context,
+    org_id: str,
+    where: ColumnElement[bool],
+    status: RunStatus | None,
+    limit: int | None,
+    cursor: str | None,
+) -> Page[Run]:
+    matching = [runs.c.org_id == org_id, where]
     if cursor is None:  # once for a whole list, not again for each of its pages
-        for run_id in await ctx.db.read(_worth_judging, matching, ctx.clock.now()):
-            await get_run(ctx, org_id, run_id)
+        for run_id in await ctx.db.read(_due_for_review, matching, ctx.clock.now()):
+            await review_run(ctx, org_id, run_id)
     query = SELECT_RUNS.where(*matching, *([runs.c.status == status] if status else []))
     return await ctx.db.read(
         lambda tx: fetch_page(tx, query, runs.c.id, Run._make, limit=limit, cursor=cursor, descending=True)
     )
 
 
-def _worth_judging(tx: Connection, matching: list[ColumnElement[bool]], now: datetime) -> set[str]:
+def _due_for_review(tx: Connection, matching: list[ColumnElement[bool]], now: datetime) -> set[str]:
     """The expired runs, and as many open ones as a scope can have. Background work reviews the rest."""
     still_open = select(runs.c.id).where(*matching, runs.c.review_at.is_not(None))
     newest = still_open.order_by(runs.c.id.desc()).limit(MAX_OPEN_RUNS)

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 import structlog
 
-from domainproof.actors import Actor
+from domainproof.actors import Actor, Right, needs
 from domainproof.context import Context
 from domainproof.domains.checks.checking import verify_domain
 from domainproof.domains.checks.waiting import AT_ONCE
@@ -20,9 +20,9 @@ log = structlog.get_logger()
 _ROUNDS = 3  # a later round checks what was added to the scope during the one before
 
 
+@needs(Right.WRITE_SCOPES)
 async def start_run(ctx: Context, actor: Actor, scope_id: str) -> RunDetails:
     """Raises ConflictError, whose code says why, unless every condition holds as the run is stored."""
-    actor.require_role("admin")
     request = RunRequest(actor.org_id, scope_id, actor.id, ctx.clock.now())
     checked: set[str] = set()
     for _ in range(_ROUNDS):

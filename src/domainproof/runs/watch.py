@@ -10,7 +10,7 @@ from domainproof.queue.lanes import Lane
 from domainproof.queue.leases import Queue
 from domainproof.runs.gate import next_review
 from domainproof.runs.model import RunDetails
-from domainproof.runs.review import get_run
+from domainproof.runs.review import review_run
 from domainproof.runs.standing import covered_domains
 from domainproof.runs.start import recheck_domains
 from domainproof.store.batches import AnyRow
@@ -33,10 +33,10 @@ async def refresh_proofs(ctx: Context, allowed: RunDetails) -> None:
 
 def run_review_lane(ctx: Context) -> Lane[None]:
     async def review(row: AnyRow) -> None:
-        allowed = await get_run(ctx, row.org_id, row.id)
+        allowed = await review_run(ctx, row.org_id, row.id)
         if not allowed.run.must_stop:
             await refresh_proofs(ctx, allowed)
-            await get_run(ctx, row.org_id, row.id)
+            await review_run(ctx, row.org_id, row.id)
 
     def record(tx: Connection, now: datetime, finished: Sequence[tuple[AnyRow, None]]) -> None:
         still_open = (runs.c.id.in_(row.id for row, _ in finished), runs.c.ended_at.is_(None))

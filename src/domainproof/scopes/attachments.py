@@ -9,7 +9,7 @@ from typing import Any, Literal, NamedTuple
 
 from sqlalchemy import Connection, delete, insert, select
 
-from domainproof.actors import Actor
+from domainproof.actors import Actor, Right, needs
 from domainproof.clock import format_time
 from domainproof.context import Context
 from domainproof.errors import ConflictError, InvalidInputError, TooLargeError
@@ -44,6 +44,7 @@ class Attachment(NamedTuple):
 _COLUMNS = [attachments.c[name] for name in Attachment._fields]
 
 
+@needs(Right.WRITE_SCOPES)
 async def add_document(
     ctx: Context, actor: Actor, scope_id: str, filename: str, content: bytes
 ) -> Attachment:
@@ -53,13 +54,13 @@ async def add_document(
     )
 
 
+@needs(Right.WRITE_SCOPES)
 async def add_api_spec(
     ctx: Context, actor: Actor, scope_id: str, filename: str, content: bytes
 ) -> Attachment:
     """Store it as UTF-8. The same text again returns the same target."""
     from domainproof.scopes.api_specs import checked_api_spec  # late: it loads the YAML parser
 
-    actor.require_role("admin")
     await ctx.db.read(read_scope, actor.org_id, scope_id)
     _check_size(content)
     spec = await asyncio.get_running_loop().run_in_executor(_PARSER, checked_api_spec, content)
@@ -68,6 +69,7 @@ async def add_api_spec(
     )
 
 
+@needs(Right.WRITE_SCOPES)
 async def remove_document(ctx: Context, actor: Actor, scope_id: str, document_id: str) -> None:
     def remove(tx: Connection, scope: Scope) -> None:
         _read_one(tx, scope, "document", document_id)
@@ -76,10 +78,13 @@ async def remove_document(ctx: Context, actor: Actor, scope_id: str, document_id
     await change_scope(ctx, actor, scope_id, remove)
 
 
+@needs(Right.READ_SCOPES)
 async def download(
-    ctx: Context, org_id: str, scope_id: str, kind: Kind, attachment_id: str
+    ctx: Context, actor: Actor, scope_id: str, kind: Kind, attachment_id: str
 ) -> tuple[Attachment, bytes]:
-    row = await ctx.db.read(lambda tx: _read_one(tx, read_scope(tx, org_id, scope_id), kind, attachment_id))
+    row = await ctx.db.read(
+        lambda tx: _read_one(tx, read_scope(tx, actor.org_id, scope_id), kind, attachment_id)
+    )
     return Attachment._make(row[:-1]), row.content
 
 

@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 from sqlalchemy import Connection
 
+from domainproof.actors import Actor, Right, needs
 from domainproof.clock import format_time
 from domainproof.context import Context
 from domainproof.errors import ConflictError
@@ -32,7 +33,7 @@ class ScopeDetails(NamedTuple):
 
     @property
     def classifications(self) -> dict[str, Classification]:
-        """What is classes for each host, proven or not. A surface entry overrules a target."""
+        """How each host is classified, proven or not. A surface entry overrules a target."""
         classes: dict[str, Classification] = {target.domain.host: "attackable" for target in self.targets}
         return classes | {surface.host: surface.classification for surface in self.surfaces}
 
@@ -75,8 +76,9 @@ class ScopeDetails(NamedTuple):
         }
 
 
-async def get_scope(ctx: Context, org_id: str, scope_id: str) -> ScopeDetails:
-    return await ctx.db.read(read_details, org_id, scope_id)
+@needs(Right.READ_SCOPES)
+async def get_scope(ctx: Context, actor: Actor, scope_id: str) -> ScopeDetails:
+    return await ctx.db.read(read_details, actor.org_id, scope_id)
 
 
 def read_details(tx: Connection, org_id: str, scope_id: str, *, lock: bool = False) -> ScopeDetails:

@@ -8,10 +8,11 @@ from sqlalchemy import Connection
 from sqlalchemy.exc import IntegrityError
 
 from domainproof.accounts.fields import read_email
-from domainproof.actors import Actor
+from domainproof.actors import Actor, Right, needs
 from domainproof.context import Context
 from domainproof.errors import InvalidInputError
 from domainproof.repositories.registry import find_repository
+from domainproof.scopes.details import ScopeDetails, read_details
 from domainproof.scopes.model import Scope
 from domainproof.scopes.registry import change_scope, checked_name, save_scope
 from domainproof.text import quoted
@@ -21,12 +22,16 @@ MAX_COPIES = 20
 NOT_TEXT = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f\ud800-\udfff]")
 
 
-async def rename_scope(ctx: Context, actor: Actor, scope_id: str, name: str | None) -> Scope:
-    return await change_scope(
-        ctx, actor, scope_id, lambda tx, scope: save_scope(tx, scope, name=checked_name(name))
-    )
+@needs(Right.WRITE_SCOPES)
+async def rename_scope(ctx: Context, actor: Actor, scope_id: str, name: str | None) -> ScopeDetails:
+    def change(tx: Connection, scope: Scope) -> ScopeDetails:
+        save_scope(tx, scope, name=checked_name(name))
+        return read_details(tx, scope.org_id, scope.id)
+
+    return await change_scope(ctx, actor, scope_id, change)
 
 
+@needs(Right.WRITE_SCOPES)
 async def set_constraints(ctx: Context, actor: Actor, scope_id: str, changes: Mapping[str, Any]) -> Scope:
     """`changes` holds only the fields of `Constraints` that change; None clears one."""
 
@@ -36,6 +41,7 @@ async def set_constraints(ctx: Context, actor: Actor, scope_id: str, changes: Ma
     return await change_scope(ctx, actor, scope_id, change)
 
 
+@needs(Right.WRITE_SCOPES)
 async def set_context(ctx: Context, actor: Actor, scope_id: str, text: str) -> Scope:
     def change(tx: Connection, scope: Scope) -> Scope:
         if len(text) > MAX_CONTEXT_LENGTH:
@@ -49,6 +55,7 @@ async def set_context(ctx: Context, actor: Actor, scope_id: str, text: str) -> S
     return await change_scope(ctx, actor, scope_id, change)
 
 
+@needs(Right.WRITE_SCOPES)
 async def link_repository(ctx: Context, actor: Actor, scope_id: str, repository_id: str | None) -> Scope:
     """None removes the link."""
     unknown = InvalidInputError(
@@ -66,6 +73,7 @@ async def link_repository(ctx: Context, actor: Actor, scope_id: str, repository_
     return await change_scope(ctx, actor, scope_id, change)
 
 
+@needs(Right.WRITE_SCOPES)
 async def set_completion_mail(
     ctx: Context, actor: Actor, scope_id: str, enabled: bool | None = None, cc: Sequence[str] | None = None
 ) -> Scope:

@@ -8,7 +8,7 @@ from sqlalchemy import Connection, func, insert, select, update
 
 from domainproof.accounts.fields import read_line
 from domainproof.accounts.organizations import require_paid
-from domainproof.actors import Actor
+from domainproof.actors import Actor, Right, needs
 from domainproof.clock import format_time
 from domainproof.context import Context
 from domainproof.errors import ConflictError
@@ -38,10 +38,10 @@ class ScopeSummary(NamedTuple):
         return self._asdict() | {"created_at": format_time(self.created_at)}
 
 
+@needs(Right.WRITE_SCOPES)
 async def create_scope(
     ctx: Context, actor: Actor, scan_type: ScanType = "blackbox", name: str | None = None
 ) -> Scope:
-    actor.require_role("admin")
     scope = Scope(new_id("scp"), actor.org_id, checked_name(name), scan_type, ctx.clock.now())
 
     def create(tx: Connection) -> None:
@@ -62,8 +62,9 @@ def checked_name(typed: str | None) -> str | None:
     return read_line(typed, "A scope's name") if typed and typed.strip() else None
 
 
+@needs(Right.READ_SCOPES)
 async def list_scopes(
-    ctx: Context, org_id: str, *, limit: int | None = None, cursor: str | None = None
+    ctx: Context, actor: Actor, *, limit: int | None = None, cursor: str | None = None
 ) -> Page[ScopeSummary]:
     hosts = select(func.count()).select_from(targets).where(targets.c.scope_id == scopes.c.id)
     verified = hosts.join(domains, domains.c.id == targets.c.domain_id).where(domains.c.status == "verified")
@@ -73,7 +74,7 @@ async def list_scopes(
     query = select(
         *(scopes.c[name] for name in ("id", "name", "status", "scan_type", "created_at")),
         *(count.scalar_subquery() for count in (hosts, verified, specs)),
-    ).where(scopes.c.org_id == org_id)
+    ).where(scopes.c.org_id == actor.org_id)
 
     def summary(row: AnyRow) -> ScopeSummary:
         *fields, hosts, verified, specs = row
@@ -94,8 +95,7 @@ def read_scope(tx: Connection, org_id: str, scope_id: str, *, lock: bool = False
 async def change_scope(
     ctx: Context, actor: Actor, scope_id: str, change: Callable[[Connection, Scope], T]
 ) -> T:
-    """Call `change` with the scope locked. Every change by a person goes through here, and needs an admin."""
-    actor.require_role("admin")
+    """Call `change` with the scope locked. For operations, which have checked the actor's right."""
     return await ctx.db.write(lambda tx: change(tx, read_scope(tx, actor.org_id, scope_id, lock=True)))
 
 

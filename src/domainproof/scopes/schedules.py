@@ -7,7 +7,7 @@ from cronsim import CronSim, CronSimError
 from sqlalchemy import Connection
 
 from domainproof.accounts.organizations import require_paid
-from domainproof.actors import Actor
+from domainproof.actors import Actor, Right, needs
 from domainproof.context import Context
 from domainproof.errors import ConflictError, InvalidInputError
 from domainproof.scopes.model import Schedule, Scope
@@ -20,6 +20,7 @@ _MAX_CRON_LENGTH = 300
 _NICKNAMES = {"@hourly": "0 * * * *", "@daily": "0 0 * * *", "@weekly": "0 0 * * 0", "@monthly": "0 0 1 * *"}
 
 
+@needs(Right.WRITE_SCOPES)
 async def set_schedule(
     ctx: Context,
     actor: Actor,

@@ -6,7 +6,7 @@ from typing import Any, Literal, NamedTuple
 
 from sqlalchemy import Connection, insert, select, update
 
-from domainproof.actors import Actor
+from domainproof.actors import Actor, Right, needs
 from domainproof.clock import format_time
 from domainproof.context import Context
 from domainproof.errors import ConflictError
@@ -48,6 +48,7 @@ def read_surfaces(tx: Connection, scope_id: str) -> list[Surface]:
     return [Surface._make(row) for row in rows]
 
 
+@needs(Right.WRITE_SCOPES)
 async def add_surface(
     ctx: Context,
     actor: Actor,
@@ -75,6 +76,7 @@ async def add_surface(
     return await change_scope(ctx, actor, scope_id, add)
 
 
+@needs(Right.WRITE_SCOPES)
 async def classify_surface(
     ctx: Context, actor: Actor, scope_id: str, surface_id: str, classification: Classification
 ) -> Surface:
@@ -87,6 +89,7 @@ async def classify_surface(
     return await change_scope(ctx, actor, scope_id, classify)
 
 
+@needs(Right.WRITE_SCOPES)
 async def exclude_source(ctx: Context, actor: Actor, scope_id: str, source: Source) -> None:
     """Put every host from this source out of scope, and those that are discovered later."""
 
@@ -98,6 +101,7 @@ async def exclude_source(ctx: Context, actor: Actor, scope_id: str, source: Sour
     await change_scope(ctx, actor, scope_id, exclude)
 
 
+@needs(Right.WRITE_SCOPES)
 async def set_monitoring(ctx: Context, actor: Actor, scope_id: str, enabled: bool) -> list[Surface]:
     """Switch the daily discovery on or off, and return the surface as it stands."""
 

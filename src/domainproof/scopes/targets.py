@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from sqlalchemy import Connection, delete, insert, select
 
-from domainproof.actors import Actor
+from domainproof.actors import Actor, Right, needs
 from domainproof.clock import format_time
 from domainproof.context import Context
 from domainproof.domains.checks.checking import verify_domain
@@ -81,6 +81,7 @@ def insert_target(tx: Connection, now: datetime, scope: Scope, domain: Domain) -
     return target
 
 
+@needs(Right.WRITE_SCOPES)
 async def remove_target(ctx: Context, actor: Actor, scope_id: str, target_id: str) -> None:
     """The domain stays registered."""
 
@@ -91,9 +92,9 @@ async def remove_target(ctx: Context, actor: Actor, scope_id: str, target_id: st
     await change_scope(ctx, actor, scope_id, remove)
 
 
+@needs(Right.WRITE_SCOPES)
 async def verify_target(ctx: Context, actor: Actor, scope_id: str, target_id: str) -> Target:
     """Look for the TXT record now."""
-    actor.require_role("admin")
     target = await ctx.db.read(lambda tx: _read_target(tx, read_scope(tx, actor.org_id, scope_id), target_id))
     if isinstance(target, Attachment):
         raise InvalidInputError(

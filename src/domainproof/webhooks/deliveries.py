@@ -4,7 +4,7 @@ from datetime import datetime, timedelta
 
 from sqlalchemy import Connection, delete, insert, select
 
-from domainproof.actors import Actor
+from domainproof.actors import Actor, Right, needs
 from domainproof.clock import format_duration
 from domainproof.context import Context
 from domainproof.errors import NotFoundError, RateLimitedError
@@ -15,7 +15,7 @@ from domainproof.store.tables.webhooks import deliveries, endpoints, manual_send
 from domainproof.text import printable, quoted
 from domainproof.webhooks.endpoints import managed_endpoint
 from domainproof.webhooks.model import Delivery
-from domainproof.webhooks.ownership import lock_owner, require_manager
+from domainproof.webhooks.ownership import lock_owner
 from domainproof.webhooks.recording import (
     after_attempt,
     delivery_columns,
@@ -34,6 +34,7 @@ _CLOCK_SLACK = timedelta(minutes=1)
 DELIVERY_COLUMNS = [deliveries.c[name] for name in Delivery._fields]
 
 
+@needs(Right.MANAGE_WEBHOOKS)
 async def list_deliveries(ctx: Context, actor: Actor, endpoint_id: str) -> list[Delivery]:
     """The endpoint's latest deliveries, newest first."""
 
@@ -45,8 +46,8 @@ async def list_deliveries(ctx: Context, actor: Actor, endpoint_id: str) -> list[
     return await ctx.db.read(read)
 
 
+@needs(Right.MANAGE_WEBHOOKS)
 async def get_delivery(ctx: Context, actor: Actor, delivery_id: str) -> Delivery:
-    require_manager(actor)
     query = select(*DELIVERY_COLUMNS).join(endpoints)
     query = query.where(deliveries.c.id == printable(delivery_id), visible_to(actor, endpoints))
     if row := await ctx.db.read(lambda tx: tx.execute(query).first()):
@@ -54,6 +55,7 @@ async def get_delivery(ctx: Context, actor: Actor, delivery_id: str) -> Delivery
     raise NotFoundError(f"There is no webhook delivery {quoted(delivery_id)} in this organization.")
 
 
+@needs(Right.MANAGE_WEBHOOKS)
 async def send_test_event(ctx: Context, actor: Actor, endpoint_id: str) -> Delivery:
     """Send a `ping` now, even to a disabled endpoint, and return how it went. It is never retried."""
     event_id, now = new_id("evt"), ctx.clock.now()
@@ -61,6 +63,7 @@ async def send_test_event(ctx: Context, actor: Actor, endpoint_id: str) -> Deliv
     return await _send_now(ctx, actor, Delivery(new_id("dlv"), endpoint_id, event_id, "ping", body, now))
 
 
+@needs(Right.MANAGE_WEBHOOKS)
 async def redeliver(ctx: Context, actor: Actor, delivery_id: str) -> Delivery:
     """Send the same event and body now, as a new delivery, and return how that first attempt went."""
     old = await get_delivery(ctx, actor, delivery_id)

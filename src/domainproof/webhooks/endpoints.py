@@ -1,4 +1,4 @@
-"""Managing endpoints. Every operation needs an admin, an owner or the operator, and no token will do."""
+"""Managing endpoints."""
 
 import secrets
 from collections.abc import Iterable
@@ -8,7 +8,7 @@ from typing import Any
 
 from sqlalchemy import Connection, delete, func, insert, select, update
 
-from domainproof.actors import Actor
+from domainproof.actors import Actor, Right, needs
 from domainproof.context import Context
 from domainproof.errors import ConflictError, ForbiddenError, InvalidInputError, NotFoundError
 from domainproof.events.audience import visible_to
@@ -18,18 +18,18 @@ from domainproof.store.batches import AnyRow
 from domainproof.store.tables.webhooks import DeliveryLane, deliveries, endpoints
 from domainproof.text import listed, printable, quoted
 from domainproof.webhooks.model import Endpoint, EndpointWithSecret
-from domainproof.webhooks.ownership import lock_owner, require_manager
+from domainproof.webhooks.ownership import lock_owner
 from domainproof.webhooks.schedule import Streak
 from domainproof.webhooks.urls import ReceiverUrl, read_url
 
 MAX_ENDPOINTS = 10  # per organization, and as many for the operator
 
 
+@needs(Right.MANAGE_WEBHOOKS)
 async def add_endpoint(
     ctx: Context, actor: Actor, url: str, event_types: Iterable[str] = (), *, all_orgs: bool = False
 ) -> EndpointWithSecret:
     """With no `event_types` it gets every event. The secret cannot be read again."""
-    require_manager(actor)
     if all_orgs and not actor.is_operator:
         raise ForbiddenError("Only the operator can add an endpoint for all organizations.")
     receiver, wanted = read_url(url, ctx.network.service_guard), _read_event_types(event_types)
@@ -56,17 +56,19 @@ async def add_endpoint(
     return EndpointWithSecret(await ctx.db.write(add), secret)
 
 
+@needs(Right.MANAGE_WEBHOOKS)
 async def list_endpoints(ctx: Context, actor: Actor) -> list[Endpoint]:
     """The organization's, oldest first. The operator also sees those for all organizations."""
-    require_manager(actor)
     query = select(endpoints).where(visible_to(actor, endpoints)).order_by(endpoints.c.id)
     return await ctx.db.read(lambda tx: [_endpoint(ctx, row) for row in tx.execute(query)])
 
 
+@needs(Right.MANAGE_WEBHOOKS)
 async def get_endpoint(ctx: Context, actor: Actor, endpoint_id: str) -> Endpoint:
     return await ctx.db.read(lambda tx: _endpoint(ctx, managed_endpoint(tx, actor, endpoint_id)))
 
 
+@needs(Right.MANAGE_WEBHOOKS)
 async def edit_endpoint(
     ctx: Context,
     actor: Actor,
@@ -76,7 +78,6 @@ async def edit_endpoint(
     event_types: Iterable[str] | None = None,
 ) -> Endpoint:
     """Change what is not None. Pending deliveries follow a new URL, which starts with no failures."""
-    require_manager(actor)
     receiver = None if url is None else read_url(url, ctx.network.service_guard)
     wanted = None if event_types is None else _read_event_types(event_types)
 
@@ -90,6 +91,7 @@ async def edit_endpoint(
     return await ctx.db.write(edit)
 
 
+@needs(Right.MANAGE_WEBHOOKS)
 async def set_enabled(ctx: Context, actor: Actor, endpoint_id: str, *, enabled: bool) -> Endpoint:
     """Disabling drops pending deliveries. Enabling again forgets the streak of failures."""
 
@@ -104,6 +106,7 @@ async def set_enabled(ctx: Context, actor: Actor, endpoint_id: str, *, enabled: 
     return await ctx.db.write(switch)
 
 
+@needs(Right.MANAGE_WEBHOOKS)
 async def rotate_secret(ctx: Context, actor: Actor, endpoint_id: str) -> EndpointWithSecret:
     """The next attempt is signed with the new secret, even that of an older delivery."""
     secret = _new_secret()
@@ -116,6 +119,7 @@ async def rotate_secret(ctx: Context, actor: Actor, endpoint_id: str) -> Endpoin
     return EndpointWithSecret(await ctx.db.write(rotate), secret)
 
 
+@needs(Right.MANAGE_WEBHOOKS)
 async def remove_endpoint(ctx: Context, actor: Actor, endpoint_id: str) -> None:
     """Its deliveries go with it, pending ones too."""
 
@@ -127,8 +131,7 @@ async def remove_endpoint(ctx: Context, actor: Actor, endpoint_id: str) -> None:
 
 
 def managed_endpoint(tx: Connection, actor: Actor, endpoint_id: str, *, lock: bool = False) -> AnyRow:
-    """The endpoint's row, if this actor may manage it."""
-    require_manager(actor)
+    """The endpoint's row, if it belongs to this actor's organization."""
     query = select(endpoints).where(endpoints.c.id == printable(endpoint_id), visible_to(actor, endpoints))
     if row := tx.execute(query.with_for_update(key_share=True) if lock else query).first():
         return row

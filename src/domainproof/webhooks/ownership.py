@@ -3,15 +3,7 @@
 from sqlalchemy import Connection
 
 from domainproof.accounts.users import lock_team
-from domainproof.actors import Actor
-from domainproof.errors import ForbiddenError
 from domainproof.store.migrate import lock_installation
-
-
-def require_manager(actor: Actor) -> None:
-    if not actor.is_operator and actor.id != actor.user_id:
-        raise ForbiddenError("Webhooks are managed in the console or on the command line, never by a token.")
-    actor.require_role("admin")
 
 
 def lock_owner(tx: Connection, org_id: str | None) -> None:

@@ -4,14 +4,16 @@ from collections.abc import Sequence
 
 from sqlalchemy import Connection
 
+from domainproof.actors import Actor, Right, needs
 from domainproof.connections.publishing.publications import queue_new_domains
 from domainproof.context import Context
 from domainproof.domains.registry import Registration, register_hosts
 
 
-async def add_domains(ctx: Context, org_id: str, hosts: Sequence[str]) -> list[Registration]:
+@needs(Right.WRITE_DOMAINS)
+async def add_domains(ctx: Context, actor: Actor, hosts: Sequence[str]) -> list[Registration]:
     """Register a batch of normalized hosts, all or none."""
-    return await ctx.db.write(add_domains_in, ctx, org_id, hosts)
+    return await ctx.db.write(add_domains_in, ctx, actor.org_id, hosts)
 
 
 def add_domains_in(tx: Connection, ctx: Context, org_id: str, hosts: Sequence[str]) -> list[Registration]:

@@ -5,6 +5,7 @@ import io
 import itertools
 import re
 
+from domainproof.actors import Actor, Right, needs
 from domainproof.context import Context
 from domainproof.domains.importing.host_list import HostRow, read_host_list
 from domainproof.domains.registry import BATCH, Registration, check_room
@@ -24,15 +25,16 @@ class BadLinesError(InvalidInputError):
         self.good_count = good_count
 
 
-async def add_pasted(ctx: Context, org_id: str, text: str, *, skip_invalid: bool) -> list[Registration]:
+@needs(Right.WRITE_DOMAINS)
+async def add_pasted(ctx: Context, actor: Actor, text: str, *, skip_invalid: bool) -> list[Registration]:
     """Return each host once. Raises BadLinesError, having added nothing, unless told to skip those lines."""
     rows = await asyncio.to_thread(_read, text, ctx.settings.brand)
     hosts = list(dict.fromkeys(row.host for row in rows if row.host))
     if (bad := [row for row in rows if not row.host]) and not (skip_invalid and hosts):
         raise BadLinesError(bad, len(hosts))
     batches = [hosts[start : start + BATCH] for start in range(0, len(hosts), BATCH)]
-    await check_room(ctx, org_id, batches, len(hosts))
-    return [registration for batch in batches for registration in await add_domains(ctx, org_id, batch)]
+    await check_room(ctx, actor, batches, len(hosts))
+    return [registration for batch in batches for registration in await add_domains(ctx, actor, batch)]
 
 
 def _read(text: str, brand: str) -> list[HostRow]:

@@ -2,7 +2,7 @@
 
 from sqlalchemy import Connection
 
-from domainproof.actors import Actor
+from domainproof.actors import Actor, Right, needs
 from domainproof.context import Context
 from domainproof.errors import InvalidInputError
 from domainproof.proofs.hosts import normalize_host
@@ -13,6 +13,7 @@ from domainproof.text import quoted
 from domainproof.workflows.add_domains import add_domains_in
 
 
+@needs(Right.WRITE_SCOPES)
 async def add_target(
     ctx: Context, actor: Actor, scope_id: str, typed_host: str, target_type: str = "domain"
 ) -> Target:

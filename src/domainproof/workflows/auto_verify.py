@@ -6,6 +6,7 @@ from contextlib import suppress
 from datetime import timedelta
 from typing import NamedTuple
 
+from domainproof.actors import Actor, Right, needs
 from domainproof.connections.catalogue import find_provider
 from domainproof.connections.publishing.inspection import wait_until_served
 from domainproof.connections.publishing.publications import (
@@ -15,12 +16,12 @@ from domainproof.connections.publishing.publications import (
     store_progress,
 )
 from domainproof.connections.publishing.publisher import Publisher
-from domainproof.connections.registry import NOT_CONNECTED, get_connection, list_connections
+from domainproof.connections.registry import NOT_CONNECTED, get_connection, read_connections
 from domainproof.connections.retries import is_passing, retry_delay
 from domainproof.context import Context
 from domainproof.domains.checks.checking import verify_domain
 from domainproof.domains.model import Domain
-from domainproof.domains.registry import get_domain
+from domainproof.domains.registry import own_domain
 from domainproof.errors import NotFoundError, UpstreamError
 from domainproof.proofs.results import Method
 from domainproof_providers.errors import ProviderError, TemporaryError
@@ -36,9 +37,11 @@ class AutoVerified(NamedTuple):
     refusal: str | None
 
 
+@needs(Right.WRITE_DOMAINS)
 async def auto_verify(
     ctx: Context,
-    domain: Domain,
+    actor: Actor,
+    domain_id: str,
     provider_id: str | None = None,
     *,
     wait: timedelta = SHORT_WAIT,
@@ -49,6 +52,7 @@ async def auto_verify(
     Unlike the daemon, this puts back a record that was removed. Raises UpstreamError if nothing was
     published, and NotFoundError without a connection.
     """
+    domain = await own_domain(ctx, actor, domain_id)
     await _require_connection(ctx, domain.org_id, provider_id)
     loop = asyncio.get_running_loop()
     deadline = loop.time() + wait.total_seconds()
@@ -59,16 +63,18 @@ async def auto_verify(
         await ctx.db.write(store_progress, task, after_failure(task, error, ctx.settings, ctx.clock.now()))
         outlook = " It will be tried again in the background." if is_passing(error) else ""
         raise UpstreamError(error.message + outlook, code="dns_record_creation_failed") from None
-    await get_domain(ctx, domain.org_id, domain.id)  # no waiting for the record of a removed domain
+    await own_domain(ctx, actor, domain.id)  # raises if it was removed meanwhile, which saves the wait
     await wait_until_served(ctx.network.resolver, domain.proof, timedelta(seconds=deadline - loop.time()))
     with suppress(TimeoutError):
         async with asyncio.timeout_at(max(deadline, loop.time()) + _CHECK_SECONDS):
             return await verify_domain(ctx, domain, [Method.DNS])
-    return await get_domain(ctx, domain.org_id, domain.id)
+    return await own_domain(ctx, actor, domain.id)
 
 
+@needs(Right.WRITE_DOMAINS)
 async def auto_verify_all(
     ctx: Context,
+    actor: Actor,
     domains: Sequence[Domain],
     provider_id: str | None,
     *,
@@ -79,35 +85,39 @@ async def auto_verify_all(
     """One domain's refusal does not stop the others. `on_done` counts the finished."""
     slots, done = asyncio.Semaphore(AT_ONCE), 0
 
-    async def pursue(domain: Domain) -> AutoVerified:
+    async def verify_one(domain: Domain) -> AutoVerified:
         nonlocal done
         async with slots:
             try:
-                return AutoVerified(await auto_verify(ctx, domain, provider_id, wait=wait, force=force), None)
+                return AutoVerified(
+                    await auto_verify(ctx, actor, domain.id, provider_id, wait=wait, force=force), None
+                )
             except UpstreamError as error:
                 return AutoVerified(domain, error.message)
             finally:
                 on_done(done := done + 1)
 
-    return await asyncio.gather(*map(pursue, domains))
+    return await asyncio.gather(*map(verify_one, domains))
 
 
 async def _require_connection(ctx: Context, org_id: str, provider_id: str | None) -> None:
     if provider_id is not None:
         await get_connection(ctx, org_id, find_provider(provider_id).id)
-    elif not await list_connections(ctx, org_id):
+    elif not await ctx.db.read(read_connections, org_id):
         raise NotFoundError(
             "No DNS account is connected. Connect one first: domainproof connect PROVIDER", code=NOT_CONNECTED
         )
 
 
 async def _publish(ctx: Context, domain: Domain, task: Publication, deadline: float) -> None:
-    """Outlast a brief fault or rate limit. Raises ProviderError."""
+    """Retry through a brief fault or rate limit. Raises ProviderError."""
     loop, faults = asyncio.get_running_loop(), 0
     while True:
         try:
             async with asyncio.timeout_at(deadline):
-                return await Publisher(ctx).publish(domain, task, await list_connections(ctx, domain.org_id))
+                return await Publisher(ctx).publish(
+                    domain, task, await ctx.db.read(read_connections, domain.org_id)
+                )
         except TimeoutError:
             raise TemporaryError("The provider or the zone's name servers did not answer in time.") from None
         except ProviderError as error:

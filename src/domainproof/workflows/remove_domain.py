@@ -4,18 +4,20 @@ from collections.abc import Sequence
 
 from sqlalchemy import Connection
 
+from domainproof.actors import Actor, Right, needs
 from domainproof.connections.publishing.records import OurRecord, order_withdrawals
 from domainproof.connections.publishing.withdrawals import withdraw_now
 from domainproof.context import Context
-from domainproof.domains.model import Domain
-from domainproof.domains.registry import delete_domain
+from domainproof.domains.registry import delete_domain, own_domain
 
 
-async def remove_domain(ctx: Context, domain: Domain) -> list[OurRecord]:
+@needs(Right.WRITE_DOMAINS)
+async def remove_domain(ctx: Context, actor: Actor, domain_id: str) -> list[OurRecord]:
     """Also withdraws the record that we made, and returns it if that has to be retried in the background.
 
     Raises ConflictError while a scope refers to the domain.
     """
+    domain = await own_domain(ctx, actor, domain_id)
 
     def remove(tx: Connection) -> Sequence[OurRecord]:
         delete_domain(tx, domain)

@@ -14,7 +14,7 @@ from domainproof.accounts.sign_in.by_password import sign_in
 from domainproof.accounts.sign_in.login_links import create_login_link, inspect_login_link, redeem_login_link
 from domainproof.accounts.sign_in.own_account import set_credentials, set_name
 from domainproof.accounts.sign_in.sessions import resolve_session, sign_out
-from domainproof.actors import Actor
+from domainproof.actors import OPERATOR
 from domainproof.errors import (
     ConflictError,
     ForbiddenError,
@@ -78,8 +78,11 @@ async def test_the_first_owner_gets_from_a_link_to_a_password(ctx, org):
     assert stored.startswith("$argon2id$v=19$m=32768,t=3,p=1$")
 
 
-async def test_a_link_survives_a_look_and_works_once_for_a_short_time(ctx, org, clock):
-    late, link = await create_login_link(ctx, org.id), await create_login_link(ctx, org.id)
+async def test_a_link_survives_a_look_and_works_once_for_a_short_time(ctx, operator, clock):
+    late, link = (
+        await create_login_link(ctx, operator),
+        await create_login_link(ctx, operator),
+    )
     assert await inspect_login_link(ctx, link.secret) == link
     racing = (redeem_login_link(ctx, link.secret, CLIENT) for _ in range(4))
     results = await asyncio.gather(*racing, return_exceptions=True)
@@ -113,9 +116,12 @@ async def test_each_session_has_its_own_csrf_secret(ctx, org):
         assert secret not in repr([stored, started, one])
 
 
-async def test_a_new_password_needs_the_old_one_and_ends_other_ways_in(ctx, org, hashes):
+async def test_a_new_password_needs_the_old_one_and_ends_other_ways_in(ctx, org, operator, hashes):
     here, elsewhere = await join(ctx, org, ADA), await sign_in(ctx, ADA, PASSWORD, CLIENT)
-    link, session = await create_login_link(ctx, org.id, ADA), await resolve_session(ctx, here.secret)
+    link, session = (
+        await create_login_link(ctx, operator, ADA),
+        await resolve_session(ctx, here.secret),
+    )
     stale = await resolve_session(ctx, elsewhere.secret)
     for change in ({"new_password": OTHER_PASSWORD}, {"email": "eve@example.com"}):
         with pytest.raises(ForbiddenError):
@@ -153,7 +159,7 @@ async def test_a_link_replaces_a_forgotten_password_once_and_only_soon(ctx, org,
 
 
 async def test_inviting_an_address_gives_no_hold_on_its_account_elsewhere(ctx, org, hashes):
-    ada, rival = await join(ctx, org, ADA), await create_organization(ctx, "rival")
+    ada, rival = await join(ctx, org, ADA), await create_organization(ctx, OPERATOR, "rival")
     namesake = await session_of(ctx, join(ctx, rival, ADA, password="chosen by the inviter"))
     await set_credentials(
         ctx, namesake, new_password=OTHER_PASSWORD, current_password="chosen by the inviter"
@@ -164,7 +170,10 @@ async def test_inviting_an_address_gives_no_hold_on_its_account_elsewhere(ctx, o
 
 
 async def test_a_password_that_fits_twice_offers_both_organizations(ctx, org, hashes):
-    second, third = await create_organization(ctx, "second"), await create_organization(ctx, "third")
+    second, third = (
+        await create_organization(ctx, OPERATOR, "second"),
+        await create_organization(ctx, OPERATOR, "third"),
+    )
     for joined, password in [(org, PASSWORD), (second, OTHER_PASSWORD), (third, PASSWORD)]:
         await join(ctx, joined, ADA, password=password)
     choices = await sign_in(ctx, ADA, PASSWORD, CLIENT)
@@ -178,7 +187,7 @@ async def test_a_password_that_fits_twice_offers_both_organizations(ctx, org, ha
 
 async def test_a_failure_says_and_costs_the_same_for_any_number_of_accounts(ctx, org, hashes):
     await join(ctx, org, ADA)
-    await join(ctx, await create_organization(ctx, "second"), ADA, password=OTHER_PASSWORD)
+    await join(ctx, await create_organization(ctx, OPERATOR, "second"), ADA, password=OTHER_PASSWORD)
     await add_member(ctx, org, "admin")
     messages = set()
     for email in (ADA, "admin@example.com", "nobody@example.com"):
@@ -229,11 +238,11 @@ async def test_a_crowd_is_turned_away_rather_than_queued(monkeypatch):
     assert await passwords.matching_hashes("x", ["hash"]) == {"hash"}
 
 
-async def test_cron_clears_what_has_expired_and_nothing_else(ctx, org, clock):
+async def test_cron_clears_what_has_expired_and_nothing_else(ctx, org, operator, clock):
     for wait in ("8d", "1s"):
         await follow_link(ctx, org)
-        await create_login_link(ctx, org.id)
-        await create_invite(ctx, Actor.operator(org.id), f"{wait}@example.com")
+        await create_login_link(ctx, operator)
+        await create_invite(ctx, operator, f"{wait}@example.com")
         clock.advance(wait)
 
     async def sizes():

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from sqlalchemy import select
 
 from domainproof.accounts.organizations import create_organization
-from domainproof.actors import Actor
+from domainproof.actors import OPERATOR, Actor
 from domainproof.connections.catalogue import check_provider_sections
 from domainproof.connections.connecting import connect_with_credentials, finish_connecting, start_connecting
 from domainproof.connections.oauth import flows
@@ -47,7 +47,9 @@ async def test_a_state_works_once_and_only_for_its_caller_organization_and_provi
     state = (await start_connecting(ctx, person, "cloudflare")).state
     await refuse_state(ctx, person, state + "\0\ud800")
     await refuse_state(ctx, replace(person, id="usr_2"), state)
-    await refuse_state(ctx, replace(person, org_id=(await create_organization(ctx, "rival")).id), state)
+    await refuse_state(
+        ctx, replace(person, org_id=(await create_organization(ctx, OPERATOR, "rival")).id), state
+    )
     await refuse_state(ctx, person, state, "linode")
     assert cloudflare.token_requests == 0
 
@@ -158,7 +160,7 @@ def test_a_misspelt_provider_section_is_an_error():
 async def test_bad_credentials_do_not_replace_good_ones(ctx, actor, connection):
     with pytest.raises(UpstreamError, match="Invalid access token"):
         await connect_with_credentials(ctx, actor, "cloudflare", {"token": "wrong"})
-    assert await list_connections(ctx, actor.org_id) == [connection]
+    assert await list_connections(ctx, actor) == [connection]
 
 
 async def test_a_self_hosted_server_must_pass_the_guard(make_context, actor, dns):

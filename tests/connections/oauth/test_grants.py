@@ -6,6 +6,7 @@ from urllib.parse import parse_qsl
 import httpx
 import pytest
 
+from domainproof.actors import Actor
 from domainproof.connections.access import open_account
 from domainproof.connections.connecting import disconnect, finish_connecting, start_connecting
 from domainproof.connections.registry import list_connections
@@ -21,7 +22,7 @@ async def use(ctx, connection):
 
 
 async def is_broken(ctx, connection):
-    return (await list_connections(ctx, connection.org_id))[0].broken_at is not None
+    return (await list_connections(ctx, Actor.operator(connection.org_id)))[0].broken_at is not None
 
 
 async def start_held_refresh(ctx, cloudflare, granted):
@@ -144,7 +145,7 @@ async def test_credentials_revoke_the_grant_that_they_replace(cloudflare, grante
 async def test_a_failed_revocation_is_reported_and_still_disconnects(ctx, actor, router, granted):
     router.post("https://dash.cloudflare.com/oauth2/revoke").mock(side_effect=httpx.ConnectError("down"))
     assert "could not be reached" in (await disconnect(ctx, actor, "cloudflare")).not_revoked
-    assert await list_connections(ctx, actor.org_id) == []
+    assert await list_connections(ctx, actor) == []
 
 
 async def test_the_access_token_is_revoked_even_if_the_refresh_token_is_not(ctx, actor, router, granted):

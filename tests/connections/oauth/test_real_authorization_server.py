@@ -75,7 +75,7 @@ async def test_a_code_does_not_work_in_another_flow(ctx, actor, oidc):
         )
 
 
-async def test_connect_catches_the_browser_with_stdin_closed(ctx, org, command_line, oidc):
+async def test_connect_catches_the_browser_with_stdin_closed(ctx, operator, command_line, oidc):
     command_line.command = ["sh", "-c", 'exec "$@" <&-', "sh", *command_line.command]
     process = command_line.start("connect", "cloudflare", "--no-browser", stdout=subprocess.PIPE, text=True)
     back = oidc.visit(process.stdout.readline().strip())
@@ -83,7 +83,7 @@ async def test_connect_catches_the_browser_with_stdin_closed(ctx, org, command_l
     assert httpx.get(back.copy_with(host="127.0.0.1"), trust_env=False, verify=False).status_code == 200
     assert process.wait(60) == 0
     assert f"Connected Cloudflare ({LOGIN})" in process.stdout.read()
-    assert [each.kind for each in await list_connections(ctx, org.id)] == ["oauth"]
+    assert [each.kind for each in await list_connections(ctx, operator)] == ["oauth"]
 
 
 def test_connect_takes_a_pasted_denial_after_a_wrong_state(command_line, oidc):

@@ -27,20 +27,22 @@ BRIEFLY = timedelta(milliseconds=700)
 
 async def refusal(ctx, domain, **options):
     with pytest.raises(UpstreamError) as caught:
-        await auto_verify(ctx, domain, **options)
+        await auto_verify(ctx, Actor.operator(domain.org_id), domain.id, **options)
     assert caught.value.code == "dns_record_creation_failed"
-    assert (await get_offer(ctx, domain)).problem in caught.value.message
+    assert (await get_offer(ctx, Actor.operator(domain.org_id), domain.id)).problem in caught.value.message
     return caught.value.message
 
 
-async def test_it_needs_a_connection(ctx, domain):
+async def test_it_needs_a_connection(ctx, operator, domain):
     for provider in (None, "cloudflare"):
         with pytest.raises(NotFoundError) as caught:
-            await auto_verify(ctx, domain, provider)
+            await auto_verify(ctx, operator, domain.id, provider)
         assert caught.value.code == "dns_provider_connection_not_found"
 
 
-async def test_racing_requests_and_cron_make_one_write(ctx, make_context, cloudflare, domain, connection):
+async def test_racing_requests_and_cron_make_one_write(
+    ctx, operator, make_context, cloudflare, domain, connection
+):
     async def slowly(request, answer):
         reply = answer()
         await asyncio.sleep(0.05)
@@ -49,16 +51,18 @@ async def test_racing_requests_and_cron_make_one_write(ctx, make_context, cloudf
     cloudflare.around = slowly
     other = await make_context()
     first, second, _ = await asyncio.gather(
-        auto_verify(ctx, domain), auto_verify(other, domain), run_cron(ctx)
+        auto_verify(ctx, operator, domain.id),
+        auto_verify(other, operator, domain.id),
+        run_cron(ctx),
     )
 
     assert first.is_verified and second.is_verified
     assert [request.method for request in cloudflare.requests].count("POST") == 1
 
 
-async def test_it_outlasts_a_short_rate_limit(ctx, cloudflare, domain, connection):
+async def test_it_outlasts_a_short_rate_limit(ctx, operator, cloudflare, domain, connection):
     cloudflare.throttled_writes = 1
-    assert (await auto_verify(ctx, domain)).is_verified
+    assert (await auto_verify(ctx, operator, domain.id)).is_verified
 
 
 async def test_a_record_that_is_not_served_in_time_is_watched_afterwards(
@@ -67,11 +71,13 @@ async def test_a_record_that_is_not_served_in_time_is_watched_afterwards(
     ctx = await make_context(polling={"auto_verify": False, "initial": "1h", "methods": ["dns"]})
     cloudflare.is_serving = False
     dns.publish(domain.proof, on=cloudflare.servers[:1])
-    assert (await auto_verify(ctx, domain, wait=BRIEFLY)).failure_code == "txt_propagating"
+    assert (
+        await auto_verify(ctx, Actor.operator(domain.org_id), domain.id, wait=BRIEFLY)
+    ).failure_code == "txt_propagating"
 
     dns.publish(domain.proof)
     await run_cron(ctx)
-    assert (await get_domain(ctx, domain.org_id, domain.id)).is_verified
+    assert (await get_domain(ctx, Actor.operator(domain.org_id), domain.id)).is_verified
 
 
 async def test_a_request_that_met_an_outage_is_finished_by_cron(make_context, cloudflare, domain, connection):
@@ -82,7 +88,7 @@ async def test_a_request_that_met_an_outage_is_finished_by_cron(make_context, cl
     cloudflare.around = None
     ctx.clock.advance("3s")
     await run_cron(ctx)
-    assert (await get_domain(ctx, domain.org_id, domain.id)).is_verified
+    assert (await get_domain(ctx, Actor.operator(domain.org_id), domain.id)).is_verified
 
 
 async def test_a_refused_request_does_not_come_true_later(make_context, org, cloudflare, connection):
@@ -101,7 +107,7 @@ async def test_a_silent_provider_does_not_hold_the_caller(ctx, cloudflare, domai
     assert "in time" in await refusal(ctx, domain, wait=BRIEFLY)
 
 
-async def test_a_wildcard_is_not_hidden_even_by_force(ctx, org, dns, cloudflare, connection):
+async def test_a_wildcard_is_not_hidden_even_by_force(ctx, org, operator, dns, cloudflare, connection):
     dns.add("*.shop.test", "A", "127.0.0.1")
     domain = await add_domain(ctx, org.id, "app.shop.test")
     assert "wildcard *.shop.test" in await refusal(ctx, domain, force=True)
@@ -110,7 +116,7 @@ async def test_a_wildcard_is_not_hidden_even_by_force(ctx, org, dns, cloudflare,
     assert not cloudflare.records
 
     dns.add("app.shop.test", "A", "127.0.0.1")
-    assert (await auto_verify(ctx, domain)).is_verified
+    assert (await auto_verify(ctx, operator, domain.id)).is_verified
 
 
 async def test_nothing_is_written_when_a_wildcard_cannot_be_ruled_out(ctx, org, cloudflare, connection):
@@ -126,16 +132,18 @@ async def test_nothing_is_written_when_a_wildcard_cannot_be_ruled_out(ctx, org, 
     assert not cloudflare.records
 
 
-async def test_an_alias_at_the_name_is_left_alone(ctx, dns, cloudflare, domain, connection):
+async def test_an_alias_at_the_name_is_left_alone(ctx, operator, dns, cloudflare, domain, connection):
     dns.add(NAME, "CNAME", "proofs.shop.test.")
     assert "alias (CNAME) of proofs.shop.test" in await refusal(ctx, domain)
 
     dns.add("proofs.shop.test", "TXT", f'"{domain.proof.txt_value}"')
-    assert (await auto_verify(ctx, domain)).is_verified
+    assert (await auto_verify(ctx, operator, domain.id)).is_verified
     assert not cloudflare.records
 
 
-async def test_a_zone_that_is_not_the_delegated_one_needs_force(ctx, org, dns, cloudflare, connection):
+async def test_a_zone_that_is_not_the_delegated_one_needs_force(
+    ctx, org, operator, dns, cloudflare, connection
+):
     dns.add_zone("moved.test")
     cloudflare.add_zone("moved.test")
     domain = await add_domain(ctx, org.id, "moved.test")
@@ -143,11 +151,11 @@ async def test_a_zone_that_is_not_the_delegated_one_needs_force(ctx, org, dns, c
 
     assert "but the domain is delegated to ns1.dns.test" in await refusal(ctx, domain)
     assert not cloudflare.records
-    assert (await auto_verify(ctx, domain, force=True)).is_verified
+    assert (await auto_verify(ctx, operator, domain.id, force=True)).is_verified
 
 
 async def test_possible_vanity_name_servers_do_not_stop_a_person_who_names_the_account(
-    ctx, actor, dns, router, connection
+    ctx, operator, actor, dns, router, connection
 ):
     dns.add_zone("vanity.test")
     account = FAKES["netlify"](["vanity.test"]).mount(router)
@@ -159,9 +167,11 @@ async def test_possible_vanity_name_servers_do_not_stop_a_person_who_names_the_a
     ctx.clock.advance("2s")
     assert "--provider netlify" in await refusal(ctx, domain)  # it could mean either account
     ctx.clock.advance("2s")
-    assert not (await auto_verify(ctx, domain, "netlify", wait=BRIEFLY)).is_verified
+    assert not (await auto_verify(ctx, operator, domain.id, "netlify", wait=BRIEFLY)).is_verified
     assert account.values(domain.proof.txt_host) == [domain.proof.txt_value]
-    assert "but the domain is delegated to ns1.dns.test" in (await get_offer(ctx, domain)).problem
+    assert (
+        "but the domain is delegated to ns1.dns.test" in (await get_offer(ctx, operator, domain.id)).problem
+    )
 
 
 @pytest.mark.parametrize(("provider", "writes"), [("digitalocean", 1), ("netlify", 0)])
@@ -176,12 +186,12 @@ async def test_unasked_they_are_tried_only_where_the_vendor_names_no_others(
     assert len(account.records) == writes
 
 
-async def test_a_zone_made_for_the_name_takes_the_record(ctx, cloudflare, domain, connection):
+async def test_a_zone_made_for_the_name_takes_the_record(ctx, operator, cloudflare, domain, connection):
     cloudflare.host(NAME, "", held=False)
     assert f"holds shop.test, but {NAME} is delegated" in await refusal(ctx, domain)
 
     cloudflare.add_zone(NAME)
-    assert (await auto_verify(ctx, domain)).is_verified
+    assert (await auto_verify(ctx, operator, domain.id)).is_verified
     assert [record.zone.name for record in cloudflare.records] == [NAME]
 
 
@@ -205,8 +215,8 @@ async def test_against_bind(tmp_path, storage):
             bind.add("shop.test", "*.shop.test", "127.0.0.1", "A")
             domain = await add_domain(ctx, actor.org_id, "shop.test")
 
-            assert (await auto_verify(ctx, domain)).is_verified
+            assert (await auto_verify(ctx, Actor.operator(domain.org_id), domain.id)).is_verified
             assert bind.values(NAME) == [domain.proof.txt_value, "theirs"]
             assert "wildcard" in await refusal(ctx, await add_domain(ctx, actor.org_id, "app.shop.test"))
-            assert await remove_domain(ctx, domain) == []
+            assert await remove_domain(ctx, Actor.operator(domain.org_id), domain.id) == []
             assert bind.values(NAME) == ["theirs"]

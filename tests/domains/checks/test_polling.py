@@ -5,8 +5,9 @@ from itertools import pairwise
 
 import pytest
 
+from domainproof.actors import Actor
 from domainproof.domains.checks.checking import verify_domain
-from domainproof.domains.checks.history import KEPT, read_history
+from domainproof.domains.checks.history import KEPT, get_history
 from domainproof.domains.registry import get_domain
 from domainproof.proofs.results import Method
 from tests.support.installation import add_domain, run_cron, stored_events
@@ -26,9 +27,9 @@ async def domain(ctx, org, dns):
 
 async def poll(ctx, domain):
     """Move to the domain's next check and do it."""
-    ctx.clock.set((await get_domain(ctx, domain.org_id, domain.id)).next_check_at)
+    ctx.clock.set((await get_domain(ctx, Actor.operator(domain.org_id), domain.id)).next_check_at)
     assert await run_cron(ctx) == 1
-    return await get_domain(ctx, domain.org_id, domain.id)
+    return await get_domain(ctx, Actor.operator(domain.org_id), domain.id)
 
 
 async def test_a_published_record_is_found_by_the_next_poll(ctx, dns, domain):
@@ -68,12 +69,12 @@ async def test_the_backoff_grows_to_its_cap_across_restarts(make_context, domain
     assert gaps == [pytest.approx(gap, rel=0.1, abs=gap * 0.1 + 2) for gap in (30, 90, 270, 600, 600, 600)]
 
 
-async def test_polling_gives_up_once_and_a_named_check_restarts_it(ctx, clock, domain):
+async def test_polling_gives_up_once_and_a_named_check_restarts_it(ctx, operator, clock, domain):
     clock.advance("7d")
     await run_cron(ctx)
     await run_cron(ctx, everything=True)
 
-    stopped = await get_domain(ctx, domain.org_id, domain.id)
+    stopped = await get_domain(ctx, operator, domain.id)
     assert (stopped.status, stopped.next_check_at) == ("pending", None)
     assert [event.type for event in await stored_events(ctx)] == ["domain.polling_stopped"]
 
@@ -81,12 +82,12 @@ async def test_polling_gives_up_once_and_a_named_check_restarts_it(ctx, clock, d
     assert restarted.next_check_at - clock.now() < timedelta(seconds=12)
 
 
-async def test_polling_does_not_give_up_while_our_resolver_is_down(ctx, clock, dns, domain):
+async def test_polling_does_not_give_up_while_our_resolver_is_down(ctx, operator, clock, dns, domain):
     dns.recursor.stop()
     clock.advance("8d")
     await run_cron(ctx)
 
-    assert (await get_domain(ctx, domain.org_id, domain.id)).next_check_at > clock.now()
+    assert (await get_domain(ctx, operator, domain.id)).next_check_at > clock.now()
     assert await stored_events(ctx) == []
 
 
@@ -133,21 +134,21 @@ async def test_a_poll_by_dns_keeps_a_closer_failure_of_the_file(ctx, web, domain
         ("_service-verify CNAME _service-verify", "<body><p>{tag}", "meta_outside_head"),
     ],
 )
-async def test_the_closest_failure_among_methods_is_reported(ctx, org, dns, web, zone, page, code):
+async def test_the_closest_failure_among_methods_is_reported(ctx, org, operator, dns, web, zone, page, code):
     dns.add_zone("near.test", f"@ A 127.0.0.1\n{zone}")
     domain = await add_domain(ctx, org.id, "near.test")
     web.serve("near.test", {"/": html(page.format(tag=domain.proof.meta_tag))})
 
     assert (await verify_domain(ctx, domain)).failure_code == code
-    (entry,) = await read_history(ctx, domain)
+    (entry,) = await get_history(ctx, operator, domain.id)
     assert entry.evidence["answers"]
     assert entry.evidence["exchanges"]
 
 
-async def test_history_keeps_changes_only_and_the_last_fifty(ctx, dns, domain):
+async def test_history_keeps_changes_only_and_the_last_fifty(ctx, operator, dns, domain):
     for _ in range(3):
         await verify_domain(ctx, domain, [Method.DNS])
-    (entry,) = await read_history(ctx, domain)
+    (entry,) = await get_history(ctx, operator, domain.id)
     assert entry.evidence_at > entry.checked_at
     assert {answer["server"] for answer in entry.evidence["answers"]} == {"ns1.dns.test", "ns2.dns.test"}
 
@@ -157,7 +158,7 @@ async def test_history_keeps_changes_only_and_the_last_fifty(ctx, dns, domain):
         dns.withdraw(domain.proof)
         await verify_domain(ctx, domain, [Method.DNS])
 
-    codes = [entry.code for entry in await read_history(ctx, domain, limit=100)]
+    codes = [entry.code for entry in await get_history(ctx, operator, domain.id, limit=100)]
     assert codes == ["txt_missing", "txt_mismatch"] * (KEPT // 2)
 
 

@@ -11,6 +11,7 @@ from dns.flags import AA, AD
 from dns.rcode import REFUSED
 from dns.rrset import from_text
 
+from domainproof.actors import Actor
 from domainproof.domains.checks.checking import verify_domain
 from domainproof.domains.registry import get_domain
 from domainproof.domains.views import domain_json
@@ -29,7 +30,7 @@ async def after(ctx, domain, *gaps):
     for gap in gaps:
         ctx.clock.advance(gap)
         assert await run_cron(ctx) == 1
-    return await get_domain(ctx, domain.org_id, domain.id)
+    return await get_domain(ctx, Actor.operator(domain.org_id), domain.id)
 
 
 def refuse(query, reply):

@@ -50,11 +50,10 @@ async def test_the_briefing_comes_on_standard_input_and_nothing_else_of_ours_is_
 ):
     monkeypatch.setenv("DOMAINPROOF_MAIL__PASSWORD", "ours")
     monkeypatch.setenv("AWS_SECRET_ACCESS_KEY", "ours")
-    await add_test_user(ctx, shop.domain, Login("ann", "ann's password", "JBSWY3DPEHPK3PXP"))
-    await add_test_user(ctx, shop.domain, Login("once", "only once"), is_reusable=False)
-    await add_test_user(
-        ctx, await add_verified_domain(ctx, dns, org.id, "other.test"), Login("bo", "not this")
-    )
+    await add_test_user(ctx, shop.actor, shop.domain.id, Login("ann", "ann's password", "JBSWY3DPEHPK3PXP"))
+    await add_test_user(ctx, shop.actor, shop.domain.id, Login("once", "only once"), is_reusable=False)
+    other = await add_verified_domain(ctx, dns, org.id, "other.test")
+    await add_test_user(ctx, shop.actor, other.id, Login("bo", "not this"))
     document = await shop.apply(add_document, "big.bin", b"x" * 300_000)
 
     first, second = await what_it_gets(shop, tmp_path), await what_it_gets(shop, tmp_path)
@@ -71,15 +70,15 @@ async def test_the_briefing_comes_on_standard_input_and_nothing_else_of_ours_is_
     assert first["argv"] == ["$HOME; *"]
 
 
-async def test_a_command_that_cannot_start_uses_up_no_test_user(shop, ctx, org, tmp_path):
-    await add_test_user(ctx, shop.domain, Login("once", "only once"), is_reusable=False)
+async def test_a_command_that_cannot_start_uses_up_no_test_user(shop, ctx, operator, tmp_path):
+    await add_test_user(ctx, shop.actor, shop.domain.id, Login("once", "only once"), is_reusable=False)
     broken = tmp_path / "broken"
     broken.write_text("#!/no/such/interpreter\n")
     broken.chmod(0o700)
     allowed = await shop.start()
     with pytest.raises(InvalidInputError, match="Cannot start"):
         await run_command(ctx, allowed, [str(broken)])
-    assert (await get_run(ctx, org.id, allowed.run.id)).run.status == "failed"
+    assert (await get_run(ctx, operator, allowed.run.id)).run.status == "failed"
     assert len((await what_it_gets(shop, tmp_path))["stdin"]["test_users"]) == 1
 
 
@@ -91,7 +90,7 @@ async def test_a_failing_command_that_never_reads_keeps_its_findings(shop):
 
 
 async def test_unreadable_output_is_kept_without_secrets(shop, ctx):
-    await add_test_user(ctx, shop.domain, Login("ann", 'her "password"'))
+    await add_test_user(ctx, shop.actor, shop.domain.id, Login("ann", 'her "password"'))
     ended, problem, kept_at = await run(shop, python(f"print({FINDING!r}, '{{}}', sys.stdin.read()[:-2])"))
     assert (ended.run.status, ended.run.stop_code, ended.run.finding_count) == (
         "failed",
@@ -105,7 +104,7 @@ async def test_unreadable_output_is_kept_without_secrets(shop, ctx):
 
 
 async def test_a_command_that_prints_other_text_finishes_and_the_text_is_kept(shop, ctx):
-    await add_test_user(ctx, shop.domain, Login("ann", "pw"))
+    await add_test_user(ctx, shop.actor, shop.domain.id, Login("ann", "pw"))
     ended, problem, kept_at = await run(shop, ["sh", "-c", "env; cat"])
     assert (ended.run.status, problem) == ("finished", None)
     assert "PATH=" in kept_at.read_text()
@@ -163,7 +162,7 @@ async def test_the_command_and_its_children_end_with_their_permission(
         case "cancelled":
             await cancel_run(ctx, shop.actor, allowed.run.id)
         case "unsupervised":
-            monkeypatch.setattr(supervision, "get_run", out_of_reach)
+            monkeypatch.setattr(supervision, "review_run", out_of_reach)
             monkeypatch.setattr(supervision, "BLIND_SECONDS", 0.1)
     ended, _, kept_at = await running
 

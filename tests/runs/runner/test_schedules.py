@@ -33,7 +33,7 @@ def scheduled(make_context, dns, org, clock):
 
 
 async def runs_of(scope):
-    return (await list_runs(scope.ctx, scope.actor.org_id)).items
+    return (await list_runs(scope.ctx, scope.actor)).items
 
 
 async def notes_of(scope):
@@ -41,7 +41,7 @@ async def notes_of(scope):
 
 
 async def next_due(scope):
-    return (await get_scope(scope.ctx, scope.actor.org_id, scope.id)).scope.schedule.next_run_at
+    return (await get_scope(scope.ctx, scope.actor, scope.id)).scope.schedule.next_run_at
 
 
 @pytest.mark.parametrize(
@@ -58,10 +58,10 @@ def test_a_daily_start_comes_once_across_clock_changes(after, expected):
     assert next_start(Schedule("30 2 * * *", "Europe/Berlin"), after) == expected
 
 
-async def test_only_enabling_needs_a_runner_and_the_paid_plan(scheduled, api, ctx, org):
+async def test_only_enabling_needs_a_runner_and_the_paid_plan(scheduled, api, ctx, operator):
     path = f"{(await scheduled()).path}/schedule"
     assert refusal(await api.patch(path, json={"enabled": True})) == (409, "runner_not_configured")
-    await set_plan(ctx, org, "free")
+    await set_plan(ctx, operator, "free")
     assert refusal(await api.patch(path, json={"enabled": True})) == (403, "plan_required")
     off = await api.ok("PATCH", path, {"enabled": False})
     assert (off["enabled"], off["cron"], off["next_run_at"]) == (False, "0 0 * * *", None)

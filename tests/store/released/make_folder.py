@@ -23,7 +23,7 @@ async def test_write_the_folder(make_context, org, dns):
     await seed(api, org, dns)
     dns.add_zone("pending.test")
     await verify_domain(ctx, await add_domain(ctx, org.id, "pending.test"))
-    await redeem_login_link(ctx, (await create_login_link(ctx, org.id)).secret, "127.0.0.1")
+    await redeem_login_link(ctx, (await create_login_link(ctx, Actor.operator(org.id))).secret, "127.0.0.1")
 
     folder = Path(__file__).with_name(known_revisions()[-1])
     folder.mkdir()

@@ -11,6 +11,7 @@ from domainproof.accounts.fields import read_email
 from domainproof.accounts.profile import Profile, read_profile
 from domainproof.accounts.sign_in.sessions import NewSession, start_session
 from domainproof.accounts.users import Member, find_member, lock_team
+from domainproof.actors import Actor, Right, needs
 from domainproof.clock import format_time
 from domainproof.context import Context
 from domainproof.errors import NotFoundError
@@ -38,13 +39,14 @@ class LoginLink:
         }
 
 
-async def create_login_link(ctx: Context, org_id: str, email: str | None = None) -> LoginLink:
-    """For the operator alone. Signs in the member with this address, or else the longest-standing owner."""
+@needs(Right.AS_OPERATOR)
+async def create_login_link(ctx: Context, actor: Actor, email: str | None = None) -> LoginLink:
+    """Signs in the member with this address, or else the longest-standing owner."""
     wanted = users.c.role == "owner" if email is None else users.c.email == read_email(email)
 
     def create(tx: Connection) -> LoginLink:
-        lock_team(tx, org_id)
-        if member := find_member(tx, users.c.org_id == org_id, wanted):
+        lock_team(tx, actor.org_id)
+        if member := find_member(tx, users.c.org_id == actor.org_id, wanted):
             return insert_login_link(tx, ctx.clock.now(), member)
         raise NotFoundError("No member of this organization has that e-mail address.")
 

@@ -116,7 +116,7 @@ async def list_dns_providers(ctx: Ctx, _: DomainsReader, paging: Paging) -> Resp
 @router.get("/dns-connections", summary="List DNS connections", response_model=DnsConnectionList)
 async def list_dns_connections(ctx: Ctx, actor: DomainsReader, paging: Paging) -> Response:
     """An organization has at most one for each provider."""
-    connected = await registry.list_connections(ctx, actor.org_id)
+    connected = await registry.list_connections(ctx, actor)
     return paging.cut("connections", {each.provider: each.to_json() for each in connected})
 
 
@@ -203,8 +203,7 @@ async def auto_verify_domain(
     ] = False,
 ) -> Json:
     """Waits up to 15 seconds for the name servers. A domain that is still pending is watched from then on."""
-    domain = await get_domain(ctx, actor.org_id, domain_id)
-    return domain_json(await workflow.auto_verify(ctx, domain, provider, force=force), ctx.settings)
+    return domain_json(await workflow.auto_verify(ctx, actor, domain_id, provider, force=force), ctx.settings)
 
 
 @router.get(
@@ -212,7 +211,7 @@ async def auto_verify_domain(
 )
 async def get_auto_verify_state(ctx: Ctx, actor: DomainsReader, domain_id: str) -> Json:
     """Whether it is on offer for this domain, and what kept the record from being published."""
-    domain = await get_domain(ctx, actor.org_id, domain_id)
-    return (
-        await offers.get_offer(ctx, domain if domain.is_verified else await look_up_zone(ctx, domain))
-    ).to_json()
+    domain = await get_domain(ctx, actor, domain_id)
+    if not domain.is_verified:
+        await look_up_zone(ctx, domain)
+    return (await offers.get_offer(ctx, actor, domain_id)).to_json()

@@ -13,14 +13,14 @@ from domainproof.api.models import Json, Moment, RequestModel
 from domainproof.api.routes.domain_models import Domain, DomainList, History
 from domainproof.api.routing import api_router
 from domainproof.domains import registry
-from domainproof.domains.checks import checking
-from domainproof.domains.checks.history import read_history
+from domainproof.domains.checks.history import get_history
+from domainproof.domains.checks.waiting import check_domain
 from domainproof.domains.model import Status
+from domainproof.domains.reachability import is_reachable
 from domainproof.domains.views import domain_json
 from domainproof.domains.zones import look_up_zone
 from domainproof.errors import InvalidInputError
 from domainproof.proofs.hosts import normalize_host
-from domainproof.proofs.methods import parse_methods
 from domainproof.workflows.add_domains import add_domains
 from domainproof.workflows.remove_domain import remove_domain
 
@@ -74,7 +74,7 @@ async def create_domain(ctx: Ctx, actor: DomainsWriter, body: NewDomain) -> Json
         )
     if body.target_type != "domain":
         raise InvalidInputError('target_type must be "domain".', code="invalid_scope_target")
-    [added] = await add_domains(ctx, actor.org_id, [normalize_host(body.value, ctx.settings.brand)])
+    [added] = await add_domains(ctx, actor, [normalize_host(body.value, ctx.settings.brand)])
     return domain_json(added.domain, ctx.settings)
 
 
@@ -93,14 +93,14 @@ async def list_domains(
     except InvalidInputError:
         host = value
     matching = registry.DomainFilter(host=host, status=status, updated_since=updated_since)
-    fetch = partial(registry.list_domains, ctx, actor.org_id, matching)
+    fetch = partial(registry.list_domains, ctx, actor, matching)
     return await paging.reply("domains", fetch, partial(domain_json, settings=ctx.settings))
 
 
 @router.get("/domains/{domain_id}", summary="Get a domain", response_model=Domain)
 async def get_domain(ctx: Ctx, actor: DomainsReader, domain_id: str) -> Json:
     """While the domain is pending, this looks up its zone and DNS provider, so it is slower than the list."""
-    domain = await registry.get_domain(ctx, actor.org_id, domain_id)
+    domain = await registry.get_domain(ctx, actor, domain_id)
     return domain_json(domain if domain.is_verified else await look_up_zone(ctx, domain), ctx.settings)
 
 
@@ -117,16 +117,15 @@ async def verify_domain(
 
     A pending domain's polling starts again. For a verified domain this is a re-check.
     """
-    domain = await registry.get_domain(ctx, actor.org_id, domain_id)
-    methods = parse_methods([body.method]) if body and body.method is not None else None
-    return domain_json(await checking.verify_domain(ctx, domain, methods), ctx.settings)
+    methods = [body.method] if body and body.method is not None else None
+    return domain_json(await check_domain(ctx, actor, domain_id, methods), ctx.settings)
 
 
 @router.get("/domains/{domain_id}/history", summary="Get a domain's history", response_model=History)
 async def get_domain_history(ctx: Ctx, actor: DomainsReader, domain_id: str, paging: Paging) -> Response:
     """The last 50 changes of outcome, newest first, with what each server answered."""
-    domain = await registry.get_domain(ctx, actor.org_id, domain_id)
-    entries = enumerate(await read_history(ctx, domain))
+    domain = await registry.get_domain(ctx, actor, domain_id)
+    entries = enumerate(await get_history(ctx, actor, domain_id))
     numbered = {f"{domain.history_length - age:012}": entry.to_json() for age, entry in entries}
     return paging.cut("history", numbered, descending=True)
 
@@ -139,7 +138,7 @@ async def get_domain_history(ctx: Ctx, actor: DomainsReader, domain_id: str, pag
 )
 async def delete_domain(ctx: Ctx, actor: DomainsWriter, domain_id: str) -> Json:
     """Its token, history and test users go with it, and so does a TXT record that this service published."""
-    await remove_domain(ctx, await registry.get_domain(ctx, actor.org_id, domain_id))
+    await remove_domain(ctx, actor, domain_id)
     return {"status": "deleted"}
 
 
@@ -149,7 +148,6 @@ async def delete_domain(ctx: Ctx, actor: DomainsWriter, domain_id: str) -> Json:
     response_model=Reachability,
     responses=refusals({422: "`invalid_scope_target`: not a host."}),
 )
-async def check_reachability(ctx: Ctx, _: DomainsWriter, body: Host) -> Json:
+async def check_reachability(ctx: Ctx, actor: DomainsWriter, body: Host) -> Json:
     """True if the host gives any HTTP reply at a permitted address. Registers nothing."""
-    host = normalize_host(body.value, ctx.settings.brand)
-    return {"reachable": await ctx.network.fetcher.is_reachable(host)}
+    return {"reachable": await is_reachable(ctx, actor, body.value)}

@@ -10,17 +10,14 @@ from domainproof.accounts.fields import LONGEST_EMAIL, LONGEST_NAME
 from domainproof.accounts.logos import LARGEST_LOGO, LOGO_HEADERS, MEDIA_TYPES, MOST_MEGAPIXELS
 from domainproof.accounts.organizations import Plan
 from domainproof.accounts.profile import LONGEST_TEXT, ReviewDefaults
-from domainproof.actors import Actor
-from domainproof.api.access import Ctx, Needs
+from domainproof.actors import Actor, Right
+from domainproof.api.access import Ctx, Needs, OrgReader, OrgWriter
 from domainproof.api.errors import refusals
 from domainproof.api.models import Json, RequestModel, Timestamp
 from domainproof.api.routing import api_router, body_limit
-from domainproof.errors import ForbiddenError
 
 router = api_router("Organization")
 
-OrgReader = Annotated[Actor, Depends(Needs("org:read", "member"))]
-OrgWriter = Annotated[Actor, Depends(Needs("org:write"))]
 
 _MULTIPART_FRAMING = 16 * 1024
 
@@ -48,26 +45,24 @@ class ProfileChanges(RequestModel):
 
 @router.get("/org", summary="Get the organization", response_model=OrganizationProfile)
 async def get_organization(ctx: Ctx, actor: OrgReader) -> Json:
-    return (await profile.get_profile(ctx, actor.org_id)).to_json()
+    return (await profile.get_profile(ctx, actor)).to_json()
 
 
 @router.patch("/org", summary="Change the profile", response_model=OrganizationProfile)
 async def update_organization(ctx: Ctx, actor: OrgWriter, body: ProfileChanges) -> Json:
     """Send only the fields to change. Null clears one. A new `name` leaves the `handle` as it is."""
-    if body.plan and body.plan != (await profile.get_profile(ctx, actor.org_id)).plan:
-        raise ForbiddenError("Only the operator can change the plan.")
     changes = body.model_dump(exclude_unset=True, exclude={"plan"})
     if "name" in changes:
         changes["display_name"] = changes.pop("name")
-    return (await profile.update_profile(ctx, actor, changes)).to_json()
+    return (await profile.update_profile(ctx, actor, changes, body.plan)).to_json()
 
 
 @router.post("/org/onboarding-complete", summary="Finish onboarding", response_model=OrganizationProfile)
 async def complete_onboarding(
-    ctx: Ctx, actor: Annotated[Actor, Depends(Needs("org:write", "member"))]
+    ctx: Ctx, actor: Annotated[Actor, Depends(Needs(Right.FINISH_ONBOARDING))]
 ) -> Json:
     """A repeat keeps the first time."""
-    return (await profile.complete_onboarding(ctx, actor.org_id)).to_json()
+    return (await profile.complete_onboarding(ctx, actor)).to_json()
 
 
 @router.get(
@@ -85,7 +80,7 @@ async def complete_onboarding(
 )
 async def get_logo(ctx: Ctx, actor: OrgReader) -> Response:
     """404 if there is none."""
-    logo = await logos.get_logo(ctx, actor.org_id)
+    logo = await logos.get_logo(ctx, actor)
     return Response(logo.content, media_type=logo.media_type, headers=LOGO_HEADERS)
 
 
@@ -110,7 +105,7 @@ async def remove_logo(ctx: Ctx, actor: OrgWriter) -> Json:
 
 @router.get("/org/pr-review-defaults", summary="Get the pull-request review defaults")
 async def get_review_defaults(ctx: Ctx, actor: OrgReader) -> ReviewDefaults:
-    return await profile.get_review_defaults(ctx, actor.org_id)
+    return await profile.get_review_defaults(ctx, actor)
 
 
 @router.patch("/org/pr-review-defaults", summary="Change the pull-request review defaults")

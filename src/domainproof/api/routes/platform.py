@@ -8,7 +8,7 @@ from pydantic import BaseModel, Field
 
 from domainproof.accounts import organizations
 from domainproof.accounts.organizations import Plan
-from domainproof.actors import Actor
+from domainproof.actors import Actor, Right
 from domainproof.api.access import Ctx, Needs
 from domainproof.api.errors import refusals
 from domainproof.api.listing import Paged, Paging
@@ -17,8 +17,8 @@ from domainproof.api.routing import api_router
 
 router = api_router("Platform")
 
-PlatformReader = Annotated[Actor, Depends(Needs("org:read", all_orgs=True))]
-PlatformWriter = Annotated[Actor, Depends(Needs("org:write", all_orgs=True))]
+PlatformReader = Annotated[Actor, Depends(Needs(Right.LIST_ORGS))]
+PlatformWriter = Annotated[Actor, Depends(Needs(Right.CREATE_ORGS))]
 
 
 class NewOrganization(RequestModel):
@@ -48,13 +48,13 @@ class OrganizationList(Paged):
     response_model=OrganizationSummary,
     responses=refusals({409: "`organization_exists`: the name is taken."}),
 )
-async def create_organization(ctx: Ctx, _: PlatformWriter, body: NewOrganization) -> Json:
+async def create_organization(ctx: Ctx, actor: PlatformWriter, body: NewOrganization) -> Json:
     """To act in it, name it in the `Domainproof-Org` header."""
-    return (await organizations.create_organization(ctx, body.name, body.plan)).to_json()
+    return (await organizations.create_organization(ctx, actor, body.name, body.plan)).to_json()
 
 
 @router.get("/orgs", summary="List organizations", response_model=OrganizationList)
-async def list_organizations(ctx: Ctx, _: PlatformReader, paging: Paging) -> Response:
+async def list_organizations(ctx: Ctx, actor: PlatformReader, paging: Paging) -> Response:
     """Oldest first."""
-    fetch = partial(organizations.list_organizations, ctx)
+    fetch = partial(organizations.list_organizations, ctx, actor)
     return await paging.reply("orgs", fetch, organizations.Organization.to_json)

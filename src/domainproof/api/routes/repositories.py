@@ -76,7 +76,7 @@ async def connect_repository(ctx: Ctx, actor: ScopesWriter, body: NewRepository)
 @router.get("/repositories", summary="List repositories", response_model=RepositoryList)
 async def list_repositories(ctx: Ctx, actor: ScopesReader, paging: Paging) -> Response:
     """Oldest first."""
-    fetch = partial(repositories.list_repositories, ctx, actor.org_id)
+    fetch = partial(repositories.list_repositories, ctx, actor)
     return await paging.reply("repositories", fetch, repositories.Repository.to_json)
 
 

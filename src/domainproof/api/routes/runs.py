@@ -77,14 +77,14 @@ async def list_runs(
     status: Annotated[runs.RunStatus | None, Query(description="Only runs in this state.")] = None,
 ) -> Response:
     """Newest first."""
-    fetch = partial(review.list_runs, ctx, actor.org_id, scope_id=scope_id, status=status)
+    fetch = partial(review.list_runs, ctx, actor, scope_id=scope_id, status=status)
     return await paging.reply("runs", fetch, runs.Run.to_json)
 
 
 @router.get("/runs/{run_id}", summary="Get a run", response_model=Run)
 async def get_run(ctx: Ctx, actor: ScopesReader, run_id: str) -> Json:
     """A scanner should call this every few seconds, and stop when `must_stop` is true."""
-    return (await review.get_run(ctx, actor.org_id, run_id)).to_json()
+    return (await review.get_run(ctx, actor, run_id)).to_json()
 
 
 @router.post(
@@ -113,13 +113,13 @@ async def cancel_run(ctx: Ctx, actor: ScopesWriter, run_id: str) -> Json:
 @router.get("/runs/{run_id}/findings", summary="List a run's findings", response_model=FindingList)
 async def list_run_findings(ctx: Ctx, actor: ScopesReader, run_id: str, paging: Paging) -> Response:
     """As they stand now, oldest first."""
-    fetch = partial(findings.list_run_findings, ctx, actor.org_id, run_id)
+    fetch = partial(findings.list_run_findings, ctx, actor, run_id)
     return await paging.reply("findings", fetch, findings.Finding.to_json)
 
 
 @router.get("/findings/{finding_id}", summary="Get a finding", response_model=Finding)
 async def get_finding(ctx: Ctx, actor: ScopesReader, finding_id: str) -> Json:
-    return (await findings.get_finding(ctx, actor.org_id, finding_id)).to_json()
+    return (await findings.get_finding(ctx, actor, finding_id)).to_json()
 
 
 @router.patch("/findings/{finding_id}", summary="Change a finding's status", response_model=Finding)
@@ -137,12 +137,12 @@ async def list_domain_issues(
     status: Annotated[FindingStatus | None, Query(description="Only findings in this state.")] = None,
 ) -> Response:
     """Oldest first, each once however many runs reported it."""
-    fetch = partial(findings.list_issues, ctx, actor.org_id, domain_id, status=status)
+    fetch = partial(findings.list_issues, ctx, actor, domain_id, status=status)
     return await paging.reply("issues", fetch, findings.Finding.to_json)
 
 
 @router.get("/domains/{domain_id}/tests", summary="List a domain's runs", response_model=DomainTests)
 async def list_domain_tests(ctx: Ctx, actor: DomainsReader, domain_id: str, paging: Paging) -> Response:
     """Every run that was allowed to test it, newest first."""
-    fetch = partial(review.list_runs, ctx, actor.org_id, domain_id=domain_id)
+    fetch = partial(review.list_domain_runs, ctx, actor, domain_id)
     return await paging.reply("tests", fetch, runs.Run.to_json)

@@ -138,19 +138,20 @@ async def create_scope(ctx: Ctx, actor: ScopesWriter, body: NewScope | None = No
 @router.get("/scopes", summary="List scopes", response_model=ScopeList)
 async def list_scopes(ctx: Ctx, actor: ScopesReader, paging: Paging) -> Response:
     """Oldest first."""
-    fetch = partial(registry.list_scopes, ctx, actor.org_id)
+    fetch = partial(registry.list_scopes, ctx, actor)
     return await paging.reply("scopes", fetch, registry.ScopeSummary.to_json)
 
 
 @router.get("/scopes/{scope_id}", summary="Get a scope", response_model=Scope)
 async def get_scope(ctx: Ctx, actor: ScopesReader, scope_id: str) -> Json:
-    return (await details.get_scope(ctx, actor.org_id, scope_id)).to_json(ctx.settings, ctx.clock.now())
+    return (await details.get_scope(ctx, actor, scope_id)).to_json(ctx.settings, ctx.clock.now())
 
 
 @router.patch("/scopes/{scope_id}", summary="Rename a scope", response_model=Scope)
 async def rename_scope(ctx: Ctx, actor: ScopesWriter, scope_id: str, body: ScopeName) -> Json:
-    await editing.rename_scope(ctx, actor, scope_id, body.name)
-    return await get_scope(ctx, actor, scope_id)
+    return (await editing.rename_scope(ctx, actor, scope_id, body.name)).to_json(
+        ctx.settings, ctx.clock.now()
+    )
 
 
 @router.delete("/scopes/{scope_id}", summary="Delete a scope", response_model=Deleted)

@@ -11,7 +11,6 @@ from domainproof.api.listing import Paged, Paging
 from domainproof.api.models import Json, Removed, RequestModel, Timestamp
 from domainproof.api.routing import api_router
 from domainproof.domains import setup_links
-from domainproof.domains.registry import get_domain
 
 router = api_router("Setup links")
 
@@ -62,7 +61,7 @@ async def create_setup_link(
 @router.get("/domains/{domain_id}/setup-links", summary="List setup links", response_model=SetupLinkList)
 async def list_setup_links(ctx: Ctx, actor: DomainsReader, domain_id: str, paging: Paging) -> Response:
     """Those that still work, oldest first, without their URLs."""
-    links = await setup_links.list_setup_links(ctx, await get_domain(ctx, actor.org_id, domain_id))
+    links = await setup_links.list_setup_links(ctx, actor, domain_id)
     return paging.cut("setup_links", {link.id: link.to_json() for link in links})
 
 

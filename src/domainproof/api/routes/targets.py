@@ -67,7 +67,7 @@ async def upload_api_spec(ctx: Ctx, actor: ScopesWriter, scope_id: str, file: Up
 )
 async def download_api_spec(ctx: Ctx, actor: ScopesReader, scope_id: str, spec_id: str) -> Response:
     """`spec_id` is the id of its target. The file comes in UTF-8, however it was uploaded."""
-    return _file_reply(*await attachments.download(ctx, actor.org_id, scope_id, "api_spec", spec_id))
+    return _file_reply(*await attachments.download(ctx, actor, scope_id, "api_spec", spec_id))
 
 
 @router.post(
@@ -110,7 +110,7 @@ async def upload_document(ctx: Ctx, actor: ScopesWriter, scope_id: str, file: Up
     responses=_FILE_REPLY,
 )
 async def download_document(ctx: Ctx, actor: ScopesReader, scope_id: str, document_id: str) -> Response:
-    return _file_reply(*await attachments.download(ctx, actor.org_id, scope_id, "document", document_id))
+    return _file_reply(*await attachments.download(ctx, actor, scope_id, "document", document_id))
 
 
 @router.delete(

@@ -7,10 +7,9 @@ from pydantic import BaseModel, Field
 from domainproof.accounts import invites, team
 from domainproof.accounts.fields import LONGEST_EMAIL
 from domainproof.actors import Role
-from domainproof.api.access import Ctx
+from domainproof.api.access import Ctx, OrgReader, OrgWriter
 from domainproof.api.errors import refusals
 from domainproof.api.models import Json, Removed, RequestModel, Timestamp
-from domainproof.api.routes.organization import OrgReader, OrgWriter
 from domainproof.api.routing import api_router
 
 router = api_router("Team")
@@ -68,7 +67,7 @@ class Revoked(BaseModel):
 @router.get("/team", summary="List members and invitations", response_model=Team)
 async def get_team(ctx: Ctx, actor: OrgReader) -> Json:
     """Oldest first."""
-    return (await team.get_team(ctx, actor.org_id)).to_json()
+    return (await team.get_team(ctx, actor)).to_json()
 
 
 @router.post(

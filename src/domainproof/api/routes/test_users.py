@@ -11,7 +11,6 @@ from domainproof.api.listing import Paged, Paging
 from domainproof.api.models import Json, Removed, RequestModel, Timestamp
 from domainproof.api.routing import api_router
 from domainproof.domains import test_users
-from domainproof.domains.registry import get_domain
 from domainproof.domains.test_users import LONGEST, MOST_PER_DOMAIN, Login
 
 router = api_router("Test users")
@@ -64,15 +63,16 @@ class TestUserList(Paged):
 )
 async def create_test_user(ctx: Ctx, actor: DomainsWriter, domain_id: str, body: NewTestUser) -> Json:
     """The password and the TOTP key are stored encrypted. No call returns them: replace a lost one."""
-    domain = await get_domain(ctx, actor.org_id, domain_id)
     login = Login(**body.model_dump(exclude={"is_reusable"}))
-    return (await test_users.add_test_user(ctx, domain, login, is_reusable=body.is_reusable)).to_json()
+    return (
+        await test_users.add_test_user(ctx, actor, domain_id, login, is_reusable=body.is_reusable)
+    ).to_json()
 
 
 @router.get("/domains/{domain_id}/test-users", summary="List test users", response_model=TestUserList)
 async def list_test_users(ctx: Ctx, actor: DomainsReader, domain_id: str, paging: Paging) -> Response:
     """The reusable ones, oldest first."""
-    fetch = partial(test_users.list_test_users, ctx, await get_domain(ctx, actor.org_id, domain_id))
+    fetch = partial(test_users.list_test_users, ctx, actor, domain_id)
     return await paging.reply("test_users", fetch, test_users.TestUser.to_json)
 
 
@@ -80,5 +80,5 @@ async def list_test_users(ctx: Ctx, actor: DomainsReader, domain_id: str, paging
     "/domains/{domain_id}/test-users/{test_user_id}", summary="Remove a test user", response_model=Removed
 )
 async def remove_test_user(ctx: Ctx, actor: DomainsWriter, domain_id: str, test_user_id: str) -> Json:
-    await test_users.remove_test_user(ctx, await get_domain(ctx, actor.org_id, domain_id), test_user_id)
+    await test_users.remove_test_user(ctx, actor, domain_id, test_user_id)
     return {"status": "removed"}

@@ -11,7 +11,8 @@ from typing import Annotated, BinaryIO
 
 import typer
 
-from domainproof.accounts.organizations import DEFAULT_ORGANIZATION, Organization
+from domainproof.accounts.organizations import DEFAULT_ORGANIZATION
+from domainproof.actors import Actor
 from domainproof.cli.commands.verify import verify_and_report
 from domainproof.cli.options import (
     JsonOption,
@@ -94,21 +95,19 @@ def add(
         raise InvalidInputError("--column needs --file.")
     with open_input(file) if file else contextlib.nullcontext() as opened:
         given = _Input(hosts or [], opened, column, skip_invalid)
-        run_in_org(org, lambda ctx, organization: _add(ctx, organization, given, wait, json=json))
+        run_in_org(org, lambda ctx, actor: _add(ctx, actor, given, wait, json=json))
 
 
-async def _add(
-    ctx: Context, organization: Organization, given: _Input, wait: timedelta | None, *, json: bool
-) -> None:
+async def _add(ctx: Context, actor: Actor, given: _Input, wait: timedelta | None, *, json: bool) -> None:
     total = _validate(given, ctx.settings.brand)
     if wait and total > MOST_AWAITED:
         raise InvalidInputError(f"--wait takes up to {MOST_AWAITED:,} hosts. Leave more to the daemon.")
-    await check_room(ctx, organization.id, given.batches(ctx.settings.brand), total)
+    await check_room(ctx, actor, given.batches(ctx.settings.brand), total)
 
     writer = JsonListWriter("domains")
     kept: dict[str, Domain] = {}
     new = 0
-    async for registrations in _register(ctx, organization, given, total):
+    async for registrations in _register(ctx, actor, given, total):
         new += sum(is_new for _, is_new in registrations)
         domains = [domain for domain, _ in registrations]
         if total <= MOST_LOOKED_UP:
@@ -119,9 +118,9 @@ async def _add(
             writer.write(domain_json(domain, ctx.settings) for domain in domains)
 
     if not json:
-        await _report(ctx, list(kept.values()), total, new, waiting=bool(wait))
+        await _report(ctx, actor, list(kept.values()), total, new, waiting=bool(wait))
     if wait:
-        await verify_and_report(ctx, list(kept.values()), (), wait, json=json)
+        await verify_and_report(ctx, actor, list(kept.values()), (), wait, json=json)
     elif json:
         writer.close()
 
@@ -152,19 +151,21 @@ def _validate(given: _Input, brand: str) -> int:
 
 
 async def _register(
-    ctx: Context, organization: Organization, given: _Input, total: int
+    ctx: Context, actor: Actor, given: _Input, total: int
 ) -> AsyncIterator[list[Registration]]:
     """One transaction a batch, so that a running daemon is never locked out for long."""
     started_at, done = ctx.clock.now(), 0
     with progress("Adding", total) as advance:
         for batch in given.batches(ctx.settings.brand):
-            registrations = await add_domains(ctx, organization.id, batch)
+            registrations = await add_domains(ctx, actor, batch)
             # A host that an earlier batch made is a repeat within the input.
             yield [r for r in registrations if r.is_new or not done or r.domain.created_at < started_at]
             advance(done := done + len(batch))
 
 
-async def _report(ctx: Context, domains: list[Domain], total: int, new: int, *, waiting: bool) -> None:
+async def _report(
+    ctx: Context, actor: Actor, domains: list[Domain], total: int, new: int, *, waiting: bool
+) -> None:
     if total > MOST_SHOWN:
         others = f"; {total - new:,} repeated or known already" if total > new else ""
         print(f"Added {counted(new, 'domain')}{others}.")
@@ -175,7 +176,7 @@ async def _report(ctx: Context, domains: list[Domain], total: int, new: int, *, 
         print_status(domain)
         if not domain.is_verified:
             print_proofs(instructions)
-            await print_offer(ctx, domain)
+            await print_offer(ctx, actor, domain)
     if not waiting and (pending := [domain.host for domain in domains if not domain.is_verified]):
         command = command_line(f"verify {' '.join(pending)}")
         print(f"The daemon finds a proof by itself. To check now: {command}")

@@ -5,7 +5,8 @@ from typing import Annotated
 
 import typer
 
-from domainproof.accounts.organizations import DEFAULT_ORGANIZATION, Organization
+from domainproof.accounts.organizations import DEFAULT_ORGANIZATION
+from domainproof.actors import Actor
 from domainproof.cli.options import HostsArgument, JsonOption, OrgOption, command_group, read_duration
 from domainproof.cli.rendering.domains import print_domains_json, print_status
 from domainproof.cli.rendering.output import print_note, progress
@@ -44,11 +45,11 @@ def auto_verify(
 ) -> None:
     """Publish each host's TXT record, wait until it is served, and verify. Exit 1 if one is not."""
 
-    async def work(ctx: Context, organization: Organization) -> None:
-        domains = await get_domains_by_host(ctx, organization.id, hosts)
+    async def work(ctx: Context, actor: Actor) -> None:
+        domains = await get_domains_by_host(ctx, actor, hosts)
         with progress("Publishing and verifying", len(domains)) as advance:
             results = await auto_verify_all(
-                ctx, domains, provider, wait=wait or _USUAL_WAIT, force=force, on_done=advance
+                ctx, actor, domains, provider, wait=wait or _USUAL_WAIT, force=force, on_done=advance
             )
         for domain, refusal in results:
             if refusal:
@@ -60,7 +61,7 @@ def auto_verify(
                 print_note(
                     f"The record of {domain.host} is published. The daemon or cron keeps looking for it."
                 )
-                if problem := (await get_offer(ctx, domain)).problem:
+                if problem := (await get_offer(ctx, actor, domain.id)).problem:
                     print_note(problem)
         if json:
             print_domains_json(ctx, [domain for domain, _ in results])

@@ -11,7 +11,7 @@ from typing import Annotated
 
 import typer
 
-from domainproof.accounts.organizations import DEFAULT_ORGANIZATION, Organization
+from domainproof.accounts.organizations import DEFAULT_ORGANIZATION
 from domainproof.actors import Actor
 from domainproof.cli.credentials_input import has_terminal, prompt_for, read_credentials
 from domainproof.cli.options import JsonOption, OrgOption, command_group, command_line, read_duration
@@ -63,8 +63,7 @@ def connect(
     elif has_terminal():
         given |= prompt_for([field for field in provider.oauth_fields if field.name not in given])
 
-    async def work(ctx: Context, organization: Organization) -> None:
-        actor = Actor.operator(organization.id)
+    async def work(ctx: Context, actor: Actor) -> None:
         if in_browser:
             wait = min(timeout or LIFETIME, LIFETIME)
             made = await _in_browser(ctx, actor, provider, given, wait, open_it=not no_browser, json=json)

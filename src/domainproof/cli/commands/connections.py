@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from domainproof.accounts.organizations import DEFAULT_ORGANIZATION, Organization
+from domainproof.accounts.organizations import DEFAULT_ORGANIZATION
 from domainproof.actors import Actor
 from domainproof.cli.options import JsonOption, OrgOption, command_group, command_line
 from domainproof.cli.rendering.auto_verify import print_left_behind
@@ -82,10 +82,10 @@ def _print_how_to_connect(offered: OfferedProvider) -> None:
 def connections(json: JsonOption = False, org: OrgOption = DEFAULT_ORGANIZATION) -> None:
     """List connected DNS accounts, and records that still wait to be withdrawn."""
 
-    async def work(ctx: Context, organization: Organization) -> None:
+    async def work(ctx: Context, actor: Actor) -> None:
         found, waiting = (
-            await list_connections(ctx, organization.id),
-            await list_withdrawals(ctx, organization.id),
+            await list_connections(ctx, actor),
+            await list_withdrawals(ctx, actor),
         )
         if json:
             print_json(
@@ -125,9 +125,7 @@ def disconnect(
     org: OrgOption = DEFAULT_ORGANIZATION,
 ) -> None:
     """Forget a DNS account's credentials and revoke its grant. Published proofs stay in place."""
-    done = run_in_org(
-        org, lambda ctx, found: connecting.disconnect(ctx, Actor.operator(found.id), provider_id)
-    )
+    done = run_in_org(org, lambda ctx, actor: connecting.disconnect(ctx, actor, provider_id))
     if json:
         print_json({"provider": provider_id})
     else:

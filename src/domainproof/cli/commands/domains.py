@@ -8,7 +8,8 @@ from typing import Annotated
 
 import typer
 
-from domainproof.accounts.organizations import DEFAULT_ORGANIZATION, Organization
+from domainproof.accounts.organizations import DEFAULT_ORGANIZATION
+from domainproof.actors import Actor
 from domainproof.cli.options import (
     HostArgument,
     HostsArgument,
@@ -30,11 +31,17 @@ from domainproof.cli.rendering.output import (
 )
 from domainproof.cli.session import run_in_org
 from domainproof.context import Context
-from domainproof.domains.checks.history import read_history
+from domainproof.domains.checks.history import get_history
 from domainproof.domains.csv_export import csv_line
 from domainproof.domains.instructions import look_up_instructions
 from domainproof.domains.model import Domain, Status
-from domainproof.domains.registry import DomainFilter, get_domain_by_host, get_domains_by_host, stream_domains
+from domainproof.domains.registry import (
+    BATCH,
+    DomainFilter,
+    get_domain_by_host,
+    get_domains_by_host,
+    list_domains,
+)
 from domainproof.domains.views import domain_json, next_check
 from domainproof.domains.zones import detection_of, look_up_zone
 from domainproof.errors import InvalidInputError
@@ -71,7 +78,16 @@ def list_(
     if csv and json:
         raise InvalidInputError("Give --csv or --json, not both.")
     write = _list_as_json if json else _list_as_csv if csv else partial(_list_as_table, status=status)
-    run_in_org(org, lambda ctx, found: write(ctx, stream_domains(ctx, found.id, DomainFilter(status=status))))
+    run_in_org(org, lambda ctx, actor: write(ctx, _in_batches(ctx, actor, status)))
+
+
+async def _in_batches(ctx: Context, actor: Actor, status: Status | None) -> AsyncIterator[list[Domain]]:
+    cursor = None
+    while True:
+        page = await list_domains(ctx, actor, DomainFilter(status=status), limit=BATCH, cursor=cursor)
+        yield page.items
+        if not (cursor := page.next_cursor):
+            return
 
 
 async def _list_as_json(ctx: Context, batches: AsyncIterator[list[Domain]]) -> None:
@@ -106,20 +122,20 @@ async def _list_as_table(ctx: Context, batches: AsyncIterator[list[Domain]], sta
 def show(host: HostArgument, json: JsonOption = False, org: OrgOption = DEFAULT_ORGANIZATION) -> None:
     """Show a domain, what each server answered at its last check, and what to publish."""
 
-    async def work(ctx: Context, organization: Organization) -> None:
-        domain = await look_up_zone(ctx, await get_domain_by_host(ctx, organization.id, host))
+    async def work(ctx: Context, actor: Actor) -> None:
+        domain = await look_up_zone(ctx, await get_domain_by_host(ctx, actor, host))
         if json:
             print_json(domain_json(domain, ctx.settings))
             return
         print_status(domain)
         print()
         print_table([(label, value) for label, value in _facts(ctx, domain).items() if value], indent="  ")
-        for entry in await read_history(ctx, domain, 1):
+        for entry in await get_history(ctx, actor, domain.id, 1):
             print(f"\nAs seen {relative_time(entry.evidence_at, ctx.clock.now())}:", end="")
             print_evidence(entry.evidence)
         if not domain.has_proof_in_place:
             print_proofs(await look_up_instructions(ctx, domain))
-            await print_offer(ctx, domain)
+            await print_offer(ctx, actor, domain)
 
     run_in_org(org, work)
 
@@ -152,9 +168,9 @@ def history(
 ) -> None:
     """Show the last 50 changes in a domain's checks, newest first."""
 
-    async def work(ctx: Context, organization: Organization) -> None:
-        domain = await get_domain_by_host(ctx, organization.id, host)
-        entries = await read_history(ctx, domain)
+    async def work(ctx: Context, actor: Actor) -> None:
+        domain = await get_domain_by_host(ctx, actor, host)
+        entries = await get_history(ctx, actor, domain.id)
         if json:
             print_domains_json(ctx, [domain], history=[entry.to_json() for entry in entries])
             return
@@ -179,10 +195,10 @@ def remove(
 ) -> None:
     """Remove domains with their tokens and history, and withdraw the records published for them."""
 
-    async def work(ctx: Context, organization: Organization) -> None:
-        domains = await get_domains_by_host(ctx, organization.id, hosts)
+    async def work(ctx: Context, actor: Actor) -> None:
+        domains = await get_domains_by_host(ctx, actor, hosts)
         for domain in domains:
-            left_behind = await remove_domain(ctx, domain)
+            left_behind = await remove_domain(ctx, actor, domain.id)
             if not json:
                 print(f"Removed {domain.host}.")
             print_left_behind(left_behind)

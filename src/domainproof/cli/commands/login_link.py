@@ -4,8 +4,9 @@ from typing import Annotated
 
 import typer
 
-from domainproof.accounts.organizations import DEFAULT_ORGANIZATION, Organization
+from domainproof.accounts.organizations import DEFAULT_ORGANIZATION
 from domainproof.accounts.sign_in.login_links import LINK_LIFETIME, create_login_link
+from domainproof.actors import Actor
 from domainproof.cli.journal import refuse_journal
 from domainproof.cli.options import JsonOption, OrgOption, command_group
 from domainproof.cli.rendering.output import print_json, print_note
@@ -27,13 +28,13 @@ def login_link(
     """Print a one-time link that signs in to the console, where a forgotten password can be replaced."""
     refuse_journal("A sign-in link")
 
-    async def show(ctx: Context, organization: Organization) -> None:
-        link = await create_login_link(ctx, organization.id, email)
+    async def show(ctx: Context, actor: Actor) -> None:
+        link = await create_login_link(ctx, actor, email)
         if json:
             print_json(link.to_json(ctx))
         else:
             print_note(
-                f"Open this within {format_duration(LINK_LIFETIME)} to sign in to {organization.name} "
+                f"Open this within {format_duration(LINK_LIFETIME)} to sign in to {link.organization.name} "
                 f"as {link.member.email or 'its owner'}. It works once."
             )
             print(link.url(ctx))

@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from domainproof.accounts.organizations import DEFAULT_ORGANIZATION, Organization
+from domainproof.accounts.organizations import DEFAULT_ORGANIZATION
 from domainproof.actors import Actor
 from domainproof.cli.options import JsonOption, OrgOption, command_group
 from domainproof.cli.rendering.output import print_json, print_note, print_prose, styled
@@ -24,8 +24,7 @@ def notifications(
 ) -> None:
     """Show the organization's notifications and the operator's own, newest first."""
 
-    async def read(ctx: Context, organization: Organization) -> list[Notification]:
-        actor = Actor.operator(organization.id)
+    async def read(ctx: Context, actor: Actor) -> list[Notification]:
         entries = (await list_notifications(ctx, actor, unread=unread)).items
         if mark and entries:
             await mark_read(ctx, actor, through=entries[0].id)

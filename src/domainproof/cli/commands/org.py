@@ -11,6 +11,7 @@ from domainproof.accounts.organizations import (
     list_organizations,
     set_plan,
 )
+from domainproof.actors import OPERATOR
 from domainproof.cli.options import IgnoredOrgOption, JsonOption, command_group
 from domainproof.cli.rendering.output import print_json, print_table
 from domainproof.cli.session import run, run_in_org
@@ -27,13 +28,13 @@ def create(
     name: NameArgument, plan: Plan = "paid", json: JsonOption = False, org: IgnoredOrgOption = ""
 ) -> None:
     """Create an organization. Pick it in other commands with --org NAME."""
-    _print_one(run(lambda ctx: create_organization(ctx, name, plan)), json=json)
+    _print_one(run(lambda ctx: create_organization(ctx, OPERATOR, name, plan)), json=json)
 
 
 @orgs.command("list")
 def list_(json: JsonOption = False, org: IgnoredOrgOption = "") -> None:
     """List organizations."""
-    found = run(list_organizations).items
+    found = run(lambda ctx: list_organizations(ctx, OPERATOR)).items
     if json:
         print_json({"orgs": [organization.to_json() for organization in found]})
     else:
@@ -45,7 +46,7 @@ def list_(json: JsonOption = False, org: IgnoredOrgOption = "") -> None:
 @orgs.command("set-plan")
 def set_plan_(name: NameArgument, plan: Plan, json: JsonOption = False, org: IgnoredOrgOption = "") -> None:
     """Set an organization's plan. The free plan has no whitebox scopes and no schedules."""
-    _print_one(run_in_org(name, lambda ctx, organization: set_plan(ctx, organization, plan)), json=json)
+    _print_one(run_in_org(name, lambda ctx, actor: set_plan(ctx, actor, plan)), json=json)
 
 
 def _print_one(organization: Organization, *, json: bool) -> None:

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from domainproof.accounts.organizations import DEFAULT_ORGANIZATION, Organization
+from domainproof.accounts.organizations import DEFAULT_ORGANIZATION
 from domainproof.actors import Actor
 from domainproof.cli.options import JsonOption, OrgOption, command_group, command_line
 from domainproof.cli.rendering.output import print_json, print_note, print_table
@@ -43,10 +43,10 @@ def run_(
     Exit status: 0 finished, 1 the gate refused, 4 the run was stopped, 5 the command failed.
     """
 
-    async def supervise(ctx: Context, organization: Organization) -> int:
+    async def supervise(ctx: Context, actor: Actor) -> int:
         check_command(command)
         try:
-            allowed = await start_run(ctx, Actor.operator(organization.id), scope_id)
+            allowed = await start_run(ctx, actor, scope_id)
         except ConflictError as refusal:
             if json:
                 print_json({"error": {"code": refusal.code, "message": refusal.message}})
@@ -64,16 +64,16 @@ def run_(
         if json:
             print_json(ended.to_json())
         else:
-            await _print_result(ctx, ended.run, problem)
+            await _print_result(ctx, actor, ended.run, problem)
         return _EXIT_STATUSES[ended.run.status] or (_EXIT_STATUSES["stopped"] if problem else 0)
 
     raise typer.Exit(run_in_org(org, supervise))
 
 
-async def _print_result(ctx: Context, run: Run, problem: str | None) -> None:
+async def _print_result(ctx: Context, actor: Actor, run: Run, problem: str | None) -> None:
     reason = f" {run.stop_reason}" if run.stop_reason not in (None, problem) else ""
     print(f"Run {run.id} {run.status} with {counted(run.finding_count, 'finding')}.{reason}")
-    found = (await list_run_findings(ctx, run.org_id, run.id)).items
+    found = (await list_run_findings(ctx, actor, run.id)).items
     found.sort(key=lambda finding: SEVERITIES.index(finding.severity))
     print_table(
         [(finding.severity, finding.host, finding.title) for finding in found[:_MOST_SHOWN]], indent="  "

@@ -1,7 +1,6 @@
 """`scope`: what a terminal needs to prepare a run and to see its results."""
 
 import re
-from collections.abc import Awaitable, Callable
 from typing import Annotated, Any
 
 import typer
@@ -50,13 +49,13 @@ def create(
         else:
             print(created.id)
 
-    _as_operator(org, work)
+    run_in_org(org, work)
 
 
 @scope.command("list")
 def list_(json: JsonOption = False, org: OrgOption = DEFAULT_ORGANIZATION) -> None:
     """List scopes."""
-    found = run_in_org(org, lambda ctx, organization: registry.list_scopes(ctx, organization.id)).items
+    found = run_in_org(org, lambda ctx, actor: registry.list_scopes(ctx, actor)).items
     if json:
         print_json({"scopes": [summary.to_json() for summary in found]})
     else:
@@ -70,7 +69,7 @@ def list_(json: JsonOption = False, org: OrgOption = DEFAULT_ORGANIZATION) -> No
 @scope.command()
 def show(scope_id: ScopeArgument, json: JsonOption = False, org: OrgOption = DEFAULT_ORGANIZATION) -> None:
     """Show a scope, and whether a run could start."""
-    _as_operator(org, lambda ctx, actor: _show(ctx, actor, scope_id, json=json))
+    run_in_org(org, lambda ctx, actor: _show(ctx, actor, scope_id, json=json))
 
 
 @scope.command("add-target")
@@ -91,7 +90,7 @@ def add_target_(
         if not target.domain.is_verified:
             print_proofs(await look_up_instructions(ctx, target.domain))
 
-    _as_operator(org, work)
+    run_in_org(org, work)
 
 
 @scope.command("remove-target")
@@ -108,7 +107,7 @@ def remove_target(
         if not re.fullmatch("tgt_[0-9a-f]+", target):
             host, present = (
                 normalize_host(target, "a"),
-                (await get_scope(ctx, actor.org_id, scope_id)).targets,
+                (await get_scope(ctx, actor, scope_id)).targets,
             )
             target_id = next((known.id for known in present if known.domain.host == host), None)
         if not target_id:
@@ -116,7 +115,7 @@ def remove_target(
         await targets.remove_target(ctx, actor, scope_id, target_id)
         await _show(ctx, actor, scope_id, json=json)
 
-    _as_operator(org, work)
+    run_in_org(org, work)
 
 
 @scope.command()
@@ -149,7 +148,7 @@ def constraints(
         await editing.set_constraints(ctx, actor, scope_id, changes)
         await _show(ctx, actor, scope_id, json=json)
 
-    _as_operator(org, work)
+    run_in_org(org, work)
 
 
 @scope.command()
@@ -171,13 +170,13 @@ def schedule(
         if cron != "off":
             print_note("Only the daemon (`domainproof serve`) starts scheduled runs. Cron does not.")
 
-    _as_operator(org, work)
+    run_in_org(org, work)
 
 
 @scope.command()
 def delete(scope_id: ScopeArgument, json: JsonOption = False, org: OrgOption = DEFAULT_ORGANIZATION) -> None:
     """Delete a scope and stop its runs. Its domains and their findings stay."""
-    _as_operator(org, lambda ctx, actor: endings.delete_scope(ctx, actor, scope_id))
+    run_in_org(org, lambda ctx, actor: endings.delete_scope(ctx, actor, scope_id))
     if json:
         print_json({"status": "deleted"})
     else:
@@ -194,9 +193,9 @@ def runs(
     """List the latest runs, of one scope or of all."""
 
     async def work(ctx: Context, actor: Actor) -> None:
-        found = (await review.list_runs(ctx, actor.org_id, scope_id=scope_id, limit=limit)).items
+        found = (await review.list_runs(ctx, actor, scope_id=scope_id, limit=limit)).items
         if scope_id and not found:
-            await get_scope(ctx, actor.org_id, scope_id)  # a misspelt id must not pass for "no runs"
+            await get_scope(ctx, actor, scope_id)  # a misspelt id must not pass for "no runs"
         if json:
             print_json({"runs": [run.to_json() for run in found]})
             return
@@ -206,13 +205,13 @@ def runs(
         ]
         print_table(rows, ("Id", "Started", "Status", "Findings", "Reason"))
 
-    _as_operator(org, work)
+    run_in_org(org, work)
 
 
 @scope.command()
 def findings(run_id: RunArgument, json: JsonOption = False, org: OrgOption = DEFAULT_ORGANIZATION) -> None:
     """List what a run found."""
-    found = run_in_org(org, lambda ctx, organization: list_run_findings(ctx, organization.id, run_id)).items
+    found = run_in_org(org, lambda ctx, actor: list_run_findings(ctx, actor, run_id)).items
     if json:
         print_json({"findings": [finding.to_json() for finding in found]})
     else:
@@ -223,19 +222,15 @@ def findings(run_id: RunArgument, json: JsonOption = False, org: OrgOption = DEF
 @scope.command()
 def cancel(run_id: RunArgument, json: JsonOption = False, org: OrgOption = DEFAULT_ORGANIZATION) -> None:
     """Cancel a run, wherever it was started."""
-    ended = run_in_org(org, lambda ctx, owner: endings.cancel_run(ctx, Actor.operator(owner.id), run_id))
+    ended = run_in_org(org, lambda ctx, actor: endings.cancel_run(ctx, actor, run_id))
     if json:
         print_json(ended.to_json())
     else:
         print(f"Cancelled {ended.run.id}.")
 
 
-def _as_operator(org: str, work: Callable[[Context, Actor], Awaitable[None]]) -> None:
-    run_in_org(org, lambda ctx, organization: work(ctx, Actor.operator(organization.id)))
-
-
 async def _show(ctx: Context, actor: Actor, scope_id: str, *, json: bool) -> None:
-    details = await get_scope(ctx, actor.org_id, scope_id)
+    details = await get_scope(ctx, actor, scope_id)
     if json:
         print_json(details.to_json(ctx.settings, ctx.clock.now()))
     else:

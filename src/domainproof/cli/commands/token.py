@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from domainproof.accounts.organizations import DEFAULT_ORGANIZATION, Organization
+from domainproof.accounts.organizations import DEFAULT_ORGANIZATION
 from domainproof.accounts.tokens import NewToken, Token, create_token, list_tokens, revoke_token
 from domainproof.actors import TOKEN_SCOPES, Actor, Role
 from domainproof.cli.journal import refuse_journal
@@ -46,8 +46,7 @@ def create(
     """Create a token and print it. It cannot be shown again."""
     refuse_journal("The token")
 
-    async def make(ctx: Context, organization: Organization) -> NewToken:
-        actor = Actor.operator(organization.id)
+    async def make(ctx: Context, actor: Actor) -> NewToken:
         return await create_token(
             ctx, actor, name, scopes=scope or None, role=role, expires_in=expires, all_orgs=all_orgs
         )
@@ -64,8 +63,8 @@ def create(
 def list_(org: OrgOption = DEFAULT_ORGANIZATION, json: JsonOption = False) -> None:
     """List an organization's tokens."""
 
-    async def show(ctx: Context, organization: Organization) -> None:
-        found = await list_tokens(ctx, Actor.operator(organization.id))
+    async def show(ctx: Context, actor: Actor) -> None:
+        found = await list_tokens(ctx, actor)
         if json:
             print_json({"tokens": [token.to_json() for token in found]})
         elif found:
@@ -84,7 +83,7 @@ def revoke(
     json: JsonOption = False,
 ) -> None:
     """End a token at once."""
-    token = run_in_org(org, lambda ctx, found: revoke_token(ctx, Actor.operator(found.id), token_id))
+    token = run_in_org(org, lambda ctx, actor: revoke_token(ctx, actor, token_id))
     if json:
         print_json({"id": token.id, "status": "revoked"})
     else:

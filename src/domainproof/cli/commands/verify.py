@@ -9,7 +9,8 @@ from typing import Annotated
 
 import typer
 
-from domainproof.accounts.organizations import DEFAULT_ORGANIZATION, Organization, get_organization
+from domainproof.accounts.organizations import DEFAULT_ORGANIZATION, get_organization
+from domainproof.actors import Actor
 from domainproof.cli.options import (
     JsonOption,
     MethodOption,
@@ -57,9 +58,9 @@ def verify(
         raise InvalidInputError("--wait needs the hosts to wait for.")
     raise_open_file_limit()
 
-    async def named(ctx: Context, organization: Organization) -> None:
-        domains = await get_domains_by_host(ctx, organization.id, hosts or [])
-        await verify_and_report(ctx, domains, methods, wait, json=json)
+    async def named(ctx: Context, actor: Actor) -> None:
+        domains = await get_domains_by_host(ctx, actor, hosts or [])
+        await verify_and_report(ctx, actor, domains, methods, wait, json=json)
 
     if hosts:
         run_in_org(org, named)
@@ -68,11 +69,17 @@ def verify(
 
 
 async def verify_and_report(
-    ctx: Context, domains: Sequence[Domain], methods: Sequence[Method], wait: timedelta | None, *, json: bool
+    ctx: Context,
+    actor: Actor,
+    domains: Sequence[Domain],
+    methods: Sequence[Method],
+    wait: timedelta | None,
+    *,
+    json: bool,
 ) -> None:
     sys.stdout.flush()
     with progress("Waiting for proofs" if wait else "Checking", len(domains)) as advance:
-        checked = await verify_domains(ctx, domains, methods, wait, advance)
+        checked = await verify_domains(ctx, actor, domains, methods, wait, advance)
     if json:
         print_domains_json(ctx, checked)
     else:

@@ -1,19 +1,16 @@
 """`webhook`: endpoints and their deliveries."""
 
 import sys
-from collections.abc import Awaitable, Callable
-from typing import Annotated, TypeVar
+from typing import Annotated
 
 import typer
 
 from domainproof.accounts.organizations import DEFAULT_ORGANIZATION
-from domainproof.actors import Actor
 from domainproof.cli import REFUSED
 from domainproof.cli.journal import refuse_journal
 from domainproof.cli.options import JsonOption, OrgOption, command_group, command_line
 from domainproof.cli.rendering.output import print_json, print_note, print_prose, print_table
 from domainproof.cli.session import run_in_org
-from domainproof.context import Context
 from domainproof.errors import InvalidInputError
 from domainproof.events.types import EventType
 from domainproof.text import decode_text, printable
@@ -21,8 +18,6 @@ from domainproof.webhooks import deliveries, endpoints
 from domainproof.webhooks.model import Delivery, Endpoint, EndpointWithSecret
 from domainproof.webhooks.sending import KEPT_RESPONSE_BYTES
 from domainproof.webhooks.urls import MAX_URL_LENGTH
-
-T = TypeVar("T")
 
 app = command_group()
 webhook = command_group("Manage webhook endpoints, which are sent a signed request for each event.")
@@ -52,7 +47,7 @@ def add(
     """Add an endpoint, and show its signing secret this once."""
     refuse_journal("The signing secret")
     url = _given_url(url)
-    added = _run(
+    added = run_in_org(
         org, lambda ctx, actor: endpoints.add_endpoint(ctx, actor, url, event or (), all_orgs=all_orgs)
     )
     _print_secret(added, json=json)
@@ -61,7 +56,7 @@ def add(
 @webhook.command("list")
 def list_(org: OrgOption = DEFAULT_ORGANIZATION, json: JsonOption = False) -> None:
     """List the organization's endpoints, and those for all organizations."""
-    found = _run(org, endpoints.list_endpoints)
+    found = run_in_org(org, endpoints.list_endpoints)
     if json:
         print_json({"webhooks": [endpoint.to_json() for endpoint in found]})
     elif found:
@@ -87,7 +82,7 @@ def edit(
     if url is None and not event and not all_events:
         raise InvalidInputError("Name what to change: --url, --event or --all-events.")
     url, wanted = url and _given_url(url), [] if all_events else event or None
-    edited = _run(
+    edited = run_in_org(
         org, lambda ctx, actor: endpoints.edit_endpoint(ctx, actor, endpoint_id, url=url, event_types=wanted)
     )
     _print_endpoint(edited, json=json)
@@ -96,7 +91,9 @@ def edit(
 @webhook.command()
 def test(endpoint_id: IdArgument, org: OrgOption = DEFAULT_ORGANIZATION, json: JsonOption = False) -> None:
     """Send a ping now and show the reply. Exits 1 if it failed."""
-    _report(_run(org, lambda ctx, actor: deliveries.send_test_event(ctx, actor, endpoint_id)), json=json)
+    _report(
+        run_in_org(org, lambda ctx, actor: deliveries.send_test_event(ctx, actor, endpoint_id)), json=json
+    )
 
 
 @webhook.command("deliveries")
@@ -104,7 +101,7 @@ def deliveries_(
     endpoint_id: IdArgument, org: OrgOption = DEFAULT_ORGANIZATION, json: JsonOption = False
 ) -> None:
     """Show the last 50 deliveries. With --json, their bodies and replies too."""
-    found = _run(org, lambda ctx, actor: deliveries.list_deliveries(ctx, actor, endpoint_id))
+    found = run_in_org(org, lambda ctx, actor: deliveries.list_deliveries(ctx, actor, endpoint_id))
     if json:
         print_json({"deliveries": [delivery.to_json() for delivery in found]})
     elif found:
@@ -126,42 +123,44 @@ def redeliver(
     json: JsonOption = False,
 ) -> None:
     """Send a delivery again now, with the same event id and body. Exits 1 if it failed."""
-    _report(_run(org, lambda ctx, actor: deliveries.redeliver(ctx, actor, delivery_id)), json=json)
+    _report(run_in_org(org, lambda ctx, actor: deliveries.redeliver(ctx, actor, delivery_id)), json=json)
 
 
 @webhook.command()
 def rotate(endpoint_id: IdArgument, org: OrgOption = DEFAULT_ORGANIZATION, json: JsonOption = False) -> None:
     """Replace the signing secret. The old one stops at once."""
     refuse_journal("The signing secret")
-    _print_secret(_run(org, lambda ctx, actor: endpoints.rotate_secret(ctx, actor, endpoint_id)), json=json)
+    _print_secret(
+        run_in_org(org, lambda ctx, actor: endpoints.rotate_secret(ctx, actor, endpoint_id)), json=json
+    )
 
 
 @webhook.command()
 def enable(endpoint_id: IdArgument, org: OrgOption = DEFAULT_ORGANIZATION, json: JsonOption = False) -> None:
     """Send events to an endpoint again, and forget its failures."""
-    switched = _run(org, lambda ctx, actor: endpoints.set_enabled(ctx, actor, endpoint_id, enabled=True))
+    switched = run_in_org(
+        org, lambda ctx, actor: endpoints.set_enabled(ctx, actor, endpoint_id, enabled=True)
+    )
     _print_endpoint(switched, json=json)
 
 
 @webhook.command()
 def disable(endpoint_id: IdArgument, org: OrgOption = DEFAULT_ORGANIZATION, json: JsonOption = False) -> None:
     """Stop sending events to an endpoint, and drop its pending deliveries."""
-    switched = _run(org, lambda ctx, actor: endpoints.set_enabled(ctx, actor, endpoint_id, enabled=False))
+    switched = run_in_org(
+        org, lambda ctx, actor: endpoints.set_enabled(ctx, actor, endpoint_id, enabled=False)
+    )
     _print_endpoint(switched, json=json)
 
 
 @webhook.command()
 def remove(endpoint_id: IdArgument, org: OrgOption = DEFAULT_ORGANIZATION, json: JsonOption = False) -> None:
     """Remove an endpoint and its deliveries."""
-    _run(org, lambda ctx, actor: endpoints.remove_endpoint(ctx, actor, endpoint_id))
+    run_in_org(org, lambda ctx, actor: endpoints.remove_endpoint(ctx, actor, endpoint_id))
     if json:
         print_json({"id": endpoint_id, "status": "removed"})
     else:
         print(f"Removed endpoint {endpoint_id}.")
-
-
-def _run(org: str, work: Callable[[Context, Actor], Awaitable[T]]) -> T:
-    return run_in_org(org, lambda ctx, organization: work(ctx, Actor.operator(organization.id)))
 
 
 def _given_url(argument: str) -> str:

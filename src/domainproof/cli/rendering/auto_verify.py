@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from domainproof.actors import Actor
 from domainproof.cli.options import command_line
 from domainproof.cli.rendering.output import print_note, print_prose, relative_time
 from domainproof.connections.publishing.offers import get_offer
@@ -10,9 +11,9 @@ from domainproof.context import Context
 from domainproof.domains.model import Domain
 
 
-async def print_offer(ctx: Context, domain: Domain) -> None:
+async def print_offer(ctx: Context, actor: Actor, domain: Domain) -> None:
     """For a domain that lacks its proof."""
-    offer, now = await get_offer(ctx, domain), ctx.clock.now()
+    offer, now = await get_offer(ctx, actor, domain.id), ctx.clock.now()
     command = command_line(f"auto-verify {domain.host}")
     if offer.problem:
         is_later = offer.next_attempt_at and offer.next_attempt_at > now

@@ -3,12 +3,13 @@
 from datetime import datetime
 from typing import Any, NamedTuple
 
+from domainproof.actors import Actor, Right, needs
 from domainproof.clock import format_optional_time
 from domainproof.connections.publishing.candidates import likely_connections
 from domainproof.connections.publishing.publications import find_publication
 from domainproof.connections.registry import read_connections
 from domainproof.context import Context
-from domainproof.domains.model import Domain
+from domainproof.domains.registry import own_domain
 from domainproof.domains.zones import detection_of
 
 
@@ -26,8 +27,10 @@ class Offer(NamedTuple):
         return self._asdict() | times
 
 
-async def get_offer(ctx: Context, domain: Domain) -> Offer:
+@needs(Right.READ_DOMAINS)
+async def get_offer(ctx: Context, actor: Actor, domain_id: str) -> Offer:
     """Goes by the name servers that the domain remembers, and contacts nobody."""
+    domain = await own_domain(ctx, actor, domain_id)
     connections, task = await ctx.db.read(
         lambda tx: (read_connections(tx, domain.org_id), find_publication(tx, domain.id))
     )

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, NamedTuple
 import structlog
 from sqlalchemy import Connection, func, literal, select, update
 
+from domainproof.actors import Actor, Right, needs
 from domainproof.connections.publishing.records import RECORD_COLUMNS, OurRecord, forget_record
 from domainproof.connections.registry import get_connection
 from domainproof.connections.retries import is_passing, retry_delay
@@ -37,7 +38,12 @@ class Withdrawal(NamedTuple):
     error: ProviderError | None
 
 
-async def list_withdrawals(ctx: Context, org_id: str, provider_id: str | None = None) -> list[OurRecord]:
+@needs(Right.READ_DOMAINS)
+async def list_withdrawals(ctx: Context, actor: Actor) -> list[OurRecord]:
+    return await ctx.db.read(read_withdrawals, actor.org_id)
+
+
+def read_withdrawals(tx: Connection, org_id: str, provider_id: str | None = None) -> list[OurRecord]:
     """The first MOST_LISTED records that still wait to be withdrawn."""
     query = select(*RECORD_COLUMNS).where(
         our_records.c.org_id == org_id, our_records.c.withdraw_at.is_not(None)
@@ -45,7 +51,7 @@ async def list_withdrawals(ctx: Context, org_id: str, provider_id: str | None = 
     if provider_id:
         query = query.where(our_records.c.provider == provider_id)
     query = query.order_by(our_records.c.withdraw_at).limit(MOST_LISTED)
-    return await ctx.db.read(lambda tx: [OurRecord._make(row) for row in tx.execute(query)])
+    return [OurRecord._make(row) for row in tx.execute(query)]
 
 
 async def withdraw_now(ctx: Context, records: Sequence[OurRecord]) -> list[OurRecord]:

@@ -5,6 +5,7 @@ from starlette.responses import Response
 from domainproof.accounts.sign_in.own_account import set_credentials, set_name
 from domainproof.accounts.sign_in.passwords import SHORTEST_PASSWORD
 from domainproof.accounts.sign_in.sessions import sign_out
+from domainproof.actors import Right
 from domainproof.console.flash import Flash
 from domainproof.console.routing import Pages
 from domainproof.console.site import SIGN_IN
@@ -13,18 +14,18 @@ from domainproof.console.visit import Visit
 pages = Pages()
 
 
-@pages.get("/console/account", role="member")
+@pages.get("/console/account", needs=Right.AS_MEMBER)
 async def account_page(visit: Visit) -> Response:
     return await visit.page("account.html", shortest=SHORTEST_PASSWORD)
 
 
-@pages.post("/console/account/name", role="member", on=account_page)
+@pages.post("/console/account/name", needs=Right.AS_MEMBER, on=account_page)
 async def rename(visit: Visit) -> Response:
     await set_name(visit.ctx, visit.session, visit.text("name"))
     return visit.back(Flash("Your name is saved."))
 
 
-@pages.post("/console/account/credentials", role="member", on=account_page)
+@pages.post("/console/account/credentials", needs=Right.AS_MEMBER, on=account_page)
 async def change_credentials(visit: Visit) -> Response:
     member = await set_credentials(
         visit.ctx,
@@ -36,7 +37,7 @@ async def change_credentials(visit: Visit) -> Response:
     return visit.back(Flash(f"Saved. You sign in as {member.email}, and are signed out everywhere else."))
 
 
-@pages.post("/console/logout", role="member", on=account_page)
+@pages.post("/console/logout", needs=Right.AS_MEMBER, on=account_page)
 async def leave(visit: Visit) -> Response:
     await sign_out(visit.ctx, visit.session)
     reply = visit.redirect(SIGN_IN, Flash("You are signed out."))

@@ -2,6 +2,7 @@
 
 from starlette.responses import Response
 
+from domainproof.actors import Right
 from domainproof.console.flash import Flash
 from domainproof.console.routing import Pages
 from domainproof.console.site import HOME
@@ -14,16 +15,16 @@ pages = Pages()
 _LARGEST_LIST = 1024 * 1024
 
 
-@pages.get("/console/domains/add", role="admin")
+@pages.get("/console/domains/add", needs=Right.WRITE_DOMAINS)
 async def add_page(visit: Visit) -> Response:
     bad_lines = visit.refusal if isinstance(visit.refusal, BadLinesError) else None
     return await visit.page("add_domains.html", bad_lines=bad_lines, most=MOST_HOSTS)
 
 
-@pages.post("/console/domains/add", role="admin", on=add_page, limit=_LARGEST_LIST)
+@pages.post("/console/domains/add", needs=Right.WRITE_DOMAINS, on=add_page, limit=_LARGEST_LIST)
 async def add(visit: Visit) -> Response:
     added = await add_pasted(
-        visit.ctx, visit.org_id, visit.text("hosts"), skip_invalid=bool(visit.text("skip_invalid"))
+        visit.ctx, visit.actor, visit.text("hosts"), skip_invalid=bool(visit.text("skip_invalid"))
     )
     if len(added) == 1:
         domain, is_new = added[0]

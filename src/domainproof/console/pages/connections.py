@@ -6,6 +6,7 @@ from contextlib import suppress
 
 from starlette.responses import Response
 
+from domainproof.actors import Right
 from domainproof.connections import connecting
 from domainproof.connections.catalogue import OfferedProvider, list_providers
 from domainproof.connections.registry import DnsConnection, list_connections
@@ -26,17 +27,17 @@ CONNECTIONS = "/console/connections"
 RETURN_PATH = "/console/connections/return"
 
 
-@pages.get(CONNECTIONS, role="member")
+@pages.get(CONNECTIONS, needs=Right.READ_DOMAINS)
 async def connections_page(visit: Visit) -> Response:
     return await visit.page(
         "connections.html",
-        connections=await list_connections(visit.ctx, visit.org_id),
+        connections=await list_connections(visit.ctx, visit.actor),
         catalogue=await _catalogue(visit),
         domain=await _waiting_domain(visit),
     )
 
 
-@pages.get("/console/connections/{provider_id}", role="admin")
+@pages.get("/console/connections/{provider_id}", needs=Right.WRITE_DOMAINS)
 async def provider_page(visit: Visit, provider_id: str) -> Response:
     refusal = visit.refusal
     return await visit.page(
@@ -47,7 +48,7 @@ async def provider_page(visit: Visit, provider_id: str) -> Response:
     )
 
 
-@pages.post("/console/connections/{provider_id}", role="admin", on=provider_page)
+@pages.post("/console/connections/{provider_id}", needs=Right.WRITE_DOMAINS, on=provider_page)
 async def connect_by_credentials(visit: Visit, provider_id: str) -> Response:
     provider, domain = (await _offered(visit, provider_id)).provider, await _waiting_domain(visit)
     given = _answers(visit, provider.fields)
@@ -55,7 +56,7 @@ async def connect_by_credentials(visit: Visit, provider_id: str) -> Response:
     return await after_connecting(visit, made, domain.id if domain else None)
 
 
-@pages.post("/console/connections/{provider_id}/authorize", role="admin", on=provider_page)
+@pages.post("/console/connections/{provider_id}/authorize", needs=Right.WRITE_DOMAINS, on=provider_page)
 async def connect_in_browser(visit: Visit, provider_id: str) -> Response:
     provider, domain = (await _offered(visit, provider_id)).provider, await _waiting_domain(visit)
     flow = await connecting.start_connecting(
@@ -68,7 +69,7 @@ async def connect_in_browser(visit: Visit, provider_id: str) -> Response:
     return leave_for(visit, provider.name, flow.authorize_url)
 
 
-@pages.post("/console/connections/{provider_id}/disconnect", role="admin", on=connections_page)
+@pages.post("/console/connections/{provider_id}/disconnect", needs=Right.WRITE_DOMAINS, on=connections_page)
 async def disconnect(visit: Visit, provider_id: str) -> Response:
     ended = await connecting.disconnect(visit.ctx, visit.actor, provider_id)
     caveats = []
@@ -111,7 +112,7 @@ async def _offered(visit: Visit, provider_id: str) -> OfferedProvider:
 
 async def _waiting_domain(visit: Visit) -> Domain | None:
     domain_id = visit.query("domain")
-    return await get_domain(visit.ctx, visit.org_id, domain_id) if domain_id else None
+    return await get_domain(visit.ctx, visit.actor, domain_id) if domain_id else None
 
 
 def _answers(visit: Visit, fields: Iterable[Field]) -> dict[str, str]:

@@ -6,6 +6,7 @@ from typing import Any
 
 from starlette.responses import Response
 
+from domainproof.actors import Right
 from domainproof.connections.catalogue import list_providers
 from domainproof.connections.publishing.offers import get_offer
 from domainproof.console.flash import Flash
@@ -13,8 +14,8 @@ from domainproof.console.routing import Pages
 from domainproof.console.site import HOME
 from domainproof.console.visit import Visit
 from domainproof.console.wording import check_outcome
-from domainproof.domains.checks.checking import verify_domain
-from domainproof.domains.checks.history import read_history
+from domainproof.domains.checks.history import get_history
+from domainproof.domains.checks.waiting import check_domain
 from domainproof.domains.instructions import look_up_instructions
 from domainproof.domains.model import Domain
 from domainproof.domains.registry import get_domain
@@ -33,72 +34,74 @@ pages = Pages()
 _PUBLISH_WAIT = timedelta(seconds=8)  # then the page's live status takes over
 
 
-@pages.get("/console/domains/{domain_id}", role="member")
+@pages.get("/console/domains/{domain_id}", needs=Right.READ_DOMAINS)
 async def domain_page(visit: Visit, domain_id: str, made: NewSetupLink | None = None) -> Response:
-    instructions = await look_up_instructions(visit.ctx, await get_domain(visit.ctx, visit.org_id, domain_id))
+    instructions = await look_up_instructions(visit.ctx, await get_domain(visit.ctx, visit.actor, domain_id))
     return await visit.page(
         "domain.html",
         instructions=instructions,
-        links=await list_setup_links(visit.ctx, instructions.domain),
+        links=await list_setup_links(visit.ctx, visit.actor, domain_id),
         made=made,
         **await _live_values(visit, instructions.domain),
     )
 
 
-@pages.get("/console/domains/{domain_id}/live", role="member")
+@pages.get("/console/domains/{domain_id}/live", needs=Right.READ_DOMAINS)
 async def live_status(visit: Visit, domain_id: str) -> Response:
-    domain = await get_domain(visit.ctx, visit.org_id, domain_id)
+    domain = await get_domain(visit.ctx, visit.actor, domain_id)
     return visit.render("domain_live.html", **await _live_values(visit, domain))
 
 
-@pages.post("/console/domains/{domain_id}/check", role="admin", on=domain_page)
+@pages.post("/console/domains/{domain_id}/check", needs=Right.WRITE_DOMAINS, on=domain_page)
 async def check(visit: Visit, domain_id: str) -> Response:
-    domain = await get_domain(visit.ctx, visit.org_id, domain_id)
-    return visit.back(check_outcome(await verify_domain(visit.ctx, domain)))
+    return visit.back(check_outcome(await check_domain(visit.ctx, visit.actor, domain_id)))
 
 
-@pages.post("/console/domains/{domain_id}/publish", role="admin", on=domain_page)
+@pages.post("/console/domains/{domain_id}/publish", needs=Right.WRITE_DOMAINS, on=domain_page)
 async def publish(visit: Visit, domain_id: str) -> Response:
     return await publish_and_show(visit, domain_id, visit.text("provider") or None)
 
 
-@pages.post("/console/domains/{domain_id}/setup-links", role="admin", on=domain_page)
+@pages.post("/console/domains/{domain_id}/setup-links", needs=Right.WRITE_DOMAINS, on=domain_page)
 async def make_link(visit: Visit, domain_id: str) -> Response:
     made = await create_setup_link(visit.ctx, visit.actor, domain_id, visit.duration("lifetime"))
     return await domain_page(visit, domain_id, made)
 
 
-@pages.post("/console/domains/{domain_id}/setup-links/{setup_link_id}/revoke", role="admin", on=domain_page)
+@pages.post(
+    "/console/domains/{domain_id}/setup-links/{setup_link_id}/revoke",
+    needs=Right.WRITE_DOMAINS,
+    on=domain_page,
+)
 async def revoke_link(visit: Visit, domain_id: str, setup_link_id: str) -> Response:
     await revoke_setup_link(visit.ctx, visit.actor, domain_id, setup_link_id)
     return visit.back(Flash("The setup link no longer works."))
 
 
-@pages.post("/console/domains/{domain_id}/remove", role="admin", on=domain_page)
+@pages.post("/console/domains/{domain_id}/remove", needs=Right.WRITE_DOMAINS, on=domain_page)
 async def remove(visit: Visit, domain_id: str) -> Response:
-    domain = await get_domain(visit.ctx, visit.org_id, domain_id)
-    await remove_domain(visit.ctx, domain)
+    domain = await get_domain(visit.ctx, visit.actor, domain_id)
+    await remove_domain(visit.ctx, visit.actor, domain_id)
     return visit.redirect(HOME, Flash(f"{domain.host} is removed."))
 
 
 async def publish_and_show(visit: Visit, domain_id: str, provider_id: str | None) -> Response:
     """Have the connected provider add the record, and go to the domain's page with the outcome."""
-    domain = await get_domain(visit.ctx, visit.org_id, domain_id)
     try:
-        domain = await auto_verify(visit.ctx, domain, provider_id, wait=_PUBLISH_WAIT)
+        domain = await auto_verify(visit.ctx, visit.actor, domain_id, provider_id, wait=_PUBLISH_WAIT)
     except UpstreamError as error:
         outcome = Flash(f"The record was not published. {error.message}", "bad")
     else:
         outcome = Flash(f"The record is published, and {domain.host} is verified.")
         if not domain.has_proof_in_place:
             outcome = Flash("The record is published. We are watching for it on the name servers.", "info")
-    return visit.redirect(f"/console/domains/{domain.id}", outcome)
+    return visit.redirect(f"/console/domains/{domain_id}", outcome)
 
 
 async def _live_values(visit: Visit, domain: Domain) -> dict[str, Any]:
     offer, history, catalogue = await asyncio.gather(
-        get_offer(visit.ctx, domain),
-        read_history(visit.ctx, domain),
+        get_offer(visit.ctx, visit.actor, domain.id),
+        get_history(visit.ctx, visit.actor, domain.id),
         asyncio.to_thread(list_providers, visit.ctx.settings),
     )
     offered = next((each for each in catalogue if each.provider.id == offer.provider), None)
@@ -109,5 +112,5 @@ async def _live_values(visit: Visit, domain: Domain) -> dict[str, Any]:
         "offer": offer,
         "offered": offered,
         "live_path": f"{path}/live",
-        "check_path": f"{path}/check" if visit.actor.is_at_least("admin") else None,
+        "check_path": f"{path}/check" if visit.actor.is_at_least(Right.WRITE_DOMAINS.person_role) else None,
     }

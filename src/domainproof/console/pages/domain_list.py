@@ -5,7 +5,7 @@ from contextlib import suppress
 
 from starlette.responses import Response
 
-from domainproof.accounts.organizations import get_organization
+from domainproof.actors import Right
 from domainproof.console.routing import Pages
 from domainproof.console.site import HOME
 from domainproof.console.visit import Visit
@@ -21,16 +21,16 @@ _STATUSES: dict[str, Status] = {"pending": "pending", "verified": "verified"}
 _LONGEST_SEARCH = 2000
 
 
-@pages.get(HOME, role="member")
+@pages.get(HOME, needs=Right.READ_DOMAINS)
 async def list_page(visit: Visit) -> Response:
-    ctx, org_id = visit.ctx, visit.org_id
+    ctx, actor = visit.ctx, visit.actor
     search, status = visit.query("q").strip()[:_LONGEST_SEARCH], _STATUSES.get(visit.query("status"))
     matching = DomainFilter(containing=_as_stored(search), status=status)
     page, verified = await asyncio.gather(
-        list_domains(ctx, org_id, matching, limit=PAGE_SIZE, cursor=visit.query("after"), newest_first=True),
-        count_domains(ctx, org_id, DomainFilter(status="verified")),
+        list_domains(ctx, actor, matching, limit=PAGE_SIZE, cursor=visit.query("after"), newest_first=True),
+        count_domains(ctx, actor, DomainFilter(status="verified")),
     )
-    total = (await get_organization(ctx, org_id)).domain_count
+    total = await count_domains(ctx, actor)
     counts = {None: total, "pending": max(total - verified, 0), "verified": verified}
     return await visit.page("domains.html", page=page, counts=counts, search=search, status=status)
 

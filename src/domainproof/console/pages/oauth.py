@@ -21,7 +21,7 @@ pages = Pages()
 _LOOPBACK_TWINS = {"127.0.0.1": "localhost", "localhost": "127.0.0.1"}
 
 
-@pages.get(CALLBACK_PATH, role=None)
+@pages.get(CALLBACK_PATH, needs=None)
 async def callback(visit: Visit) -> Response:
     state, code, error = map(visit.query, ("state", "code", "error"))
     flow = await find_flow(visit.ctx, state)
@@ -43,7 +43,7 @@ async def callback(visit: Visit) -> Response:
     return visit.render("authorized.html", code=code, state=state)
 
 
-@pages.get(RETURN_PATH, role=None)
+@pages.get(RETURN_PATH, needs=None)
 async def returned_as_a_stranger(visit: Visit) -> Response:
     """A flow that the console began gets here only if the browser came back without that login."""
     public, attempt = urlsplit(visit.ctx.settings.server.public_url), hash_secret(visit.query("state"))

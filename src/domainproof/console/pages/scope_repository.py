@@ -4,6 +4,7 @@ from contextlib import suppress
 
 from starlette.responses import Response
 
+from domainproof.actors import Right
 from domainproof.connections.oauth.flows import callback_url
 from domainproof.console.flash import Flash
 from domainproof.console.pages.connections import leave_for, return_url
@@ -18,16 +19,16 @@ from domainproof.scopes.editing import link_repository
 pages = Pages()
 
 
-@pages.get("/console/scopes/{scope_id}/repository", role="admin")
+@pages.get("/console/scopes/{scope_id}/repository", needs=Right.WRITE_SCOPES)
 async def repository_page(visit: Visit, scope_id: str) -> Response:
-    scope = (await get_scope(visit.ctx, visit.org_id, scope_id)).scope
-    connected = await list_repositories(visit.ctx, visit.org_id)
+    scope = (await get_scope(visit.ctx, visit.actor, scope_id)).scope
+    connected = await list_repositories(visit.ctx, visit.actor)
     return await visit.page(
         "scope_repository.html", scope=scope, connected=connected.items, callback=callback_url(visit.ctx)
     )
 
 
-@pages.post("/console/scopes/{scope_id}/repository", role="admin", on=repository_page)
+@pages.post("/console/scopes/{scope_id}/repository", needs=Right.WRITE_SCOPES, on=repository_page)
 async def choose(visit: Visit, scope_id: str) -> Response:
     chosen = visit.text("repository_id") or None
     await link_repository(visit.ctx, visit.actor, scope_id, chosen)
@@ -35,9 +36,9 @@ async def choose(visit: Visit, scope_id: str) -> Response:
     return visit.redirect(f"/console/scopes/{scope_id}", Flash(outcome))
 
 
-@pages.post("/console/scopes/{scope_id}/repository/authorize", role="admin", on=repository_page)
+@pages.post("/console/scopes/{scope_id}/repository/authorize", needs=Right.WRITE_SCOPES, on=repository_page)
 async def connect_at_github(visit: Visit, scope_id: str) -> Response:
-    scope = (await get_scope(visit.ctx, visit.org_id, scope_id)).scope
+    scope = (await get_scope(visit.ctx, visit.actor, scope_id)).scope
     flow = await start_linking(
         visit.ctx,
         visit.actor,

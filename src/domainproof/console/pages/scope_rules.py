@@ -6,6 +6,7 @@ from zoneinfo import available_timezones
 
 from starlette.responses import Response
 
+from domainproof.actors import Right
 from domainproof.console.flash import Flash
 from domainproof.console.recurrence import DAYS, Recurrence
 from domainproof.console.routing import Pages
@@ -22,14 +23,14 @@ pages = Pages()
 _LARGEST_RULES = 1024 * 1024
 
 
-@pages.get("/console/scopes/{scope_id}/rules", role="admin")
+@pages.get("/console/scopes/{scope_id}/rules", needs=Right.WRITE_SCOPES)
 async def rules_page(visit: Visit, scope_id: str) -> Response:
-    scope = (await get_scope(visit.ctx, visit.org_id, scope_id)).scope
+    scope = (await get_scope(visit.ctx, visit.actor, scope_id)).scope
     zones = await asyncio.to_thread(_suggested_zones)
     return await visit.page("scope_rules.html", scope=scope, zones=zones, highest_rate=MAX_RATE)
 
 
-@pages.post("/console/scopes/{scope_id}/rules", role="admin", on=rules_page, limit=_LARGEST_RULES)
+@pages.post("/console/scopes/{scope_id}/rules", needs=Right.WRITE_SCOPES, on=rules_page, limit=_LARGEST_RULES)
 async def save_rules(visit: Visit, scope_id: str) -> Response:
     start, end = visit.text("start") or None, visit.text("end") or None
     typed = Constraints(
@@ -43,14 +44,14 @@ async def save_rules(visit: Visit, scope_id: str) -> Response:
     return visit.redirect(f"/console/scopes/{scope_id}", Flash("The rules are saved."))
 
 
-@pages.get("/console/scopes/{scope_id}/schedule", role="admin")
+@pages.get("/console/scopes/{scope_id}/schedule", needs=Right.WRITE_SCOPES)
 async def schedule_page(visit: Visit, scope_id: str) -> Response:
-    scope = (await get_scope(visit.ctx, visit.org_id, scope_id)).scope
+    scope = (await get_scope(visit.ctx, visit.actor, scope_id)).scope
     zones = await asyncio.to_thread(_suggested_zones)
     return await visit.page("scope_schedule.html", scope=scope, zones=zones, days=DAYS)
 
 
-@pages.post("/console/scopes/{scope_id}/schedule", role="admin", on=schedule_page)
+@pages.post("/console/scopes/{scope_id}/schedule", needs=Right.WRITE_SCOPES, on=schedule_page)
 async def save_schedule(visit: Visit, scope_id: str) -> Response:
     days, timezone = visit.text("days"), visit.text("timezone")
     cron = visit.text("cron") if days == "cron" else Recurrence(days, visit.text("at")).to_cron()
@@ -58,7 +59,7 @@ async def save_schedule(visit: Visit, scope_id: str) -> Response:
     return visit.redirect(f"/console/scopes/{scope_id}", Flash("The schedule is saved."))
 
 
-@pages.post("/console/scopes/{scope_id}/schedule/off", role="admin", on=schedule_page)
+@pages.post("/console/scopes/{scope_id}/schedule/off", needs=Right.WRITE_SCOPES, on=schedule_page)
 async def stop_schedule(visit: Visit, scope_id: str) -> Response:
     await set_schedule(visit.ctx, visit.actor, scope_id, enabled=False)
     return visit.redirect(f"/console/scopes/{scope_id}", Flash("The schedule is off, and keeps its times."))

@@ -2,6 +2,7 @@
 
 from starlette.responses import Response
 
+from domainproof.actors import Right
 from domainproof.console.flash import Flash
 from domainproof.console.routing import Pages
 from domainproof.console.visit import Visit
@@ -19,31 +20,31 @@ pages = Pages()
 PAGE_SIZE = 50
 
 
-@pages.get("/console/scopes", role="member")
+@pages.get("/console/scopes", needs=Right.READ_SCOPES)
 async def scopes_page(visit: Visit) -> Response:
-    page = await list_scopes(visit.ctx, visit.org_id, limit=PAGE_SIZE, cursor=visit.query("after"))
+    page = await list_scopes(visit.ctx, visit.actor, limit=PAGE_SIZE, cursor=visit.query("after"))
     return await visit.page("scopes.html", page=page)
 
 
-@pages.get("/console/scopes/{scope_id}", role="member")
+@pages.get("/console/scopes/{scope_id}", needs=Right.READ_SCOPES)
 async def scope_page(visit: Visit, scope_id: str) -> Response:
-    details = await get_scope(visit.ctx, visit.org_id, scope_id)
+    details = await get_scope(visit.ctx, visit.actor, scope_id)
     runs = await list_runs(
-        visit.ctx, visit.org_id, scope_id=scope_id, limit=PAGE_SIZE, cursor=visit.query("after")
+        visit.ctx, visit.actor, scope_id=scope_id, limit=PAGE_SIZE, cursor=visit.query("after")
     )
     return await visit.page("scope.html", details=details, scope=details.scope, runs=runs)
 
 
-@pages.get("/console/runs/{run_id}", role="member")
+@pages.get("/console/runs/{run_id}", needs=Right.READ_SCOPES)
 async def run_page(visit: Visit, run_id: str) -> Response:
-    allowed = await get_run(visit.ctx, visit.org_id, run_id)
+    allowed = await get_run(visit.ctx, visit.actor, run_id)
     findings = await list_run_findings(
-        visit.ctx, visit.org_id, run_id, limit=PAGE_SIZE, cursor=visit.query("after")
+        visit.ctx, visit.actor, run_id, limit=PAGE_SIZE, cursor=visit.query("after")
     )
     return await visit.page("run.html", allowed=allowed, run=allowed.run, findings=findings)
 
 
-@pages.post("/console/scopes", role="admin", on=scopes_page)
+@pages.post("/console/scopes", needs=Right.WRITE_SCOPES, on=scopes_page)
 async def create(visit: Visit) -> Response:
     is_whitebox = visit.text("scan_type") == "whitebox"
     scope = await create_scope(
@@ -52,25 +53,25 @@ async def create(visit: Visit) -> Response:
     return visit.redirect(f"/console/scopes/{scope.id}")
 
 
-@pages.post("/console/scopes/{scope_id}/name", role="admin", on=scope_page)
+@pages.post("/console/scopes/{scope_id}/name", needs=Right.WRITE_SCOPES, on=scope_page)
 async def rename(visit: Visit, scope_id: str) -> Response:
     await rename_scope(visit.ctx, visit.actor, scope_id, visit.text("name"))
     return visit.back(Flash("The scope is renamed."))
 
 
-@pages.post("/console/scopes/{scope_id}/targets", role="admin", on=scope_page)
+@pages.post("/console/scopes/{scope_id}/targets", needs=Right.WRITE_SCOPES, on=scope_page)
 async def add_host(visit: Visit, scope_id: str) -> Response:
     target = await add_target(visit.ctx, visit.actor, scope_id, visit.text("host"))
     return visit.back(Flash(f"{target.domain.host} is a target."))
 
 
-@pages.post("/console/scopes/{scope_id}/targets/{target_id}/remove", role="admin", on=scope_page)
+@pages.post("/console/scopes/{scope_id}/targets/{target_id}/remove", needs=Right.WRITE_SCOPES, on=scope_page)
 async def drop_target(visit: Visit, scope_id: str, target_id: str) -> Response:
     await remove_target(visit.ctx, visit.actor, scope_id, target_id)
     return visit.back(Flash("The target is removed."))
 
 
-@pages.post("/console/scopes/{scope_id}/remove", role="admin", on=scope_page)
+@pages.post("/console/scopes/{scope_id}/remove", needs=Right.WRITE_SCOPES, on=scope_page)
 async def remove(visit: Visit, scope_id: str) -> Response:
     await delete_scope(visit.ctx, visit.actor, scope_id)
     return visit.redirect("/console/scopes", Flash("The scope is deleted."))

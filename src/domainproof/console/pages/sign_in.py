@@ -16,12 +16,12 @@ from domainproof.console.visit import Visit
 pages = Pages()
 
 
-@pages.get(SIGN_IN, role=None)
+@pages.get(SIGN_IN, needs=None)
 async def sign_in_page(visit: Visit) -> Response:
     return await visit.page("sign_in.html")
 
 
-@pages.post(SIGN_IN, role=None, on=sign_in_page)
+@pages.post(SIGN_IN, needs=None, on=sign_in_page)
 async def sign_in_by_password(visit: Visit) -> Response:
     outcome = await sign_in(visit.ctx, visit.text("email"), visit.text("password"), visit.client)
     if isinstance(outcome, list):
@@ -29,24 +29,24 @@ async def sign_in_by_password(visit: Visit) -> Response:
     return visit.enter(outcome, own_page(visit.query("next")))
 
 
-@pages.get("/console/login/{secret}", role=None)
+@pages.get("/console/login/{secret}", needs=None)
 async def link_page(visit: Visit, secret: str) -> Response:
     return await visit.page("login_links.html", links=[await inspect_login_link(visit.ctx, secret)])
 
 
-@pages.post("/console/login/{secret}", role=None, on=link_page)
+@pages.post("/console/login/{secret}", needs=None, on=link_page)
 async def sign_in_by_link(visit: Visit, secret: str) -> Response:
     session = await redeem_login_link(visit.ctx, secret, visit.client)
     return visit.enter(session, own_page(visit.query("next")))
 
 
-@pages.get("/console/invite/{secret}", role=None)
+@pages.get("/console/invite/{secret}", needs=None)
 async def invite_page(visit: Visit, secret: str) -> Response:
     invite, inviter = await inspect_invite(visit.ctx, secret)
     return await visit.page("invite.html", invite=invite, inviter=inviter, shortest=SHORTEST_PASSWORD)
 
 
-@pages.post("/console/invite/{secret}", role=None, on=invite_page)
+@pages.post("/console/invite/{secret}", needs=None, on=invite_page)
 async def join(visit: Visit, secret: str) -> Response:
     session = await accept_invite(visit.ctx, secret, visit.text("name"), visit.text("password"), visit.client)
     return visit.enter(session, HOME)

@@ -4,7 +4,7 @@ from starlette.responses import Response
 
 from domainproof.accounts.invites import NewInvite, create_invite, revoke_invite
 from domainproof.accounts.team import change_role, get_team, remove_member
-from domainproof.actors import ROLES
+from domainproof.actors import ROLES, Right
 from domainproof.console.flash import Flash
 from domainproof.console.routing import Pages
 from domainproof.console.visit import Visit
@@ -12,31 +12,31 @@ from domainproof.console.visit import Visit
 pages = Pages()
 
 
-@pages.get("/console/team", role="member")
+@pages.get("/console/team", needs=Right.READ_ORG)
 async def team_page(visit: Visit, made: NewInvite | None = None) -> Response:
     roles = [role for role in ROLES if visit.actor.is_at_least(role)]
-    return await visit.page("team.html", team=await get_team(visit.ctx, visit.org_id), roles=roles, made=made)
+    return await visit.page("team.html", team=await get_team(visit.ctx, visit.actor), roles=roles, made=made)
 
 
-@pages.post("/console/team/invites", role="admin", on=team_page)
+@pages.post("/console/team/invites", needs=Right.WRITE_ORG, on=team_page)
 async def invite(visit: Visit) -> Response:
     made = await create_invite(visit.ctx, visit.actor, visit.text("email"), visit.text("role"))
     return await team_page(visit, made)
 
 
-@pages.post("/console/team/invites/{invite_id}/revoke", role="admin", on=team_page)
+@pages.post("/console/team/invites/{invite_id}/revoke", needs=Right.WRITE_ORG, on=team_page)
 async def withdraw(visit: Visit, invite_id: str) -> Response:
     revoked = await revoke_invite(visit.ctx, visit.actor, invite_id)
     return visit.back(Flash(f"The invitation to {revoked.email} is withdrawn."))
 
 
-@pages.post("/console/team/members/{user_id}/role", role="admin", on=team_page)
+@pages.post("/console/team/members/{user_id}/role", needs=Right.WRITE_ORG, on=team_page)
 async def set_role(visit: Visit, user_id: str) -> Response:
     member = await change_role(visit.ctx, visit.actor, user_id, visit.text("new_role"))
     return visit.back(Flash(f"{member.name} now has the role {member.role}."))
 
 
-@pages.post("/console/team/members/{user_id}/remove", role="admin", on=team_page)
+@pages.post("/console/team/members/{user_id}/remove", needs=Right.WRITE_ORG, on=team_page)
 async def remove(visit: Visit, user_id: str) -> Response:
     member = await remove_member(visit.ctx, visit.actor, user_id)
     return visit.back(Flash(f"{member.name} is no longer a member."))

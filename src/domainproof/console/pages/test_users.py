@@ -2,6 +2,7 @@
 
 from starlette.responses import Response
 
+from domainproof.actors import Right
 from domainproof.console.flash import Flash
 from domainproof.console.routing import Pages
 from domainproof.console.visit import Visit
@@ -13,23 +14,26 @@ pages = Pages()
 _FIELDS = ("username", "password", "totp_secret", "login_url", "label")
 
 
-@pages.get("/console/domains/{domain_id}/test-users", role="admin")
+@pages.get("/console/domains/{domain_id}/test-users", needs=Right.READ_TEST_USERS)
 async def users_page(visit: Visit, domain_id: str) -> Response:
-    domain = await get_domain(visit.ctx, visit.org_id, domain_id)
-    users = await list_test_users(visit.ctx, domain)
+    domain = await get_domain(visit.ctx, visit.actor, domain_id)
+    users = await list_test_users(visit.ctx, visit.actor, domain_id)
     return await visit.page("test_users.html", domain=domain, users=users.items)
 
 
-@pages.post("/console/domains/{domain_id}/test-users", role="admin", on=users_page)
+@pages.post("/console/domains/{domain_id}/test-users", needs=Right.WRITE_DOMAINS, on=users_page)
 async def add(visit: Visit, domain_id: str) -> Response:
-    domain = await get_domain(visit.ctx, visit.org_id, domain_id)
     login = Login(**{name: visit.text(name) for name in _FIELDS})
-    added = await add_test_user(visit.ctx, domain, login, is_reusable=visit.text("use") != "once")
+    added = await add_test_user(
+        visit.ctx, visit.actor, domain_id, login, is_reusable=visit.text("use") != "once"
+    )
     once = "" if added.is_reusable else " It serves one run, and is not listed."
     return visit.back(Flash(f"The test user is added.{once}"))
 
 
-@pages.post("/console/domains/{domain_id}/test-users/{test_user_id}/remove", role="admin", on=users_page)
+@pages.post(
+    "/console/domains/{domain_id}/test-users/{test_user_id}/remove", needs=Right.WRITE_DOMAINS, on=users_page
+)
 async def remove(visit: Visit, domain_id: str, test_user_id: str) -> Response:
-    await remove_test_user(visit.ctx, await get_domain(visit.ctx, visit.org_id, domain_id), test_user_id)
+    await remove_test_user(visit.ctx, visit.actor, domain_id, test_user_id)
     return visit.back(Flash("The test user is removed."))

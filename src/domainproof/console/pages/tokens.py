@@ -3,24 +3,22 @@
 from starlette.responses import Response
 
 from domainproof.accounts.tokens import NewToken, create_token, list_tokens, revoke_token
-from domainproof.actors import TOKEN_SCOPES, TokenScope
+from domainproof.actors import TOKEN_SCOPES, Right, usable_scopes
 from domainproof.console.flash import Flash
 from domainproof.console.routing import Pages
 from domainproof.console.visit import Visit
 
 pages = Pages()
 
-_OF_USE_TO_MEMBERS: tuple[TokenScope, ...] = ("org:read", "org:write")  # all other calls need an admin
 
-
-@pages.get("/console/tokens", role="member")
+@pages.get("/console/tokens", needs=Right.AS_MEMBER)
 async def tokens_page(visit: Visit, made: NewToken | None = None) -> Response:
     tokens = await list_tokens(visit.ctx, visit.actor)
-    offered = TOKEN_SCOPES if visit.actor.is_at_least("admin") else _OF_USE_TO_MEMBERS
+    offered = usable_scopes(visit.actor.role, by_token=True)
     return await visit.page("tokens.html", tokens=tokens, scopes=TOKEN_SCOPES, offered=offered, made=made)
 
 
-@pages.post("/console/tokens", role="member", on=tokens_page)
+@pages.post("/console/tokens", needs=Right.AS_MEMBER, on=tokens_page)
 async def create(visit: Visit) -> Response:
     lifetime = None if visit.text("lifetime") == "never" else visit.duration("lifetime")
     made = await create_token(
@@ -29,7 +27,7 @@ async def create(visit: Visit) -> Response:
     return await tokens_page(visit, made)
 
 
-@pages.post("/console/tokens/{token_id}/revoke", role="member", on=tokens_page)
+@pages.post("/console/tokens/{token_id}/revoke", needs=Right.AS_MEMBER, on=tokens_page)
 async def revoke(visit: Visit, token_id: str) -> Response:
     token = await revoke_token(visit.ctx, visit.actor, token_id)
     return visit.back(Flash(f"The token “{token.name}” is revoked."))

@@ -2,6 +2,7 @@
 
 from starlette.responses import Response
 
+from domainproof.actors import Right
 from domainproof.console.flash import Flash
 from domainproof.console.routing import Pages
 from domainproof.console.site import with_query
@@ -13,7 +14,7 @@ from domainproof.webhooks.model import Delivery, EndpointWithSecret
 pages = Pages()
 
 
-@pages.get("/console/webhooks", role="admin")
+@pages.get("/console/webhooks", needs=Right.MANAGE_WEBHOOKS)
 async def endpoints_page(visit: Visit) -> Response:
     return await visit.page(
         "webhooks.html",
@@ -23,7 +24,7 @@ async def endpoints_page(visit: Visit) -> Response:
     )
 
 
-@pages.get("/console/webhooks/{endpoint_id}", role="admin")
+@pages.get("/console/webhooks/{endpoint_id}", needs=Right.MANAGE_WEBHOOKS)
 async def endpoint_page(visit: Visit, endpoint_id: str, secret: str | None = None) -> Response:
     return await visit.page(
         "webhook.html",
@@ -35,13 +36,13 @@ async def endpoint_page(visit: Visit, endpoint_id: str, secret: str | None = Non
     )
 
 
-@pages.post("/console/webhooks", role="admin", on=endpoints_page)
+@pages.post("/console/webhooks", needs=Right.MANAGE_WEBHOOKS, on=endpoints_page)
 async def add(visit: Visit) -> Response:
     made = await endpoints.add_endpoint(visit.ctx, visit.actor, visit.text("url"), visit.texts("events"))
     return await _show_secret(visit, made)
 
 
-@pages.post("/console/webhooks/{endpoint_id}", role="admin", on=endpoint_page)
+@pages.post("/console/webhooks/{endpoint_id}", needs=Right.MANAGE_WEBHOOKS, on=endpoint_page)
 async def edit(visit: Visit, endpoint_id: str) -> Response:
     await endpoints.edit_endpoint(
         visit.ctx, visit.actor, endpoint_id, url=visit.text("url"), event_types=visit.texts("events")
@@ -49,32 +50,34 @@ async def edit(visit: Visit, endpoint_id: str) -> Response:
     return visit.back(Flash("The endpoint is saved."))
 
 
-@pages.post("/console/webhooks/{endpoint_id}/enabled", role="admin", on=endpoint_page)
+@pages.post("/console/webhooks/{endpoint_id}/enabled", needs=Right.MANAGE_WEBHOOKS, on=endpoint_page)
 async def switch(visit: Visit, endpoint_id: str) -> Response:
     enabled = visit.text("enabled") == "true"
     await endpoints.set_enabled(visit.ctx, visit.actor, endpoint_id, enabled=enabled)
     return visit.back(Flash(f"The endpoint is {'enabled' if enabled else 'disabled'}."))
 
 
-@pages.post("/console/webhooks/{endpoint_id}/rotate", role="admin", on=endpoint_page)
+@pages.post("/console/webhooks/{endpoint_id}/rotate", needs=Right.MANAGE_WEBHOOKS, on=endpoint_page)
 async def rotate(visit: Visit, endpoint_id: str) -> Response:
     return await _show_secret(visit, await endpoints.rotate_secret(visit.ctx, visit.actor, endpoint_id))
 
 
-@pages.post("/console/webhooks/{endpoint_id}/test", role="admin", on=endpoint_page)
+@pages.post("/console/webhooks/{endpoint_id}/test", needs=Right.MANAGE_WEBHOOKS, on=endpoint_page)
 async def send_test(visit: Visit, endpoint_id: str) -> Response:
     return _show_delivery(visit, await deliveries.send_test_event(visit.ctx, visit.actor, endpoint_id))
 
 
 @pages.post(
-    "/console/webhooks/{endpoint_id}/deliveries/{delivery_id}/redeliver", role="admin", on=endpoint_page
+    "/console/webhooks/{endpoint_id}/deliveries/{delivery_id}/redeliver",
+    needs=Right.MANAGE_WEBHOOKS,
+    on=endpoint_page,
 )
 async def redeliver(visit: Visit, endpoint_id: str, delivery_id: str) -> Response:
     await endpoints.get_endpoint(visit.ctx, visit.actor, endpoint_id)
     return _show_delivery(visit, await deliveries.redeliver(visit.ctx, visit.actor, delivery_id))
 
 
-@pages.post("/console/webhooks/{endpoint_id}/remove", role="admin", on=endpoint_page)
+@pages.post("/console/webhooks/{endpoint_id}/remove", needs=Right.MANAGE_WEBHOOKS, on=endpoint_page)
 async def remove(visit: Visit, endpoint_id: str) -> Response:
     await endpoints.remove_endpoint(visit.ctx, visit.actor, endpoint_id)
     return visit.redirect("/console/webhooks", Flash("The endpoint is removed."))

@@ -6,10 +6,12 @@ from typing import Any, NamedTuple
 
 from sqlalchemy import Connection, bindparam, delete, select
 
+from domainproof.actors import Actor, Right, needs
 from domainproof.clock import format_time
 from domainproof.context import Context
 from domainproof.domains.checks.lifecycle import Check
 from domainproof.domains.model import Domain
+from domainproof.domains.registry import own_domain
 from domainproof.store.database import upsert
 from domainproof.store.tables.domains import history
 
@@ -32,15 +34,20 @@ class HistoryEntry(NamedTuple):
         return self._asdict() | times
 
 
-async def read_history(ctx: Context, domain: Domain, limit: int = KEPT) -> list[HistoryEntry]:
+@needs(Right.READ_DOMAINS)
+async def get_history(ctx: Context, actor: Actor, domain_id: str, limit: int = KEPT) -> list[HistoryEntry]:
+    return await ctx.db.read(read_history, (await own_domain(ctx, actor, domain_id)).id, limit)
+
+
+def read_history(tx: Connection, domain_id: str, limit: int = KEPT) -> list[HistoryEntry]:
     """Newest first."""
     query = (
         select(*(history.c[name] for name in HistoryEntry._fields))
-        .where(history.c.domain_id == domain.id)
+        .where(history.c.domain_id == domain_id)
         .order_by(history.c.position.desc())
         .limit(limit)
     )
-    return await ctx.db.read(lambda tx: [HistoryEntry._make(row) for row in tx.execute(query)])
+    return [HistoryEntry._make(row) for row in tx.execute(query)]
 
 
 def write_history(tx: Connection, checked: Sequence[tuple[Domain, Check]]) -> None:

@@ -1,21 +1,35 @@
-"""Named checks of several domains, once or until they are verified."""
+"""Checks that someone asks for: of one domain, or of several until they are verified."""
 
 import asyncio
 from collections.abc import Callable, Sequence
 from datetime import timedelta
 
+from domainproof.actors import Actor, Right, needs
 from domainproof.context import Context
 from domainproof.domains.checks.checking import verify_domain
 from domainproof.domains.model import Domain
+from domainproof.domains.registry import own_domain
 from domainproof.errors import NotFoundError
+from domainproof.proofs.methods import parse_methods
 from domainproof.proofs.results import Method
 
 AT_ONCE = 100
 _FIRST_PAUSE_SECONDS, _LONGEST_PAUSE_SECONDS = 1.0, 15.0
 
 
+@needs(Right.WRITE_DOMAINS)
+async def check_domain(
+    ctx: Context, actor: Actor, domain_id: str, methods: Sequence[str] | None = None
+) -> Domain:
+    """Check now, by these methods or by all, and return the domain as it then stands."""
+    domain = await own_domain(ctx, actor, domain_id)
+    return await verify_domain(ctx, domain, parse_methods(methods) if methods else None)
+
+
+@needs(Right.WRITE_DOMAINS)
 async def verify_domains(
     ctx: Context,
+    actor: Actor,
     domains: Sequence[Domain],
     methods: Sequence[Method] | None = None,
     wait: timedelta | None = None,
@@ -27,13 +41,13 @@ async def verify_domains(
     slots = asyncio.Semaphore(AT_ONCE)
     done = 0
 
-    async def pursue(domain: Domain) -> Domain:
+    async def check_until_done(domain: Domain) -> Domain:
         nonlocal done
         pause = _FIRST_PAUSE_SECONDS
         while True:
             async with slots:
                 try:
-                    domain = await verify_domain(ctx, domain, methods)
+                    domain = await check_domain(ctx, actor, domain.id, methods)
                 except NotFoundError:
                     raise NotFoundError(f"{domain.host} was removed while it was being checked.") from None
             if domain.is_verified or loop.time() >= deadline:
@@ -43,4 +57,4 @@ async def verify_domains(
             await asyncio.sleep(min(pause, deadline - loop.time()))
             pause = min(pause * 1.3, _LONGEST_PAUSE_SECONDS)
 
-    return await asyncio.gather(*map(pursue, domains))
+    return await asyncio.gather(*map(check_until_done, domains))

@@ -20,7 +20,7 @@ from domainproof.runs.model import RunDetails, RunStatus, Stop
 from domainproof.runs.reports.printed import Report, read_report
 from domainproof.runs.reports.redaction import Redactor
 from domainproof.runs.reports.validation import MAX_REPORT_BYTES
-from domainproof.runs.review import get_run
+from domainproof.runs.review import review_run
 from domainproof.runs.runner.process import RunnerProcess, runner_process
 from domainproof.runs.watch import refresh_proofs
 from domainproof.scopes.attachments import read_contents
@@ -128,7 +128,7 @@ class _Supervision:
     async def _keep_reviewing(self) -> None:
         while True:
             with contextlib.suppress(UnavailableError):
-                self._run = (await get_run(self._ctx, self._run.org_id, self._run.id)).run
+                self._run = (await review_run(self._ctx, self._run.org_id, self._run.id)).run
                 self._reviewed_at = time.monotonic()
             await asyncio.sleep(REVIEW_SECONDS)
 
@@ -150,7 +150,7 @@ class _Supervision:
         try:
             ended = await end_run(ctx, run.org_id, run.id, status, stop, reported)
         except ConflictError as error:
-            ended = await get_run(ctx, run.org_id, run.id)
+            ended = await review_run(ctx, run.org_id, run.id)
             problem = problem or (error.message if reported else None)
         except UnavailableError as error:
             kept_at = await asyncio.to_thread(self._keep, printed)
