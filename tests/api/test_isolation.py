@@ -88,6 +88,13 @@ async def test_no_route_works_without_its_scope_and_role(world, org):
             assert refusal(await sample_call(api, name, world.ours)) == (403, "forbidden"), name
 
 
+async def test_no_route_needs_more_than_the_scope_that_it_documents(world, org):
+    """An operation that called another, with another right, would refuse a token that may only write."""
+    for name, route in sorted(world.private.items(), key=lambda item: item[0].startswith("DELETE")):
+        api = await world.api.as_token(org, scopes={route.needs.right.scope}, all_orgs=True)
+        assert "needs a token" not in (await sample_call(api, name, world.ours)).text, name
+
+
 def test_scopes_and_roles_are_those_of_the_specification(api):
     for name, route in routes_of(api.app).items():
         access = "read" if name.startswith("GET") else "write"
