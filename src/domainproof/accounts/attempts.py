@@ -18,12 +18,13 @@ class RateLimit(NamedTuple):
     what: str
     most: int
     window: timedelta
+    refusal: str = ""  # in place of "Too many <what>."
 
     def spend(self, tx: Connection, now: datetime, subject: str) -> None:
         """Count one more, or raise RateLimitedError. A refusal never lengthens the wait."""
         # Hashed, since people type their password into the field for their address.
         key, end = hash_secret(f"{self.what}\n{subject}"), now + self.window
-        # A window that ends further off than any is opened for dates from before the clock was set back.
+        # A window that ends too far ahead was opened before the clock was set back.
         is_over = (attempts.c.expires_at <= now) | (attempts.c.expires_at > end + self.window)
         counting = upsert(tx, attempts).values(id=key, used=1, expires_at=end)
         used, expires_at = tx.execute(
@@ -37,6 +38,5 @@ class RateLimit(NamedTuple):
         ).one()
         if used > self.most:
             wait = expires_at - now
-            raise RateLimitedError(
-                f"Too many {self.what}. Try again in {format_duration(wait)}.", retry_after=wait
-            )
+            refusal = self.refusal or f"Too many {self.what}."
+            raise RateLimitedError(f"{refusal} Try again in {format_duration(wait)}.", retry_after=wait)

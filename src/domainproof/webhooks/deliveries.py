@@ -1,21 +1,21 @@
 """An endpoint's log, and what people send by hand: test events and redeliveries."""
 
-from datetime import datetime, timedelta
+from datetime import timedelta
 
-from sqlalchemy import Connection, delete, insert, select
+from sqlalchemy import Connection, insert, select
 
+from domainproof.accounts.attempts import RateLimit
 from domainproof.actors import Actor, Right, needs
 from domainproof.clock import format_duration
 from domainproof.context import Context
-from domainproof.errors import NotFoundError, RateLimitedError
+from domainproof.errors import NotFoundError
 from domainproof.events.audience import visible_to
 from domainproof.events.recording import render_body
 from domainproof.ids import new_id
-from domainproof.store.tables.webhooks import deliveries, endpoints, manual_sends
+from domainproof.store.tables.webhooks import deliveries, endpoints
 from domainproof.text import printable, quoted
 from domainproof.webhooks.endpoints import managed_endpoint
 from domainproof.webhooks.model import Delivery
-from domainproof.webhooks.ownership import lock_owner
 from domainproof.webhooks.recording import (
     after_attempt,
     delivery_columns,
@@ -28,8 +28,13 @@ from domainproof.webhooks.sending import Receiver, send
 
 LOG_LENGTH = 50
 MAX_MANUAL_SENDS = 20
-MANUAL_WINDOW = timedelta(minutes=10)
-_CLOCK_SLACK = timedelta(minutes=1)
+_MANUAL_WINDOW = timedelta(minutes=10)
+MANUAL_SENDS = RateLimit(
+    "test events and redeliveries",
+    MAX_MANUAL_SENDS,
+    _MANUAL_WINDOW,
+    f"Test events and redeliveries are limited to {MAX_MANUAL_SENDS} in {format_duration(_MANUAL_WINDOW)}.",
+)
 
 DELIVERY_COLUMNS = [deliveries.c[name] for name in Delivery._fields]
 
@@ -74,8 +79,7 @@ async def redeliver(ctx: Context, actor: Actor, delivery_id: str) -> Delivery:
 async def _send_now(ctx: Context, actor: Actor, delivery: Delivery) -> Delivery:
     def admit(tx: Connection) -> Receiver:
         endpoint = managed_endpoint(tx, actor, delivery.endpoint_id)
-        lock_owner(tx, endpoint.org_id)
-        _count_manual_send(tx, ctx.clock.now(), endpoint.org_id)
+        MANUAL_SENDS.spend(tx, ctx.clock.now(), endpoint.org_id or "operator")
         return Receiver.unsealed(ctx, endpoint)
 
     receiver = await ctx.db.write(admit)
@@ -105,18 +109,3 @@ def _needs_retries(tx: Connection, delivery: Delivery) -> bool:
         deliveries.c.status == "pending",
     )
     return delivery.event_type != "ping" and tx.scalar(under_way.limit(1)) is None
-
-
-def _count_manual_send(tx: Connection, now: datetime, org_id: str | None) -> None:
-    owned, sent_at = manual_sends.c.org_id == org_id, manual_sends.c.sent_at
-    # A send that lies in the future dates from before the clock was set back.
-    tx.execute(delete(manual_sends).where(owned, ~sent_at.between(now - MANUAL_WINDOW, now + _CLOCK_SLACK)))
-    recent = tx.scalars(select(sent_at).where(owned)).all()
-    if len(recent) >= MAX_MANUAL_SENDS:
-        wait = max(min(recent) + MANUAL_WINDOW - now, timedelta(seconds=1))
-        raise RateLimitedError(
-            f"Test events and redeliveries are limited to {MAX_MANUAL_SENDS} in "
-            f"{format_duration(MANUAL_WINDOW)}. Try again in {format_duration(wait)}.",
-            retry_after=wait,
-        )
-    tx.execute(insert(manual_sends).values(id=new_id("snd"), org_id=org_id, sent_at=now))

@@ -8,6 +8,7 @@ from typing import Any
 
 from sqlalchemy import Connection, delete, func, insert, select, update
 
+from domainproof.accounts.users import lock_team
 from domainproof.actors import Actor, Right, needs
 from domainproof.context import Context
 from domainproof.errors import ConflictError, ForbiddenError, InvalidInputError, NotFoundError
@@ -15,10 +16,10 @@ from domainproof.events.audience import visible_to
 from domainproof.events.types import EventType
 from domainproof.ids import new_id
 from domainproof.store.batches import AnyRow
+from domainproof.store.migrate import lock_installation
 from domainproof.store.tables.webhooks import DeliveryLane, deliveries, endpoints
 from domainproof.text import listed, printable, quoted
 from domainproof.webhooks.model import Endpoint, EndpointWithSecret
-from domainproof.webhooks.ownership import lock_owner
 from domainproof.webhooks.schedule import Streak
 from domainproof.webhooks.urls import ReceiverUrl, read_url
 
@@ -36,7 +37,11 @@ async def add_endpoint(
     org_id, endpoint_id, secret = None if all_orgs else actor.org_id, new_id("whk"), _new_secret()
 
     def add(tx: Connection) -> Endpoint:
-        lock_owner(tx, org_id)
+        # Locked, so that two at once cannot pass the limit.
+        if org_id:
+            lock_team(tx, org_id)
+        else:
+            lock_installation(tx)
         if tx.execute(select(func.count()).where(endpoints.c.org_id == org_id)).scalar_one() >= MAX_ENDPOINTS:
             raise ConflictError(
                 f"There are {MAX_ENDPOINTS} webhook endpoints already, which is the limit. Remove one first.",

@@ -79,7 +79,7 @@ deliveries = Table(
     Index(None, "lane", "endpoint_id", "next_attempt_at"),
 )
 
-# Apart from deliveries, so that removing an endpoint does not reset the limit on these.
+# Released with the first schema, and no longer used: `attempts` counts these now.
 manual_sends = Table(
     "webhook_manual_sends",
     metadata,
