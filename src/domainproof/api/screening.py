@@ -14,6 +14,7 @@ from starlette.datastructures import MutableHeaders
 from starlette.exceptions import HTTPException
 
 from domainproof.api.errors import SlowRequestError
+from domainproof.bounded_json import BoundedDecoder, TooDeepError
 from domainproof.errors import InvalidInputError, TooLargeError
 
 BODY_LIMIT = 1024 * 1024
@@ -25,20 +26,26 @@ SLOWEST_BYTES_PER_SECOND = 16 * 1024
 _MOST_FILES, _MOST_FIELDS = 4, 100
 _PARSED_ON_THE_LOOP = 16 * 1024
 _UNSTORABLE = re.compile("[\0\ud800-\udfff]")
-_TOO_DEEP = f"The body is nested more than {DEEPEST_JSON} levels deep."
 
 
 class ScreenedRequest(Request):
-    """Its body is in memory."""
+    """Serves the body that was read within limits, and the JSON that `screen_json` parsed from it."""
 
     def __init__(self, request: Request, body: bytes) -> None:
         super().__init__(request.scope, request.receive)
-        self._body = body
+        self._content = body
+        self.document: Any = None
+
+    async def body(self) -> bytes:
+        return self._content
+
+    async def json(self) -> Any:
+        return self.document
 
     async def stream(self) -> AsyncGenerator[bytes, None]:
         """In slices, so that parsing a large form lets other calls through."""
-        for start in range(0, len(self._body), _PARSED_ON_THE_LOOP):
-            yield self._body[start : start + _PARSED_ON_THE_LOOP]
+        for start in range(0, len(self._content), _PARSED_ON_THE_LOOP):
+            yield self._content[start : start + _PARSED_ON_THE_LOOP]
             await asyncio.sleep(0)
         yield b""
 
@@ -55,7 +62,7 @@ async def screen_json(request: ScreenedRequest, *, any_text: bool = False) -> No
     MutableHeaders(scope=request.scope)["Content-Type"] = "application/json"
     if body := await request.body():
         parse = partial(parse_json, body, any_text=any_text)
-        request._json = parse() if len(body) <= _PARSED_ON_THE_LOOP else await asyncio.to_thread(parse)
+        request.document = parse() if len(body) <= _PARSED_ON_THE_LOOP else await asyncio.to_thread(parse)
 
 
 async def screen_form(request: ScreenedRequest) -> None:
@@ -80,10 +87,13 @@ async def screen_form(request: ScreenedRequest) -> None:
 
 
 def parse_json(body: bytes, *, any_text: bool = False) -> Any:
+    check = partial(_screen_values, any_text=any_text)
     try:
-        document = json.loads(body, parse_constant=_refuse_number)
-    except RecursionError:
-        raise InvalidInputError(_TOO_DEEP) from None
+        return json.loads(
+            body, cls=BoundedDecoder, max_depth=DEEPEST_JSON, check=check, parse_constant=_refuse_number
+        )
+    except TooDeepError:
+        raise InvalidInputError(f"The body is nested more than {DEEPEST_JSON} levels deep.") from None
     except json.JSONDecodeError as error:
         place = f"line {error.lineno}, column {error.colno}"
         raise InvalidInputError(
@@ -91,22 +101,18 @@ def parse_json(body: bytes, *, any_text: bool = False) -> Any:
         ) from None
     except UnicodeDecodeError:
         raise InvalidInputError("The body is not JSON in UTF-8.") from None
+    except InvalidInputError:  # from `check`, and a ValueError too
+        raise
     except ValueError:  # an integer of thousands of digits
         _refuse_number()
-    _screen_value(document, DEEPEST_JSON, any_text)
-    return document
 
 
-def _screen_value(value: object, levels_left: int, any_text: bool) -> None:
-    if isinstance(value, str) and not any_text:
-        _screen_texts("The body", [value])
-    elif isinstance(value, list | dict):
-        if not levels_left:
-            raise InvalidInputError(_TOO_DEEP)
-        for item in [*value, *value.values()] if isinstance(value, dict) else value:
-            _screen_value(item, levels_left - 1, any_text)
-    elif isinstance(value, int | float) and abs(value) > LARGEST_NUMBER:
-        _refuse_number()
+def _screen_values(values: list[object], *, any_text: bool) -> None:
+    for value in values:
+        if isinstance(value, str | dict) and not any_text:
+            _screen_texts("The body", [value] if isinstance(value, str) else value.keys())
+        elif isinstance(value, int | float) and abs(value) > LARGEST_NUMBER:
+            _refuse_number()
 
 
 def _refuse_number(_: str = "") -> NoReturn:

@@ -8,8 +8,8 @@ from dataclasses import dataclass
 
 import yaml
 
+from domainproof.bounded_json import MAX_DEPTH, TooDeepError, check_breadth, decode_json
 from domainproof.errors import InvalidInputError
-from domainproof.scopes.nesting import MAX_DEPTH, TooDeepError, check_breadth, decode_json
 from domainproof.text import decode_text, printable, quoted
 
 MAX_VALUES = 1_000_000  # with every alias expanded

@@ -6,12 +6,12 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from typing import NamedTuple
 
+from domainproof.bounded_json import check_breadth, decode_json
 from domainproof.errors import InvalidInputError
 from domainproof.runs.findings import ReportedFinding
 from domainproof.runs.reports.redaction import Redactor
 from domainproof.runs.reports.sarif import sarif_findings
 from domainproof.runs.reports.validation import MAX_FINDINGS, checked_findings
-from domainproof.scopes.nesting import check_breadth, decode_json
 from domainproof.text import decode_text, printable
 
 _BETWEEN_VALUES = re.compile(r"[\s\ufeff\x1a\x1e]*")  # with DOS's end mark and RFC 7464's separator
