@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
-from typing import Any, NamedTuple
+from typing import Annotated, Any, NamedTuple
 
 from sqlalchemy import ColumnElement, Connection, delete, insert, select
 
@@ -21,10 +21,10 @@ from domainproof.accounts.users import (
     require_unused_email,
 )
 from domainproof.actors import Actor, Right, Role, needs, read_role
-from domainproof.clock import format_time
 from domainproof.context import Context
 from domainproof.errors import ConflictError, NotFoundError
 from domainproof.ids import new_id
+from domainproof.records import as_json
 from domainproof.store.tables.accounts import invites, users
 
 INVITE_LIFETIME = timedelta(days=7)
@@ -37,13 +37,12 @@ class Invite(NamedTuple):
     org_id: str
     email: str
     role: Role
-    invited_by: str  # a member's id, a token's id, or "operator"
+    invited_by: Annotated[str, "The id of a member, or of a token that the operator made."]
     created_at: datetime
     expires_at: datetime
 
     def to_json(self) -> dict[str, Any]:
-        times = {"created_at": format_time(self.created_at), "expires_at": format_time(self.expires_at)}
-        return self._asdict() | times
+        return as_json(self)
 
 
 @dataclass(frozen=True)

@@ -2,16 +2,16 @@
 
 import re
 from datetime import datetime
-from typing import Any, Literal, NamedTuple
+from typing import Annotated, Any, Literal, NamedTuple
 
 from sqlalchemy import Connection, or_, select, update
 
 from domainproof.accounts.users import insert_member
 from domainproof.actors import Actor, Right, needs
-from domainproof.clock import format_time
 from domainproof.context import Context
 from domainproof.errors import ConflictError, ForbiddenError, InvalidInputError, NotFoundError
 from domainproof.ids import new_id
+from domainproof.records import as_json
 from domainproof.store.database import upsert
 from domainproof.store.paging import Page, fetch_page
 from domainproof.store.tables.organizations import organizations
@@ -26,13 +26,13 @@ _NAME = re.compile(r"(?!org_)[A-Za-z0-9][A-Za-z0-9._@-]{0,99}")
 
 class Organization(NamedTuple):
     id: str
-    name: str
+    name: Annotated[str, "This or the id goes into `Domainproof-Org`. It never changes."]
     plan: Plan
     created_at: datetime
     domain_count: int
 
     def to_json(self) -> dict[str, Any]:
-        return self._asdict() | {"created_at": format_time(self.created_at)}
+        return as_json(self)
 
 
 _SELECT = select(*(organizations.c[name] for name in Organization._fields))

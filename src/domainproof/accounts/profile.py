@@ -12,9 +12,9 @@ from domainproof.accounts.fields import read_email, read_line
 from domainproof.accounts.organizations import Plan
 from domainproof.accounts.users import lock_team
 from domainproof.actors import Actor, Right, needs
-from domainproof.clock import format_optional_time, format_time
 from domainproof.context import Context
 from domainproof.errors import ForbiddenError, InvalidInputError
+from domainproof.records import as_json
 from domainproof.store.tables.organizations import logos, organizations
 from domainproof.text import listed, quoted
 
@@ -38,14 +38,9 @@ class Profile(NamedTuple):
         return self.display_name or self.name
 
     def to_json(self) -> dict[str, str | None]:
-        fields = self._asdict()
+        fields = as_json(self)
         del fields["display_name"]
-        return fields | {
-            "name": self.title,
-            "handle": self.name,
-            "created_at": format_time(self.created_at),
-            "onboarding_completed_at": format_optional_time(self.onboarding_completed_at),
-        }
+        return fields | {"name": self.title, "handle": self.name}
 
 
 class ReviewDefaults(BaseModel):

@@ -11,7 +11,6 @@ from domainproof.accounts.fields import read_line
 from domainproof.accounts.organizations import find_organization
 from domainproof.accounts.users import lock_team_as
 from domainproof.actors import TOKEN_SCOPES, Actor, Right, Role, TokenScope, needs, read_role
-from domainproof.clock import format_optional_time, format_time
 from domainproof.context import Context
 from domainproof.errors import (
     ConflictError,
@@ -21,6 +20,7 @@ from domainproof.errors import (
     UnauthenticatedError,
 )
 from domainproof.ids import new_id
+from domainproof.records import as_json
 from domainproof.store.tables.accounts import tokens
 from domainproof.text import listed, quoted
 
@@ -45,11 +45,7 @@ class Token(NamedTuple):
         return self.expires_at is not None and self.expires_at <= now
 
     def to_json(self) -> dict[str, Any]:
-        return self._asdict() | {
-            "created_at": format_time(self.created_at),
-            "expires_at": format_optional_time(self.expires_at),
-            "last_used_at": format_optional_time(self.last_used_at),
-        }
+        return as_json(self)
 
 
 class NewToken(NamedTuple):

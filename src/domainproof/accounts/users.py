@@ -2,14 +2,14 @@
 
 from dataclasses import replace
 from datetime import datetime
-from typing import Any, NamedTuple
+from typing import Annotated, Any, NamedTuple
 
 from sqlalchemy import ColumnElement, Connection, insert, select
 
 from domainproof.actors import Actor, Role, lower_role
-from domainproof.clock import format_optional_time, format_time
 from domainproof.errors import ConflictError, UnauthenticatedError
 from domainproof.ids import new_id
+from domainproof.records import as_json
 from domainproof.store.tables.accounts import tokens, users
 from domainproof.store.tables.organizations import organizations
 
@@ -17,21 +17,19 @@ from domainproof.store.tables.organizations import organizations
 class Member(NamedTuple):
     id: str
     org_id: str
-    email: str | None
+    email: Annotated[str | None, "Null until the first owner has set one."]
     name: str
     role: Role
+    has_password: bool
     created_at: datetime
     last_sign_in_at: datetime | None
-    has_password: bool
 
     def to_json(self) -> dict[str, Any]:
-        return self._asdict() | {
-            "created_at": format_time(self.created_at),
-            "last_sign_in_at": format_optional_time(self.last_sign_in_at),
-        }
+        return as_json(self)
 
 
-_SELECT = select(*(users.c[name] for name in Member._fields[:-1]), users.c.password_hash.is_not(None))
+_HAS_PASSWORD = users.c.password_hash.is_not(None)
+_SELECT = select(*(_HAS_PASSWORD if name == "has_password" else users.c[name] for name in Member._fields))
 
 
 def read_members(tx: Connection, *where: ColumnElement[bool]) -> list[Member]:

@@ -1,12 +1,14 @@
 """What the routes' request and reply models share."""
 
 import re
+from collections.abc import Callable, Collection
 from datetime import UTC, datetime
-from typing import Annotated, Any, ClassVar, Literal
+from typing import Annotated, Any, ClassVar, Literal, NamedTuple, TypeVar, get_args
 
-from pydantic import BaseModel, ConfigDict, PlainValidator, WithJsonSchema
+from pydantic import BaseModel, ConfigDict, Field, PlainValidator, WithJsonSchema, create_model
 
 Json = dict[str, Any]
+Model = TypeVar("Model", bound=BaseModel)
 
 _DATE_TIME = WithJsonSchema({"type": "string", "format": "date-time"})
 _EARLIEST, _LATEST = datetime(1970, 1, 1, tzinfo=UTC), datetime(9000, 1, 1, tzinfo=UTC)
@@ -40,3 +42,25 @@ def _moment(value: object) -> datetime:
 Moment = Annotated[datetime, PlainValidator(_moment), _DATE_TIME]
 # In a reply: already written by `format_time`, since pydantic would drop zero microseconds.
 Timestamp = Annotated[str, _DATE_TIME]
+_AS_TEXT = {datetime: Timestamp, datetime | None: Timestamp | None}
+
+
+def fields_of(
+    record: type[NamedTuple], *, name: str = "", omit: Collection[str] = (), **types: Any
+) -> Callable[[type[Model]], type[Model]]:
+    """Give a reply model the fields of `record`, as `as_json` writes them, so that they are listed once.
+
+    The text in a field's `Annotated` is its description. `name` is the schema's, if it is not the record's.
+    `types` replaces the types of fields that hold JSON.
+    """
+    fields: dict[str, Any] = {}
+    for key, hint in (record.__annotations__ | types).items():
+        kind, description = get_args(hint) if hasattr(hint, "__metadata__") else (hint, None)
+        if key not in omit:
+            fields[key] = (_AS_TEXT.get(kind, kind), Field(description=description))
+    return schema_name(name or record.__name__, **fields)
+
+
+def schema_name(name: str, /, **fields: Any) -> Callable[[type[Model]], type[Model]]:
+    """Give a model another name in the OpenAPI document than it has in Python."""
+    return lambda model: create_model(name, __base__=model, __doc__=model.__doc__, **fields)

@@ -9,7 +9,6 @@ from sqlalchemy import Connection, delete, func, insert, select
 from domainproof.accounts.attempts import RateLimit
 from domainproof.accounts.bearer import hash_secret, new_secret, note_use
 from domainproof.actors import Actor, Right, needs
-from domainproof.clock import format_optional_time, format_time
 from domainproof.context import Context
 from domainproof.domains.checks.checking import verify_domain
 from domainproof.domains.checks.history import HistoryEntry, read_history
@@ -17,6 +16,7 @@ from domainproof.domains.model import Domain
 from domainproof.domains.registry import lock_domain, own_domain, read_domains
 from domainproof.errors import ConflictError, InvalidInputError, NotFoundError
 from domainproof.ids import new_id
+from domainproof.records import as_json
 from domainproof.store.tables.setup_links import setup_links
 from domainproof.text import printable
 
@@ -34,11 +34,7 @@ class SetupLink(NamedTuple):
     last_used_at: datetime | None = None
 
     def to_json(self) -> dict[str, Any]:
-        return self._asdict() | {
-            "created_at": format_time(self.created_at),
-            "expires_at": format_time(self.expires_at),
-            "last_used_at": format_optional_time(self.last_used_at),
-        }
+        return as_json(self)
 
 
 @dataclass(frozen=True)

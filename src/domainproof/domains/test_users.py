@@ -11,12 +11,12 @@ from pydantic import TypeAdapter, ValidationError
 from sqlalchemy import Connection, delete, func, insert, select
 
 from domainproof.actors import Actor, Right, needs
-from domainproof.clock import format_time
 from domainproof.context import Context
 from domainproof.domains.model import Domain
 from domainproof.domains.registry import lock_domain, own_domain
 from domainproof.errors import ConflictError, InvalidInputError, NotFoundError
 from domainproof.ids import new_id
+from domainproof.records import as_json
 from domainproof.settings.values import Url
 from domainproof.store.batches import AnyRow
 from domainproof.store.paging import Page, fetch_page
@@ -47,12 +47,12 @@ class TestUser(NamedTuple):
     username: str
     label: str | None
     login_url: str | None
+    has_totp: bool
     is_reusable: bool
     created_at: datetime
-    has_totp: bool
 
     def to_json(self) -> dict[str, Any]:
-        return self._asdict() | {"created_at": format_time(self.created_at)}
+        return as_json(self)
 
 
 class TakenLogin(NamedTuple):
@@ -65,7 +65,8 @@ class TakenLogin(NamedTuple):
         return {"id": self.id, "domain_id": self.domain_id} | asdict(self.login)
 
 
-_SHOWN = [*(test_users.c[name] for name in TestUser._fields[:-1]), test_users.c.totp_secret.is_not(None)]
+_HAS_TOTP = test_users.c.totp_secret.is_not(None)
+_SHOWN = [_HAS_TOTP if name == "has_totp" else test_users.c[name] for name in TestUser._fields]
 
 
 @needs(Right.WRITE_DOMAINS)

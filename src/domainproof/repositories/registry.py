@@ -6,9 +6,9 @@ from typing import Any, NamedTuple
 from sqlalchemy import Connection, delete, select
 
 from domainproof.actors import Actor, Right, needs
-from domainproof.clock import format_time
 from domainproof.context import Context
 from domainproof.errors import NotFoundError
+from domainproof.records import as_json
 from domainproof.store.paging import Page, fetch_page
 from domainproof.store.tables.repositories import repositories
 from domainproof.text import quoted
@@ -25,7 +25,7 @@ class Repository(NamedTuple):
     connected_at: datetime
 
     def to_json(self) -> dict[str, Any]:
-        return self._asdict() | {"connected_at": format_time(self.connected_at)}
+        return as_json(self)
 
 
 REPOSITORY_COLUMNS = [repositories.c[name] for name in Repository._fields]

@@ -4,17 +4,17 @@ import hashlib
 import json
 from collections.abc import Collection, Iterable, Sequence
 from datetime import datetime
-from typing import Any, Literal, NamedTuple
+from typing import Annotated, Any, Literal, NamedTuple
 
 from sqlalchemy import ColumnElement, Connection, func, insert, select, update
 
 from domainproof.actors import Actor, Right, needs
-from domainproof.clock import format_time
 from domainproof.context import Context
 from domainproof.domains.registry import lock_domain, own_domain
 from domainproof.events.recording import record_events
 from domainproof.events.types import EventType, NewEvent
 from domainproof.ids import new_id
+from domainproof.records import as_json
 from domainproof.runs.model import RunDetails, Severity, read_run
 from domainproof.scopes.lookup import row_by_id
 from domainproof.store.database import upsert
@@ -50,14 +50,13 @@ class Finding(NamedTuple):
     location: str | None
     description: str | None
     status: FindingStatus
-    run_id: str  # the latest run that reported it
-    run_count: int
+    run_id: Annotated[str, "The latest run that reported it."]
+    run_count: Annotated[int, "How many runs have reported it."]
     created_at: datetime
     last_seen_at: datetime
 
     def to_json(self) -> dict[str, Any]:
-        times = {"created_at": format_time(self.created_at), "last_seen_at": format_time(self.last_seen_at)}
-        return self._asdict() | times
+        return as_json(self)
 
 
 _SELECT = select(*(findings.c[name] for name in Finding._fields))

@@ -5,7 +5,7 @@ from typing import Any, Literal, NamedTuple, get_args
 
 from sqlalchemy import Connection, select
 
-from domainproof.clock import format_optional_time, format_time
+from domainproof.records import as_json
 from domainproof.scopes.lookup import row_by_id
 from domainproof.store.tables.runs import runs
 
@@ -53,11 +53,7 @@ class Run(NamedTuple):
         return sum(self.counts.values())
 
     def to_json(self) -> dict[str, Any]:
-        return self._asdict() | {
-            "started_at": format_time(self.started_at),
-            "expires_at": format_time(self.expires_at),
-            "window_closes_at": format_optional_time(self.window_closes_at),
-            "ended_at": format_optional_time(self.ended_at),
+        return as_json(self) | {
             "must_stop": self.must_stop,
             "finding_count": self.finding_count,
             "severity_breakdown": self.counts,

@@ -5,15 +5,15 @@ import hashlib
 import re
 from concurrent.futures import ThreadPoolExecutor
 from datetime import datetime
-from typing import Any, Literal, NamedTuple
+from typing import Annotated, Any, Literal, NamedTuple
 
 from sqlalchemy import Connection, delete, insert, select
 
 from domainproof.actors import Actor, Right, needs
-from domainproof.clock import format_time
 from domainproof.context import Context
 from domainproof.errors import ConflictError, InvalidInputError, TooLargeError
 from domainproof.ids import new_id
+from domainproof.records import as_json
 from domainproof.scopes.lookup import row_by_id
 from domainproof.scopes.model import Scope
 from domainproof.scopes.registry import change_scope, read_scope
@@ -31,14 +31,14 @@ _PARSER = ThreadPoolExecutor(1, "api-specs")
 
 class Attachment(NamedTuple):
     id: str
-    kind: Kind
     filename: str  # a label, which never reaches the file system
-    size: int
+    size: Annotated[int, "In bytes."]
     sha256: str
+    kind: Kind
     created_at: datetime
 
     def to_json(self) -> dict[str, Any]:
-        return self._asdict() | {"created_at": format_time(self.created_at)}
+        return as_json(self)
 
 
 _COLUMNS = [attachments.c[name] for name in Attachment._fields]
@@ -132,6 +132,6 @@ def _store(
             code="file_limit_reached",
         )
     attachment_id = new_id("doc" if kind == "document" else "tgt")
-    added = Attachment(attachment_id, kind, plain_filename(filename), len(content), digest, ctx.clock.now())
+    added = Attachment(attachment_id, plain_filename(filename), len(content), digest, kind, ctx.clock.now())
     tx.execute(insert(attachments).values(scope_id=scope.id, content=content, **added._asdict()))
     return added

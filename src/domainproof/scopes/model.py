@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from datetime import datetime
 from typing import Any, Literal, NamedTuple
 
-from domainproof.clock import format_optional_time
+from domainproof.records import as_json
 from domainproof.scopes.constraints import Constraints
 from domainproof.store.batches import AnyRow
 
@@ -18,8 +18,7 @@ class Schedule(NamedTuple):
     next_run_at: datetime | None = None  # None while it is disabled
 
     def to_json(self) -> dict[str, Any]:
-        due = self.next_run_at
-        return self._asdict() | {"enabled": due is not None, "next_run_at": format_optional_time(due)}
+        return as_json(self) | {"enabled": self.next_run_at is not None}
 
 
 class Scope(NamedTuple):

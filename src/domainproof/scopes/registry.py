@@ -2,17 +2,17 @@
 
 from collections.abc import Callable
 from datetime import datetime
-from typing import Any, NamedTuple, TypeVar
+from typing import Annotated, Any, NamedTuple, TypeVar
 
 from sqlalchemy import Connection, func, insert, select, update
 
 from domainproof.accounts.fields import read_line
 from domainproof.accounts.organizations import require_paid
 from domainproof.actors import Actor, Right, needs
-from domainproof.clock import format_time
 from domainproof.context import Context
 from domainproof.errors import ConflictError
 from domainproof.ids import new_id
+from domainproof.records import as_json
 from domainproof.scopes.lookup import row_by_id
 from domainproof.scopes.model import ScanType, Scope, ScopeStatus
 from domainproof.store.batches import AnyRow
@@ -28,14 +28,14 @@ MAX_SCOPES = 10_000
 class ScopeSummary(NamedTuple):
     id: str
     name: str | None
-    status: ScopeStatus
+    status: Annotated[ScopeStatus, "`draft` until its first run."]
     scan_type: ScanType
-    created_at: datetime
     target_count: int  # API specifications too
-    all_targets_verified: bool  # false without a domain target
+    all_targets_verified: Annotated[bool, "Of domain targets; false if there is none."]
+    created_at: datetime
 
     def to_json(self) -> dict[str, Any]:
-        return self._asdict() | {"created_at": format_time(self.created_at)}
+        return as_json(self)
 
 
 @needs(Right.WRITE_SCOPES)
@@ -77,8 +77,8 @@ async def list_scopes(
     ).where(scopes.c.org_id == actor.org_id)
 
     def summary(row: AnyRow) -> ScopeSummary:
-        *fields, hosts, verified, specs = row
-        return ScopeSummary._make([*fields, hosts + specs, 0 < hosts == verified])
+        *fields, created_at, hosts, verified, specs = row
+        return ScopeSummary._make([*fields, hosts + specs, 0 < hosts == verified, created_at])
 
     return await ctx.db.read(
         lambda tx: fetch_page(tx, query, scopes.c.id, summary, limit=limit, cursor=cursor)

@@ -2,17 +2,17 @@
 
 from collections.abc import Iterable
 from datetime import datetime
-from typing import Any, Literal, NamedTuple
+from typing import Annotated, Any, Literal, NamedTuple
 
 from sqlalchemy import Connection, insert, select, update
 
 from domainproof.actors import Actor, Right, needs
-from domainproof.clock import format_time
 from domainproof.context import Context
 from domainproof.errors import ConflictError
 from domainproof.ids import new_id
 from domainproof.net.suffixes import registrable_domain
 from domainproof.proofs.hosts import normalize_host
+from domainproof.records import as_json
 from domainproof.scopes.lookup import row_by_id
 from domainproof.scopes.model import Scope
 from domainproof.scopes.registry import change_scope, save_scope
@@ -32,12 +32,12 @@ class Surface(NamedTuple):
     scope_id: str
     host: str
     source: Source
-    classification: Classification
-    found_on: str | None  # the target that led to it; None if a person added it
+    classification: Annotated[Classification, "`attackable` counts only for a verified domain."]
+    found_on: Annotated[str | None, "The target that led to it; null if a person added it."]
     created_at: datetime
 
     def to_json(self) -> dict[str, Any]:
-        return self._asdict() | {"created_at": format_time(self.created_at)}
+        return as_json(self)
 
 
 _SELECT = select(*(surfaces.c[name] for name in Surface._fields))

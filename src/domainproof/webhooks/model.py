@@ -5,6 +5,7 @@ from datetime import datetime, timedelta
 from typing import Any, Literal, NamedTuple
 
 from domainproof.clock import format_optional_time, format_time
+from domainproof.records import as_json
 
 # A delivery has `failed` once no attempt is left, and is `dropped` when its endpoint is disabled first.
 Status = Literal["pending", "succeeded", "failed", "dropped"]
@@ -68,11 +69,6 @@ class Delivery(NamedTuple):
         return None if self.response_time is None else round(self.response_time.total_seconds() * 1000)
 
     def to_json(self) -> dict[str, Any]:
-        fields = self._asdict()
+        fields = as_json(self)
         del fields["response_time"]
-        return fields | {
-            "response_time_ms": self.response_time_ms,
-            "created_at": format_time(self.created_at),
-            "next_attempt_at": format_optional_time(self.next_attempt_at),
-            "last_attempt_at": format_optional_time(self.last_attempt_at),
-        }
+        return fields | {"response_time_ms": self.response_time_ms}

@@ -9,11 +9,12 @@ from pydantic import BaseModel, Field
 from domainproof.api.access import Ctx, DomainsReader, DomainsWriter
 from domainproof.api.errors import refusals
 from domainproof.api.listing import Paged, Paging
-from domainproof.api.models import Json, RequestModel, Timestamp
+from domainproof.api.models import Json, RequestModel, Timestamp, fields_of
 from domainproof.api.routes.domain_models import Domain
 from domainproof.api.routing import api_router
 from domainproof.connections import catalogue, connecting, registry
 from domainproof.connections.publishing import offers
+from domainproof.connections.publishing.offers import Offer
 from domainproof.domains.registry import get_domain
 from domainproof.domains.views import domain_json
 from domainproof.domains.zones import look_up_zone
@@ -96,14 +97,9 @@ class DnsProviderList(Paged):
     providers: list[DnsProvider]
 
 
-class AutoVerifyState(BaseModel):
-    provider: str | None = Field(
-        description="The provider to use or to connect, if one is known to serve the zone."
-    )
-    is_connected: bool
-    published_at: Timestamp | None
-    next_attempt_at: Timestamp | None = Field(description="When publishing is next tried in the background.")
-    problem: str | None = Field(description="Why the last attempt did not end in a served record.")
+@fields_of(Offer, name="AutoVerifyState")
+class OfferReply(BaseModel):
+    pass
 
 
 @router.get("/dns-providers", summary="List DNS providers", response_model=DnsProviderList)
@@ -206,9 +202,7 @@ async def auto_verify_domain(
     return domain_json(await workflow.auto_verify(ctx, actor, domain_id, provider, force=force), ctx.settings)
 
 
-@router.get(
-    "/domains/{domain_id}/auto-verify", summary="Get auto-verify's state", response_model=AutoVerifyState
-)
+@router.get("/domains/{domain_id}/auto-verify", summary="Get auto-verify's state", response_model=OfferReply)
 async def get_auto_verify_state(ctx: Ctx, actor: DomainsReader, domain_id: str) -> Json:
     """Whether it is on offer for this domain, and what kept the record from being published."""
     domain = await get_domain(ctx, actor, domain_id)

@@ -5,9 +5,10 @@ from typing import Literal
 from pydantic import BaseModel, Field
 
 from domainproof.api.listing import Paged
-from domainproof.api.models import Timestamp
+from domainproof.api.models import Timestamp, fields_of
+from domainproof.domains.checks.history import HistoryEntry
 from domainproof.domains.model import Status
-from domainproof.proofs.results import Code, Method, Outcome, Scheme
+from domainproof.proofs.results import Code, Method
 
 
 class Proof(BaseModel):
@@ -74,17 +75,10 @@ class Evidence(BaseModel):
     dnssec_validated: bool
 
 
-class HistoryEntry(BaseModel):
-    checked_at: Timestamp = Field(description="When this state was first seen.")
-    evidence_at: Timestamp = Field(description="The check that gave the reason and the evidence.")
-    status: Status
-    outcome: Outcome
-    method: Method
-    scheme: Scheme | None
-    code: Code | None
-    reason: str | None
-    evidence: Evidence
+@fields_of(HistoryEntry, evidence=Evidence)
+class HistoryEntryReply(BaseModel):
+    pass
 
 
 class History(Paged):
-    history: list[HistoryEntry]
+    history: list[HistoryEntryReply]

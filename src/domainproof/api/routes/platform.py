@@ -7,12 +7,12 @@ from fastapi import Depends, Response
 from pydantic import BaseModel, Field
 
 from domainproof.accounts import organizations
-from domainproof.accounts.organizations import Plan
+from domainproof.accounts.organizations import Organization, Plan
 from domainproof.actors import Actor, Right
 from domainproof.api.access import Ctx, Needs
 from domainproof.api.errors import refusals
 from domainproof.api.listing import Paged, Paging
-from domainproof.api.models import Json, RequestModel, Timestamp
+from domainproof.api.models import Json, RequestModel, fields_of
 from domainproof.api.routing import api_router
 
 router = api_router("Platform")
@@ -29,23 +29,20 @@ class NewOrganization(RequestModel):
     plan: Plan = "paid"
 
 
-class OrganizationSummary(BaseModel):
-    id: str
-    name: str = Field(description="This or the id goes into `Domainproof-Org`. It never changes.")
-    plan: Plan
-    created_at: Timestamp
-    domain_count: int
+@fields_of(Organization, name="OrganizationSummary")
+class OrganizationReply(BaseModel):
+    pass
 
 
 class OrganizationList(Paged):
-    orgs: list[OrganizationSummary]
+    orgs: list[OrganizationReply]
 
 
 @router.post(
     "/orgs",
     summary="Create an organization",
     status_code=201,
-    response_model=OrganizationSummary,
+    response_model=OrganizationReply,
     responses=refusals({409: "`organization_exists`: the name is taken."}),
 )
 async def create_organization(ctx: Ctx, actor: PlatformWriter, body: NewOrganization) -> Json:

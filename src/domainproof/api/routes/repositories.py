@@ -8,11 +8,12 @@ from pydantic import BaseModel, Field
 from domainproof.api.access import Ctx, ScopesReader, ScopesWriter
 from domainproof.api.errors import refusals
 from domainproof.api.listing import Paged, Paging
-from domainproof.api.models import Json, Removed, RequestModel, Timestamp
+from domainproof.api.models import Json, Removed, RequestModel, fields_of
 from domainproof.api.routes.connections import Authorization, FlowResult
 from domainproof.api.routing import api_router
 from domainproof.repositories import linking as repository_linking
 from domainproof.repositories import registry as repositories
+from domainproof.repositories.registry import Repository
 
 router = api_router("Repositories")
 
@@ -25,19 +26,13 @@ class NewRepository(FlowResult):
     repository: str = Field(description="Its full name, or its URL.", examples=["acme/shop"])
 
 
-class Repository(BaseModel):
-    id: str
-    org_id: str
-    full_name: str
-    url: str
-    default_branch: str
-    is_private: bool
-    connected_by: str
-    connected_at: Timestamp
+@fields_of(Repository)
+class RepositoryReply(BaseModel):
+    pass
 
 
 class RepositoryList(Paged):
-    repositories: list[Repository]
+    repositories: list[RepositoryReply]
 
 
 @router.post(
@@ -58,7 +53,7 @@ async def start_repository_connection(
     "/repositories/connect",
     summary="Connect a repository",
     status_code=201,
-    response_model=Repository,
+    response_model=RepositoryReply,
     responses=refusals(
         {
             422: "`invalid_repository_connect_state`. `invalid_repository`: no such repository, or the "

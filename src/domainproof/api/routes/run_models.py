@@ -5,11 +5,11 @@ from typing import Literal
 from pydantic import BaseModel, Field
 
 from domainproof.api.listing import Paged
-from domainproof.api.models import Json, Timestamp
-from domainproof.api.routes.scope_models import Constraints, ScopeFile
+from domainproof.api.models import Json, Timestamp, fields_of
+from domainproof.api.routes.scope_models import AttachmentReply, Constraints
 from domainproof.proofs.results import Method, Scheme
-from domainproof.runs.findings import FindingStatus
-from domainproof.runs.model import RunStatus, Severity
+from domainproof.runs.findings import Finding
+from domainproof.runs.model import RunStatus
 from domainproof.scopes.model import ScanType
 
 
@@ -36,8 +36,8 @@ class Manifest(BaseModel):
     constraints: Constraints
     context_text: str
     repository: ManifestRepository | None = Field(description="For a whitebox run.")
-    api_specs: list[ScopeFile]
-    documents: list[ScopeFile]
+    api_specs: list[AttachmentReply]
+    documents: list[AttachmentReply]
 
 
 class RunProof(BaseModel):
@@ -91,20 +91,9 @@ class Run(RunSummary):
     evidence: RunEvidence
 
 
-class Finding(BaseModel):
-    id: str
-    org_id: str
-    domain_id: str
-    host: str
-    title: str
-    severity: Severity
-    location: str | None
-    description: str | None
-    status: FindingStatus
-    run_id: str = Field(description="The latest run that reported it.")
-    run_count: int = Field(description="How many runs have reported it.")
-    created_at: Timestamp
-    last_seen_at: Timestamp
+@fields_of(Finding)
+class FindingReply(BaseModel):
+    pass
 
 
 class RunList(Paged):
@@ -116,8 +105,8 @@ class DomainTests(Paged):
 
 
 class FindingList(Paged):
-    findings: list[Finding]
+    findings: list[FindingReply]
 
 
 class DomainIssues(Paged):
-    issues: list[Finding]
+    issues: list[FindingReply]

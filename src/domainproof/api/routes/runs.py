@@ -10,7 +10,14 @@ from domainproof.api.access import Ctx, DomainsReader, ScopesReader, ScopesWrite
 from domainproof.api.errors import refusals
 from domainproof.api.listing import Paging
 from domainproof.api.models import Json, RequestModel
-from domainproof.api.routes.run_models import DomainIssues, DomainTests, Finding, FindingList, Run, RunList
+from domainproof.api.routes.run_models import (
+    DomainIssues,
+    DomainTests,
+    FindingList,
+    FindingReply,
+    Run,
+    RunList,
+)
 from domainproof.api.routing import api_router, body_limit
 from domainproof.runs import endings, findings, review
 from domainproof.runs import model as runs
@@ -117,12 +124,12 @@ async def list_run_findings(ctx: Ctx, actor: ScopesReader, run_id: str, paging: 
     return await paging.reply("findings", fetch, findings.Finding.to_json)
 
 
-@router.get("/findings/{finding_id}", summary="Get a finding", response_model=Finding)
+@router.get("/findings/{finding_id}", summary="Get a finding", response_model=FindingReply)
 async def get_finding(ctx: Ctx, actor: ScopesReader, finding_id: str) -> Json:
     return (await findings.get_finding(ctx, actor, finding_id)).to_json()
 
 
-@router.patch("/findings/{finding_id}", summary="Change a finding's status", response_model=Finding)
+@router.patch("/findings/{finding_id}", summary="Change a finding's status", response_model=FindingReply)
 async def change_finding(ctx: Ctx, actor: ScopesWriter, finding_id: str, body: FindingChange) -> Json:
     """Only `open` ones count in `issue_count`. A `fixed` one opens again when a run reports it."""
     return (await findings.set_finding_status(ctx, actor, finding_id, body.status)).to_json()

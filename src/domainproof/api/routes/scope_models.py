@@ -5,13 +5,15 @@ from typing import Literal
 from pydantic import BaseModel, Field
 
 from domainproof.api.listing import Paged
-from domainproof.api.models import Timestamp
+from domainproof.api.models import Timestamp, fields_of, schema_name
 from domainproof.proofs.results import Code, Method
-from domainproof.scopes.model import ScanType, ScopeStatus
-from domainproof.scopes.surfaces import Classification, Source
+from domainproof.scopes.attachments import Attachment
+from domainproof.scopes.registry import ScopeSummary
+from domainproof.scopes.surfaces import Source, Surface
 
 
-class Target(BaseModel):
+@schema_name("Target")
+class TargetReply(BaseModel):
     """A domain target shows the state of its domain. An API specification authorizes no host."""
 
     id: str
@@ -30,23 +32,14 @@ class Target(BaseModel):
     created_at: Timestamp
 
 
-class ScopeFile(BaseModel):
-    id: str
-    filename: str
-    size: int = Field(description="In bytes.")
-    sha256: str
-    kind: Literal["document", "api_spec"]
-    created_at: Timestamp
+@fields_of(Attachment, name="ScopeFile")
+class AttachmentReply(BaseModel):
+    pass
 
 
-class Surface(BaseModel):
-    id: str
-    scope_id: str
-    host: str
-    source: Source
-    classification: Classification = Field(description="`attackable` counts only for a verified domain.")
-    found_on: str | None = Field(description="The target that led to it; null if a person added it.")
-    created_at: Timestamp
+@fields_of(Surface)
+class SurfaceReply(BaseModel):
+    pass
 
 
 class Constraints(BaseModel):
@@ -69,17 +62,12 @@ class Obstacle(BaseModel):
     message: str
 
 
-class ScopeSummary(BaseModel):
-    id: str
-    name: str | None
-    status: ScopeStatus = Field(description="`draft` until its first run.")
-    scan_type: ScanType
-    target_count: int
-    all_targets_verified: bool = Field(description="Of domain targets; false if there is none.")
-    created_at: Timestamp
+@fields_of(ScopeSummary)
+class ScopeSummaryReply(BaseModel):
+    pass
 
 
-class Scope(Constraints, ScopeSummary):
+class Scope(Constraints, ScopeSummaryReply):
     org_id: str
     scope_enabled: bool = Field(description="Whether the attack surface is monitored. No run depends on it.")
     context_text: str
@@ -90,10 +78,10 @@ class Scope(Constraints, ScopeSummary):
     constraints: Constraints = Field(description="The five constraint fields again, as in a manifest.")
     schedule: Schedule
     obstacle: Obstacle | None = Field(description="What would refuse a run now, before any proof is checked.")
-    targets: list[Target]
-    documents: list[ScopeFile]
-    surfaces: list[Surface]
+    targets: list[TargetReply]
+    documents: list[AttachmentReply]
+    surfaces: list[SurfaceReply]
 
 
 class ScopeList(Paged):
-    scopes: list[ScopeSummary]
+    scopes: list[ScopeSummaryReply]

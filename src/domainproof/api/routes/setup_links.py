@@ -8,9 +8,10 @@ from pydantic import BaseModel, Field
 from domainproof.api.access import Ctx, DomainsReader, DomainsWriter
 from domainproof.api.errors import refusals
 from domainproof.api.listing import Paged, Paging
-from domainproof.api.models import Json, Removed, RequestModel, Timestamp
+from domainproof.api.models import Json, Removed, RequestModel, fields_of
 from domainproof.api.routing import api_router
 from domainproof.domains import setup_links
+from domainproof.domains.setup_links import SetupLink
 
 router = api_router("Setup links")
 
@@ -26,21 +27,17 @@ class SetupLinkRequest(RequestModel):
     )
 
 
-class SetupLink(BaseModel):
-    id: str
-    domain_id: str
-    created_by: str
-    created_at: Timestamp
-    expires_at: Timestamp
-    last_used_at: Timestamp | None
+@fields_of(SetupLink)
+class SetupLinkReply(BaseModel):
+    pass
 
 
-class NewSetupLink(SetupLink):
+class NewSetupLink(SetupLinkReply):
     url: str = Field(description="Returned this once.")
 
 
 class SetupLinkList(Paged):
-    setup_links: list[SetupLink]
+    setup_links: list[SetupLinkReply]
 
 
 @router.post(

@@ -7,7 +7,7 @@ from pydantic import BaseModel, Field, StrictBool
 from domainproof.api.access import Ctx, ScopesWriter
 from domainproof.api.errors import refusals
 from domainproof.api.models import Json, RequestModel
-from domainproof.api.routes.scope_models import Surface
+from domainproof.api.routes.scope_models import SurfaceReply
 from domainproof.api.routing import api_router
 from domainproof.scopes import surfaces
 from domainproof.scopes.surfaces import Classification, Source
@@ -46,14 +46,14 @@ class Excluded(BaseModel):
 class Monitoring(BaseModel):
     id: str
     scope_enabled: bool
-    surfaces: list[Surface]
+    surfaces: list[SurfaceReply]
 
 
 @router.post(
     "/scopes/{scope_id}/surfaces",
     summary="Add a host to the surface",
     status_code=201,
-    response_model=Surface,
+    response_model=SurfaceReply,
     responses=refusals(
         {409: "`surface_limit_reached`: the scope is full.", 422: "`invalid_scope_target`: not a host."}
     ),
@@ -72,7 +72,9 @@ async def exclude_surfaces(ctx: Ctx, actor: ScopesWriter, scope_id: str, body: S
     return {"status": "excluded"}
 
 
-@router.patch("/scopes/{scope_id}/surfaces/{surface_id}", summary="Classify a host", response_model=Surface)
+@router.patch(
+    "/scopes/{scope_id}/surfaces/{surface_id}", summary="Classify a host", response_model=SurfaceReply
+)
 async def classify_surface(
     ctx: Ctx, actor: ScopesWriter, scope_id: str, surface_id: str, body: SurfaceClassification
 ) -> Json:

@@ -9,7 +9,7 @@ from domainproof.api.access import Ctx, ScopesReader, ScopesWriter
 from domainproof.api.errors import refusals
 from domainproof.api.models import Json, Removed
 from domainproof.api.routes.domains import Host
-from domainproof.api.routes.scope_models import ScopeFile, Target
+from domainproof.api.routes.scope_models import AttachmentReply, TargetReply
 from domainproof.api.routing import api_router, body_limit
 from domainproof.scopes import attachments, targets
 from domainproof.workflows.add_target import add_target
@@ -30,7 +30,7 @@ class NewTarget(Host):
     "/scopes/{scope_id}/targets",
     summary="Add a host",
     status_code=201,
-    response_model=Target,
+    response_model=TargetReply,
     responses=refusals(
         {
             409: "`target_limit_reached` or `domain_limit_reached`: the scope or the organization is full.",
@@ -49,7 +49,7 @@ async def create_target(ctx: Ctx, actor: ScopesWriter, scope_id: str, body: NewT
     "/scopes/{scope_id}/targets/api-spec",
     summary="Add an API specification",
     status_code=201,
-    response_model=Target,
+    response_model=TargetReply,
     responses=refusals({409: _FULL, 422: "`invalid_scope_target`: not OpenAPI or Swagger, or past a limit."}),
     openapi_extra=_UPLOAD_LIMIT,
 )
@@ -73,7 +73,7 @@ async def download_api_spec(ctx: Ctx, actor: ScopesReader, scope_id: str, spec_i
 @router.post(
     "/scopes/{scope_id}/targets/{target_id}/verify",
     summary="Check a target's TXT record now",
-    response_model=Target,
+    response_model=TargetReply,
     responses=refusals({422: "`domain_not_dns_verifiable`: the target is an API specification."}),
 )
 async def verify_target(ctx: Ctx, actor: ScopesWriter, scope_id: str, target_id: str) -> Json:
@@ -92,7 +92,7 @@ async def remove_target(ctx: Ctx, actor: ScopesWriter, scope_id: str, target_id:
     "/scopes/{scope_id}/documents",
     summary="Add a document",
     status_code=201,
-    response_model=ScopeFile,
+    response_model=AttachmentReply,
     responses=refusals({409: _FULL}),
     openapi_extra=_UPLOAD_LIMIT,
 )

@@ -6,10 +6,12 @@ from pydantic import BaseModel, Field
 
 from domainproof.accounts import invites, team
 from domainproof.accounts.fields import LONGEST_EMAIL
+from domainproof.accounts.invites import Invite
+from domainproof.accounts.users import Member
 from domainproof.actors import Role
 from domainproof.api.access import Ctx, OrgReader, OrgWriter
 from domainproof.api.errors import refusals
-from domainproof.api.models import Json, Removed, RequestModel, Timestamp
+from domainproof.api.models import Json, Removed, RequestModel, fields_of
 from domainproof.api.routing import api_router
 
 router = api_router("Team")
@@ -17,33 +19,24 @@ router = api_router("Team")
 _LAST_OWNER = refusals({409: "`last_owner`: the organization would be left without an owner."})
 
 
-class Member(BaseModel):
-    id: str
-    email: str | None = Field(description="Null until the first owner has set one.")
-    name: str
-    role: Role
-    has_password: bool
-    created_at: Timestamp
-    last_sign_in_at: Timestamp | None
+@fields_of(Member, omit=["org_id"])
+class MemberReply(BaseModel):
+    pass
 
 
-class Invite(BaseModel):
-    id: str
-    email: str
-    role: Role
-    invited_by: str = Field(description="The id of a member, or of a token that the operator made.")
-    created_at: Timestamp
-    expires_at: Timestamp
+@fields_of(Invite, omit=["org_id"])
+class InviteReply(BaseModel):
+    pass
 
 
-class SentInvite(Invite):
+class SentInvite(InviteReply):
     url: str = Field(description="Works once, and is shown only here.")
     mailed: bool = Field(description="False without a mail server: pass `url` on yourself.")
 
 
 class Team(BaseModel):
-    members: list[Member]
-    invites: list[Invite] = Field(description="Those still open.")
+    members: list[MemberReply]
+    invites: list[InviteReply] = Field(description="Those still open.")
 
 
 class NewInvite(RequestModel):

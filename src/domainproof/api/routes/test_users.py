@@ -8,10 +8,10 @@ from pydantic import BaseModel, Field
 from domainproof.api.access import Ctx, DomainsReader, DomainsWriter
 from domainproof.api.errors import refusals
 from domainproof.api.listing import Paged, Paging
-from domainproof.api.models import Json, Removed, RequestModel, Timestamp
+from domainproof.api.models import Json, Removed, RequestModel, fields_of
 from domainproof.api.routing import api_router
 from domainproof.domains import test_users
-from domainproof.domains.test_users import LONGEST, MOST_PER_DOMAIN, Login
+from domainproof.domains.test_users import LONGEST, MOST_PER_DOMAIN, Login, TestUser
 
 router = api_router("Test users")
 
@@ -39,26 +39,20 @@ class NewTestUser(RequestModel):
     is_reusable: bool = Field(default=True, description="If false, it serves one run and is never listed.")
 
 
-class TestUser(BaseModel):
-    id: str
-    domain_id: str
-    username: str
-    label: str | None
-    login_url: str | None
-    has_totp: bool
-    is_reusable: bool
-    created_at: Timestamp
+@fields_of(TestUser)
+class TestUserReply(BaseModel):
+    pass
 
 
 class TestUserList(Paged):
-    test_users: list[TestUser]
+    test_users: list[TestUserReply]
 
 
 @router.post(
     "/domains/{domain_id}/test-users",
     summary="Add a test user",
     status_code=201,
-    response_model=TestUser,
+    response_model=TestUserReply,
     responses=refusals({409: f"`test_user_limit_reached`: the domain has {MOST_PER_DOMAIN} of this kind."}),
 )
 async def create_test_user(ctx: Ctx, actor: DomainsWriter, domain_id: str, body: NewTestUser) -> Json:

@@ -1,30 +1,27 @@
 """Whether auto-verify is on offer for a domain, and how far it has come."""
 
 from datetime import datetime
-from typing import Any, NamedTuple
+from typing import Annotated, Any, NamedTuple
 
 from domainproof.actors import Actor, Right, needs
-from domainproof.clock import format_optional_time
 from domainproof.connections.publishing.candidates import likely_connections
 from domainproof.connections.publishing.publications import find_publication
 from domainproof.connections.registry import read_connections
 from domainproof.context import Context
 from domainproof.domains.registry import own_domain
 from domainproof.domains.zones import detection_of
+from domainproof.records import as_json
 
 
 class Offer(NamedTuple):
-    provider: str | None  # the one to use or to connect; None if none is known to serve the zone
+    provider: Annotated[str | None, "The provider to use or to connect, if one is known to serve the zone."]
     is_connected: bool
     published_at: datetime | None
-    next_attempt_at: datetime | None  # when the daemon or cron will try to publish
-    problem: str | None  # why the last attempt did not end in a served record
+    next_attempt_at: Annotated[datetime | None, "When publishing is next tried in the background."]
+    problem: Annotated[str | None, "Why the last attempt did not end in a served record."]
 
     def to_json(self) -> dict[str, Any]:
-        times = {
-            name: format_optional_time(getattr(self, name)) for name in ("published_at", "next_attempt_at")
-        }
-        return self._asdict() | times
+        return as_json(self)
 
 
 @needs(Right.READ_DOMAINS)

@@ -2,16 +2,17 @@
 
 from collections.abc import Sequence
 from datetime import datetime
-from typing import Any, NamedTuple
+from typing import Annotated, Any, NamedTuple
 
 from sqlalchemy import Connection, bindparam, delete, select
 
 from domainproof.actors import Actor, Right, needs
-from domainproof.clock import format_time
 from domainproof.context import Context
 from domainproof.domains.checks.lifecycle import Check
-from domainproof.domains.model import Domain
+from domainproof.domains.model import Domain, Status
 from domainproof.domains.registry import own_domain
+from domainproof.proofs.results import Code, Method, Outcome, Scheme
+from domainproof.records import as_json
 from domainproof.store.database import upsert
 from domainproof.store.tables.domains import history
 
@@ -19,19 +20,18 @@ KEPT = 50
 
 
 class HistoryEntry(NamedTuple):
-    checked_at: datetime  # when this state was first seen
-    evidence_at: datetime  # the latest thorough check that saw it, which gave the reason and evidence
-    status: str
-    outcome: str
-    method: str
-    scheme: str | None
-    code: str | None
+    checked_at: Annotated[datetime, "When this state was first seen."]
+    evidence_at: Annotated[datetime, "The check that gave the reason and the evidence."]
+    status: Status
+    outcome: Outcome
+    method: Method
+    scheme: Scheme | None
+    code: Code | None
     reason: str | None
     evidence: dict[str, Any]
 
     def to_json(self) -> dict[str, Any]:
-        times = {"checked_at": format_time(self.checked_at), "evidence_at": format_time(self.evidence_at)}
-        return self._asdict() | times
+        return as_json(self)
 
 
 @needs(Right.READ_DOMAINS)
