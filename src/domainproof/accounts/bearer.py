@@ -12,7 +12,7 @@ from domainproof.context import Context
 from domainproof.errors import UnavailableError
 
 USE_PRECISION = timedelta(minutes=5)
-_PATIENCE_SECONDS = 0.1
+_TIMEOUT_SECONDS = 0.1
 
 _uses_being_stored: dict[str, asyncio.Task[None]] = {}
 
@@ -40,4 +40,4 @@ async def note_use(ctx: Context, table: Table, row_id: str, last_used_at: dateti
 
     storing = _uses_being_stored[row_id] = asyncio.create_task(store())
     storing.add_done_callback(lambda _: _uses_being_stored.pop(row_id))
-    await asyncio.wait([storing], timeout=_PATIENCE_SECONDS)
+    await asyncio.wait([storing], timeout=_TIMEOUT_SECONDS)

@@ -13,7 +13,7 @@ _ATOM = r"[a-z0-9!#$%&'*+/=?^_`{|}~-]+"
 _LOCAL_PART = re.compile(rf"(?=.{{1,64}}\Z){_ATOM}(\.{_ATOM})*", re.ASCII | re.IGNORECASE)
 _LABEL = r"[a-z0-9]([a-z0-9-]{0,61}[a-z0-9])?"
 _MAIL_DOMAIN = re.compile(rf"{_LABEL}(\.{_LABEL})*")
-# Controls, halves of surrogate pairs, line breaks, and the marks that turn text around.
+# Control characters, lone surrogates, line breaks, and bidirectional marks.
 _FORBIDDEN_CATEGORIES = {"Cc", "Cs", "Zl", "Zp"}
 _DIRECTION_OVERRIDES = re.compile("[\u202a-\u202e\u2066-\u2069]")
 

@@ -83,7 +83,7 @@ async def create_invite(ctx: Context, actor: Actor, email: str, role: str = "mem
         INVITATIONS.spend(tx, now, actor.org_id)
         makers = {"user_id": actor.user_id, "token_id": actor.token_id}
         tx.execute(insert(invites).values(**invite._asdict(), **makers, secret_hash=hash_secret(secret)))
-        subject, body = _letter(read_profile(tx, actor.org_id), invite, url)
+        subject, body = _invitation_mail(read_profile(tx, actor.org_id), invite, url)
         return NewInvite(invite, queue_mail(tx, ctx, actor.org_id, [invite.email], subject, body), url)
 
     return await ctx.db.write(create)
@@ -110,7 +110,7 @@ async def inspect_invite(ctx: Context, secret: str) -> OpenInvite:
     def read(tx: Connection) -> OpenInvite:
         for invite in read_invites(tx, ctx.clock.now(), invites.c.secret_hash == hash_secret(secret)):
             return OpenInvite(invite, read_profile(tx, invite.org_id))
-        raise _dead_link()
+        raise _invalid_link()
 
     return await ctx.db.read(read)
 
@@ -125,7 +125,7 @@ async def accept_invite(ctx: Context, secret: str, name: str, password: str, cli
     def accept(tx: Connection) -> NewSession:
         lock_team(tx, invite.org_id)
         if not tx.execute(delete(invites).where(invites.c.id == invite.id)).rowcount:
-            raise _dead_link()
+            raise _invalid_link()
         require_unused_email(tx, invite.org_id, invite.email)
         now = ctx.clock.now()
         member = insert_member(tx, now, invite.org_id, name, invite.role, invite.email, password_hash)
@@ -158,7 +158,7 @@ def _make_room(tx: Connection, actor: Actor, invite: Invite) -> None:
     tx.execute(delete(invites).where(invites.c.org_id == actor.org_id, invites.c.email == invite.email))
 
 
-def _letter(organization: Profile, invite: Invite, url: str) -> tuple[str, str]:
+def _invitation_mail(organization: Profile, invite: Invite, url: str) -> tuple[str, str]:
     return f"Join {organization.title} on domainproof", (
         f"You are invited to join {organization.title} on domainproof, with the role {invite.role}.\n"
         f"Open this link to choose a password:\n\n{url}\n\n"
@@ -167,7 +167,7 @@ def _letter(organization: Profile, invite: Invite, url: str) -> tuple[str, str]:
     )
 
 
-def _dead_link() -> NotFoundError:
+def _invalid_link() -> NotFoundError:
     return NotFoundError(
         "This invitation has been used, has expired or was withdrawn. Ask for a new one.", code="invalid_link"
     )

@@ -61,12 +61,12 @@ def require_unused_email(tx: Connection, org_id: str, email: str, *among: Column
 
 
 def lock_team(tx: Connection, org_id: str) -> None:
-    """Make changes to one organization's members and their credentials take turns."""
+    """Lock the organization, so that its members and their credentials change one at a time."""
     tx.execute(select(organizations.c.id).where(organizations.c.id == org_id).with_for_update(key_share=True))
 
 
 def lock_team_as(tx: Connection, actor: Actor) -> Actor:
-    """Lock the team, and return the actor as any change that came first has left them."""
+    """Lock the team, and return the actor with their current role, which may just have changed."""
     lock_team(tx, actor.org_id)
     if actor.token_id:
         kept = (

@@ -48,7 +48,7 @@ def _chosen_org(request: Request) -> str | None:
             return None
         case [name] if name:
             return name
-    # An unset variable in a platform's code must not send a customer's call to the platform's own data.
+    # An empty header is usually a bug in the caller. Ignoring it would act in the token's own organization.
     raise InvalidInputError(f"{ORG_HEADER} must name one organization, or be left out.")
 
 

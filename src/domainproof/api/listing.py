@@ -17,7 +17,7 @@ from domainproof.store.paging import Page
 T = TypeVar("T")
 
 LARGEST_PAGE = 1000
-_STREAMED_BATCH = 250  # rendering one keeps the loop for a few milliseconds
+_STREAMED_BATCH = 250  # rendering a batch blocks the event loop for a few milliseconds
 _CURSOR = re.compile(r"[a-z]+_[0-9a-f]{24}|after_[a-z0-9_-]{1,40}")  # an id, or a short list's key
 
 
@@ -74,7 +74,7 @@ async def _page_request(
     ] = None,
     cursor: Annotated[str | None, Query(description="The `next_cursor` of the page before.")] = None,
 ) -> PageRequest:
-    # Any text sorts somewhere, so a client that sent "null" would get a list that only looks right.
+    # Any text would work as a cursor, so a client that sent "null" would silently miss items.
     if cursor and not _CURSOR.fullmatch(cursor):
         raise InvalidInputError("cursor must be the next_cursor of an earlier page, or be left out.")
     return PageRequest(limit and min(limit, LARGEST_PAGE), cursor)

@@ -25,7 +25,7 @@ from domainproof.store.tables.domains import domains
 from domainproof.store.tables.organizations import organizations
 from domainproof.version import __version__
 
-_PATIENCE = timedelta(seconds=3)
+_TIMEOUT = timedelta(seconds=3)
 _CENSUS_LASTS = timedelta(minutes=1)  # counting walks an index entry for each verified domain
 
 
@@ -54,7 +54,7 @@ class _Collector(Collector):
         """Without the database its figures are left out, and the counters are still served."""
         stored: list[Metric] = []
         with suppress(UnavailableError, TimeoutError):
-            async with asyncio.timeout(_PATIENCE.total_seconds()), self._one_at_a_time:
+            async with asyncio.timeout(_TIMEOUT.total_seconds()), self._one_at_a_time:
                 stored = await self._ctx.db.read(self._read)
         self._stored = stored
 

@@ -18,7 +18,7 @@ class RequestModel(BaseModel):
     """Fields that a model does not know are ignored, unless it sets `extra="forbid"`."""
 
     model_config = ConfigDict(hide_input_in_errors=True)
-    # True if the operation deals with NUL in every field, by an error code of its own or by marking it.
+    # True if the operation itself refuses or replaces NUL in every field, so the API lets it through.
     judges_own_text: ClassVar[bool] = False
 
 

@@ -64,7 +64,7 @@ async def connect_with_credentials(
     secrets = json.dumps(dict(credentials.secrets))
     grant = await _stored_grant(ctx, actor.org_id, provider.id)
     made = await _store(ctx, actor, provider, "credentials", label, credentials, secrets)
-    # Nothing could revoke it later. A pasted access token, though, may belong to that very grant.
+    # Revoke the replaced grant while we still have it, unless the pasted token belongs to it.
     if grant and grant.access not in credentials.secrets.values():
         with suppress(errors.ProviderError):
             await OAuthClient.of_provider(ctx, provider).revoke(grant)
@@ -100,7 +100,7 @@ async def finish_connecting(
     try:
         label = await _try(ctx, provider, credentials, tokens)
     except (errors.TemporaryError, errors.RateLimitedError):
-        label = provider.name  # the consent is good, and worth more than a label
+        label = provider.name  # keep the grant, though its account's name could not be read
     except errors.ProviderError as error:
         raise UpstreamError(f"Nothing was connected. {error.message}") from None
     return await _store(ctx, actor, provider, "oauth", label, credentials, tokens.encode())

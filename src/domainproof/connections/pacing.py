@@ -12,7 +12,7 @@ from domainproof.store.tables.connections import connections
 from domainproof_providers.errors import RateLimitedError
 
 PATIENCE = timedelta(seconds=12)
-_LONGEST_WAIT = timedelta(hours=2)  # no provider gets more, so a later time dates from another clock
+_LONGEST_WAIT = timedelta(hours=2)  # the longest pause; a later time means that the clock was set back
 
 
 async def wait_for_turn(ctx: Context, connection: DnsConnection, pace: timedelta) -> None:

@@ -89,8 +89,8 @@ def store_connection(
     options: Mapping[str, str],
     secrets: str,
 ) -> DnsConnection:
-    """Add or replace the connection, and start its walk through the pending domains."""
-    # Adding domains takes this lock too, so each domain either sees the connection or is met by its walk.
+    """Add or replace the connection, and start its scan of the pending domains (its backlog)."""
+    # Adding domains takes this lock too, so each is queued either when added or by the backlog scan.
     tx.execute(
         select(organizations.c.id).where(organizations.c.id == actor.org_id).with_for_update(key_share=True)
     )

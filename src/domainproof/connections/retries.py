@@ -19,7 +19,7 @@ def after_fault(earlier: int) -> timedelta:
 
 
 def after_refusal(earlier: int) -> timedelta:
-    """For what a person must mend, such as a missing zone: 5s, tripling up to six hours."""
+    """For what a person must fix, such as a missing zone: 5s, tripling up to six hours."""
     seconds = 5 * 3 ** min(earlier, _MOST_STEPS)
     return jittered(min(timedelta(seconds=seconds), timedelta(hours=6)))
 

@@ -10,7 +10,7 @@ from starlette.responses import Response
 HOME = "/console/domains"
 SIGN_IN = "/console/login"
 
-# Plain segments only: a browser reads dots, backslashes and doubled slashes as ways to somewhere else.
+# Plain segments only: dots, backslashes and doubled slashes could redirect to another site.
 _OWN_PAGE = re.compile(r"/console(/[\w-]+)*(\?[\w%&=+.~-]*)?", re.ASCII)
 
 

@@ -132,7 +132,7 @@ def _insert(tx: Connection, ctx: Context, domain: Domain, login: Login, is_reusa
         "totp_secret": ctx.vault.seal(test_users.c.totp_secret, row_id, totp) if totp else None,
     }
     tx.execute(insert(test_users).values(row))
-    # Not by RETURNING, where SQLite 3.40 takes IS NOT NULL for always true.
+    # Read back, because in a RETURNING clause SQLite 3.40 takes IS NOT NULL as always true.
     return TestUser._make(tx.execute(select(*_SHOWN).where(test_users.c.id == row_id)).one())
 
 

@@ -11,7 +11,7 @@ class WildcardWarning(NamedTuple):
 
 
 def wildcard_warning(instructions: Instructions) -> WildcardWarning | None:
-    """Plain if the host exists only through a wildcard, None if it surely does not, and else conditional."""
+    """A definite warning if the host exists only through a wildcard, and a hedged one if we cannot tell."""
     domain = instructions.domain
     if instructions.wildcard:
         return WildcardWarning(

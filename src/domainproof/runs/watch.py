@@ -21,7 +21,7 @@ _QUEUE = Queue(runs.c.review_at, runs.c.org_id, columns=[runs.c.id, runs.c.org_i
 
 
 async def refresh_proofs(ctx: Context, allowed: RunDetails) -> None:
-    """These are ordinary re-checks: an absence stops the run, and leaves the owner their grace."""
+    """These are ordinary re-checks: a missing proof stops the run, but the domain keeps its grace period."""
     domains = await ctx.db.read(covered_domains, allowed)
     now = ctx.clock.now()
     oldest = now - ctx.settings.recheck.before_run

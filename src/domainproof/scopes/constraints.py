@@ -31,7 +31,7 @@ class Constraints(NamedTuple):
         return None
 
     def changed(self, changes: Mapping[str, Any]) -> "Constraints":
-        """Lay some fields over these, None clearing one, and judge the whole. Raises InvalidInputError."""
+        """Apply the changes, where None clears a field, and validate the result. Raises InvalidInputError."""
         merged = self._replace(**changes)
         return Constraints(
             _paths(merged.excluded_paths or ()), _rate(merged.rate_limit_rps), *_window(merged)

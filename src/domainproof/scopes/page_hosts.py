@@ -15,7 +15,7 @@ _URL = re.compile(
     rf"""(?:\b(?:https?|wss?):|(?<=["'`(=])|(?<=[0-9][wx], )){_SLASH}{{2}}([^\s/\\?#&"'`<>(),;]{{1,400}}+)""",
     re.IGNORECASE,
 )
-# These name vocabularies; no browser loads them.
+# These hosts only name XML namespaces and vocabularies; no browser loads them.
 _NAMESPACES = {"www.w3.org", "schema.org", "ogp.me", "purl.org"}
 
 

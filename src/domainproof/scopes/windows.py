@@ -26,7 +26,7 @@ class Window(NamedTuple):
 
     def next_change(self, moment: datetime) -> datetime:
         """When an open window next closes, or a closed one opens."""
-        # Walking there takes a millisecond, and is right when clocks skip or repeat either end.
+        # Stepping forward takes a millisecond, and stays right across daylight saving changes.
         was_open = self.is_open(moment)
         moment = moment.astimezone(UTC).replace(second=0, microsecond=0)
         while self.is_open(moment) == was_open:

@@ -14,7 +14,7 @@ Status = Literal["pending", "succeeded", "failed", "dropped"]
 @dataclass(frozen=True)
 class Endpoint:
     id: str
-    org_id: str | None  # None if it is the operator's, and hears of all organizations
+    org_id: str | None  # None if it is the operator's, which gets every organization's events
     url: str = field(repr=False)
     host: str
     event_types: tuple[str, ...]  # empty for all

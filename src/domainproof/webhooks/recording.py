@@ -66,7 +66,7 @@ def record_health(tx: Connection, now: datetime, endpoint: AnyRow, attempts: Seq
         disable_endpoint(tx, now, endpoint.id)
         notify(tx, now, endpoint.org_id, "webhook.disabled", _disabled_message(endpoint))
         return True
-    # What is leased is under way, and gets its lane and time when its own attempt is stored.
+    # A leased delivery is being sent, and is rescheduled when that attempt is stored.
     waiting = update(deliveries).where(
         deliveries.c.endpoint_id == endpoint.id, deliveries.c.lease_id.is_(None)
     )
@@ -79,7 +79,7 @@ def record_health(tx: Connection, now: datetime, endpoint: AnyRow, attempts: Seq
 
 
 def _were_we_away(tx: Connection, now: datetime, endpoint_id: str, streak: Streak) -> bool:
-    """Tells our downtime from a quiet spell, in which no delivery was waiting to be tried."""
+    """Tells our own downtime from an idle time, in which no delivery was due."""
     long_ago = now - LONGEST_WAIT
     if streak.last_failure_at is None or streak.last_failure_at >= long_ago:
         return False

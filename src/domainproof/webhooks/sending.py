@@ -42,7 +42,7 @@ class Attempt(NamedTuple):
     body: str | None = None
     error: str | None = None
     timed_out: bool = False
-    online: bool = True  # False if our own resolver was down, so that the failure says nothing of theirs
+    online: bool = True  # False if our own resolver was down: then the receiver is not at fault
 
     @property
     def succeeded(self) -> bool:

@@ -64,7 +64,7 @@ async def inspect_login_link(ctx: Context, secret: str) -> LoginLink:
         row = tx.execute(select(login_links).where(*is_open)).first()
         member = find_member(tx, users.c.id == row.user_id) if row else None
         if row is None or member is None:
-            raise _dead_link()
+            raise _invalid_link()
         return LoginLink(member, read_profile(tx, member.org_id), row.expires_at, secret)
 
     return await ctx.db.read(read)
@@ -79,7 +79,7 @@ async def redeem_login_link(ctx: Context, secret: str, client: str) -> NewSessio
         use_up = delete(login_links).where(login_links.c.secret_hash == hash_secret(secret))
         used = tx.execute(use_up.returning(login_links.c.choice_id)).first()
         if used is None:
-            raise _dead_link()
+            raise _invalid_link()
         if used.choice_id:
             tx.execute(delete(login_links).where(login_links.c.choice_id == used.choice_id))
         return start_session(tx, ctx.clock.now(), member, client, recovering=used.choice_id is None)
@@ -97,5 +97,5 @@ def insert_login_link(
     return link
 
 
-def _dead_link() -> NotFoundError:
+def _invalid_link() -> NotFoundError:
     return NotFoundError("This sign-in link has been used or has expired.", code="invalid_link")

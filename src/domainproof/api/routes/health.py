@@ -20,7 +20,7 @@ from domainproof.store.vault import Vault, stored_key_id
 router = api_router("Health")
 log = structlog.get_logger()
 
-_PATIENCE = timedelta(seconds=3)
+_TIMEOUT = timedelta(seconds=3)
 
 
 class Health(BaseModel):
@@ -44,7 +44,7 @@ async def check_health() -> Json:
 )
 async def check_readiness(ctx: Ctx) -> Json | JSONResponse:
     try:
-        await asyncio.wait_for(ctx.db.read(_probe, ctx.vault), _PATIENCE.total_seconds())
+        await asyncio.wait_for(ctx.db.read(_probe, ctx.vault), _TIMEOUT.total_seconds())
     except TimeoutError:
         raise UnavailableError("The database is slow to answer.") from None
     except SettingsError as error:

@@ -34,7 +34,7 @@ def backup(
     if str(file) == "-":
         raise InvalidInputError("Name a file: a backup is not written to stdout.")
     settings = load_settings(GLOBAL.config)
-    # Under sudo the file is root's business, and the database is the service's.
+    # Under sudo, the file is opened as root and the database as the service's user.
     with new_backup_file(file, replace=force) as output, as_owner_of(settings.data_dir):
         summary = back_up(settings, output)
     if json:

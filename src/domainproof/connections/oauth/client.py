@@ -187,5 +187,5 @@ class OAuthClient:
         if code in _CLIENT_ERRORS:
             advice = f"Check client_id and client_secret under [{self.section}] in the settings."
             return errors.RefusedError(f"{message} {advice}", status=status)
-        # Without an OAuth error code it may be a proxy or a firewall that speaks, and not the vendor.
+        # A reply without an OAuth error code may come from a proxy or a firewall, not the vendor.
         return (errors.CredentialsRejectedError if code else errors.RefusedError)(message, status=status)

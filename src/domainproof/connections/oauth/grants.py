@@ -45,12 +45,12 @@ class Grant:
         return True
 
     def _claim(self, tx: Connection) -> tuple[Tokens | None, datetime | None]:
-        """The stored tokens, unless another process is refreshing; and our lease, if we must."""
+        """Return the stored tokens (None while another process refreshes), and a lease if we must refresh."""
         row, now = read_state(tx, self._connection, lock=True), self._ctx.clock.now()
         stored = Tokens.decode(self._ctx.vault.unseal(connections.c.secrets, row.id, row.secrets))
         if stored != self.tokens and not stored.is_due(now):
             return stored, None
-        # A lease that ends further off than any is granted for dates from before the clock was set back.
+        # A lease that ends too far ahead was taken before the clock was set back.
         if row.refreshing_until and now < row.refreshing_until <= now + 2 * self._lease:
             return None, None
         until = now + self._lease

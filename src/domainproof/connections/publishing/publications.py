@@ -51,7 +51,7 @@ def find_publication(tx: Connection, domain_id: str) -> Publication | None:
 
 
 def queue_new_domains(tx: Connection, now: datetime, org_id: str, domain_ids: Sequence[str]) -> None:
-    """An organization without connections costs no rows: its first connection's walk finds them."""
+    """An organization without connections costs no rows: its first connection's backlog scan finds them."""
     if domain_ids and tx.scalar(select(exists().where(connections.c.org_id == org_id))):
         _queue(tx, now, org_id, domain_ids)
 
@@ -121,7 +121,7 @@ def after_failure(
     has_expired = now - publication.since >= settings.polling.give_up_after
     changes["due_at"] = None if has_expired else now + retry_delay(error, earlier)
     if publication.stage == "requested" and (has_expired or not is_passing(error)):
-        # The request has had its answer, and must not come true by surprise days later.
+        # The person was told that it failed, so it must not be published days later.
         changes |= {"stage": "automatic", "provider": None, "is_forced": False}
         if publication.published_at:
             changes |= {"stage": "published", "due_at": None}

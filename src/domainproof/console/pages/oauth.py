@@ -44,7 +44,7 @@ async def callback(visit: Visit) -> Response:
 
 
 @pages.get(RETURN_PATH, needs=None)
-async def returned_as_a_stranger(visit: Visit) -> Response:
+async def returned_without_login(visit: Visit) -> Response:
     """A flow that the console began gets here only if the browser came back without that login."""
     public, attempt = urlsplit(visit.ctx.settings.server.public_url), hash_secret(visit.query("state"))
     twin = _LOOPBACK_TWINS.get(public.hostname or "")

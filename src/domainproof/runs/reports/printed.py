@@ -18,7 +18,7 @@ _BETWEEN_VALUES = re.compile(r"[\s\ufeff\x1a\x1e]*")  # with DOS's end mark and 
 _OPENING = r"""\{\s*+(?:["}]|\Z)|\[\s*+(?:[]{[]|\Z)"""  # not "[INFO]" or "[1/3]"
 _VALUE = re.compile(_OPENING)
 _LINE_WITH_VALUE = re.compile(rf"^[ \t\ufeff\x1e]*+(?:{_OPENING})", re.MULTILINE)
-# To pass over these as a log would turn findings into an all-clear.
+# Text like this holds findings. Skipping it as log output would report a clean run.
 _STRAY_FINDINGS = re.compile(r"""["'](?:findings|severity|ruleId)["']\s*+:|<\?xml""", re.IGNORECASE)
 
 
@@ -60,7 +60,7 @@ class _Reader:
                     value, at = decode_json(text, at)
                     yield value
                 else:
-                    at = self._pass_over(at)
+                    at = self._skip_log_text(at)
         except ValueError as error:
             if self._is_cut_short and isinstance(error, json.JSONDecodeError) and "\n" not in text[at:]:
                 self.has_other_text = True
@@ -68,7 +68,7 @@ class _Reader:
             cause = printable(str(error))
             raise InvalidInputError(f"The output is not JSON or SARIF that we can read: {cause}.") from None
 
-    def _pass_over(self, start: int) -> int:
+    def _skip_log_text(self, start: int) -> int:
         text = self._text
         following = _LINE_WITH_VALUE.search(text, start)
         end = following.start() if following else len(text)

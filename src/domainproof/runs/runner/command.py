@@ -99,7 +99,7 @@ class _Supervision:
 
     async def _watch(self, process: RunnerProcess) -> Stop | None:
         """Return once the command has exited, or with the reason why it must."""
-        # Apart from this loop, so that neither a slow host nor a slow database holds up a stop.
+        # In a task of its own, so that neither a slow host nor a slow database holds up a stop.
         tasks = [asyncio.create_task(self._keep_reviewing()), asyncio.create_task(self._keep_refreshing())]
         try:
             while process.exit_status is None and not process.overflowed:

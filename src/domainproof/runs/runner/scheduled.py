@@ -39,7 +39,7 @@ def schedule_lane(ctx: Context) -> Lane[bool]:
 
 
 def _claim(tx: Connection, ctx: Context, scope: Scope) -> bool:
-    """Whoever moves the due time owns that start. A crash after this loses it, and nothing repeats it."""
+    """The process that advances the due time starts the run. If it then crashes, the run is skipped."""
     now, due = ctx.clock.now(), scope.schedule.next_run_at
     if not due or not _advance(tx, now, scope):
         return False
