@@ -2,6 +2,7 @@
 
 import csv
 import io
+import json
 import os
 import shlex
 import shutil
@@ -124,6 +125,14 @@ def test_a_file_with_a_bad_row_adds_nothing_unless_told_to_skip(cli, tmp_path):
     listed = cli.run("list", "--csv").stdout
     assert [row["host"] for row in csv.DictReader(io.StringIO(listed))] == ["xn--bcher-kva.test", "b.test"]
     assert cli.json("add", "--file", "-", stdin=listed)["domains"] == cli.json("list")["domains"]
+
+
+def test_lines_passed_over_are_named_with_json_too(cli):
+    added = cli.run("add", "--file", "-", "--json", stdin="a.test\nOut of scope:\nb.test\nc.test\n")
+    assert "Passed over lines 3-4: out of scope." in added.stderr
+    result = json.loads(added.stdout)
+    assert [domain["value"] for domain in result["domains"]] == ["a.test"]
+    assert result["passed_over"][1] == {"reason": "out of scope", "count": 2, "lines": [3, 4]}
 
 
 def test_a_long_list_names_each_domain_once(cli):

@@ -1,13 +1,13 @@
-"""Adds the hosts in a text that someone typed or pasted."""
+"""Adds the hosts in a text that someone typed or pasted, or in a file they uploaded."""
 
 import asyncio
 import io
-import itertools
 import re
 
 from domainproof.actors import Actor, Right, needs
 from domainproof.context import Context
-from domainproof.domains.importing.host_list import HostRow, read_host_list
+from domainproof.domains.importing.entries import HostRow, Omissions
+from domainproof.domains.importing.host_list import read_host_list
 from domainproof.domains.registry import BATCH, Registration, check_room
 from domainproof.errors import InvalidInputError
 from domainproof.proofs.hosts import normalize_host
@@ -26,25 +26,36 @@ class BadLinesError(InvalidInputError):
 
 
 @needs(Right.WRITE_DOMAINS)
-async def add_pasted(ctx: Context, actor: Actor, text: str, *, skip_invalid: bool) -> list[Registration]:
+async def add_pasted(
+    ctx: Context, actor: Actor, given: str | bytes, *, column: str | None = None, skip_invalid: bool
+) -> tuple[list[Registration], Omissions]:
     """Return each host once. Raises BadLinesError, having added nothing, unless told to skip those lines."""
-    rows = await asyncio.to_thread(_read, text, ctx.settings.brand)
+    rows, omissions = await asyncio.to_thread(_read, given, column, ctx.settings.brand)
     hosts = list(dict.fromkeys(row.host for row in rows if row.host))
     if (bad := [row for row in rows if not row.host]) and not (skip_invalid and hosts):
         raise BadLinesError(bad, len(hosts))
     batches = [hosts[start : start + BATCH] for start in range(0, len(hosts), BATCH)]
     await check_room(ctx, actor, batches, len(hosts))
-    return [registration for batch in batches for registration in await add_domains(ctx, actor, batch)]
+    added = [registration for batch in batches for registration in await add_domains(ctx, actor, batch)]
+    return added, omissions
 
 
-def _read(text: str, brand: str) -> list[HostRow]:
-    if not text.strip():
-        raise InvalidInputError("Enter a host, such as shop.example.com.")
-    if _ONE_ENTRY.fullmatch(text.strip()):  # judged as a host, where a list would take it for a heading
-        return [HostRow(1, normalize_host(text, brand), None)]
-    rows = list(itertools.islice(read_host_list(io.BytesIO(text.encode()), brand=brand), MOST_HOSTS + 1))
-    if len(rows) > MOST_HOSTS:
-        raise InvalidInputError(
-            f"Paste up to {MOST_HOSTS:,} hosts at a time. For more, use `domainproof add --file`."
-        )
-    return rows
+def _read(given: str | bytes, column: str | None, brand: str) -> tuple[list[HostRow], Omissions]:
+    rows: list[HostRow] = []
+    omissions = Omissions()
+    if isinstance(given, str):
+        if not given.strip():
+            raise InvalidInputError("Enter a host, such as shop.example.com, or choose a file.")
+        if _ONE_ENTRY.fullmatch(given.strip()):  # judged as a host, where a list would take it for a heading
+            return [HostRow(1, normalize_host(given, brand), None)], omissions
+        given = given.encode()
+    for row in read_host_list(io.BytesIO(given), column=column, brand=brand):
+        if isinstance(row, HostRow):
+            rows.append(row)
+        else:
+            omissions.add(row)
+        if len(rows) > MOST_HOSTS:
+            raise InvalidInputError(
+                f"Add up to {MOST_HOSTS:,} hosts at a time. For more, use `domainproof add --file`."
+            )
+    return rows, omissions

@@ -8,27 +8,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from domainproof.domains.csv_export import csv_line
+from domainproof.domains.importing.entries import Omissions, PassedOver
 from domainproof.domains.importing.host_list import read_host_list
 from domainproof.errors import InvalidInputError
 from domainproof.proofs.hosts import normalize_host
-
-
-def read(content, **options):
-    return list(
-        read_host_list(io.BytesIO(content.encode() if isinstance(content, str) else content), **options)
-    )
-
-
-def found(content, **options):
-    """The hosts, with the line number in place of each bad entry."""
-    return [row.host or row.line for row in read(content, **options)]
-
-
-def refusal(content, **options):
-    with pytest.raises(InvalidInputError) as caught:
-        read(content, **options)
-    return caught.value.message
-
+from tests.support.host_lists import found, passed_over, read, refusal
 
 LAYOUTS = {
     "plain": "a.com\nb.com",
@@ -220,7 +204,7 @@ def test_memory_holds_the_text_and_nothing_for_each_row():
     normalize_host("a.com")  # loads the suffix list
     tracemalloc.start()
     try:
-        assert sum(row.host == "a.com" for row in read_host_list(file)) == 2000
+        assert sum(row[1] == "a.com" for row in read_host_list(file)) == 2000
         assert tracemalloc.get_traced_memory()[1] < len(file.getvalue()) + 2_000_000
     finally:
         tracemalloc.stop()
@@ -270,3 +254,49 @@ def test_any_content_gives_rows_or_a_refusal(content, column):
 
 def test_a_line_of_the_greatest_indent_is_read():
     assert found(" " * 900_000 + "shop.test\n" + " " * 900_000 + "# a comment") == ["shop.test"]
+
+
+@pytest.mark.parametrize(
+    "first",
+    ["Acme Ltd\tacme\tActive", "Acme Ltd\t\tActive", "Acme Web Site Ltd\tacme\tCustomer", "Acme\tn/a\t1"],
+)
+def test_a_bad_first_row_is_not_a_header(first):
+    assert found(f"{first}\nBo Inc\ta.com\tActive\nCy\tb.com\tActive\n") == [1, "a.com", "b.com"]
+
+
+def test_a_header_of_unknown_words_needs_its_column_named():
+    assert found("Asiakas;Osoite\nAl;a.com\n") == [1, "a.com"]
+    assert found("Asiakas;Osoite\nAl;a.com\n", column="Osoite") == ["a.com"]
+
+
+@pytest.mark.parametrize("layout", LAYOUTS)
+def test_no_line_of_words_vanishes(layout):
+    content = LAYOUTS[layout]
+    named = {row.line for row in read(content)} | set(passed_over(content))
+    lines = enumerate(content.split("\n"), 1)
+    worded = {number for number, text in lines if any(map(str.isalpha, text)) and not text.startswith("sep=")}
+    assert worded - named == ({3} if layout == "several in a cell" else set())
+
+
+def test_lines_passed_over_are_told_in_ranges_and_bounded():
+    omissions = Omissions()
+    for line in (1, 2, 3, 3, 7, 9, 10):
+        omissions.add(PassedOver(line, "a comment"))
+    for line in range(11, 1016):
+        omissions.add(PassedOver(line, "out of scope"))
+    assert omissions.sentences() == [
+        "Passed over lines 1-3, 7 and 9-10: a comment.",
+        "Passed over lines 11-1010 and 5 more: out of scope.",
+    ]
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "Starting Nmap 7.94\nNmap scan report for a.com (192.0.2.1)\nHost is up.\n80/tcp open http\nx.net\n",
+        "We run on Express, node.js\nThe shop is fast, and cheap\nAsk Al, or Bo\nThanks, all\nBye, now\n",
+        "services:\n  web:\n    image: x.net/app\n    restart: always\n    user: www\n",
+    ],
+)
+def test_an_unknown_format_is_not_guessed_at(content):
+    assert "no known format" in refusal(content)

@@ -27,6 +27,7 @@ from domainproof.cli.rendering.domains import print_proofs, print_status
 from domainproof.cli.rendering.output import JsonListWriter, print_note, progress
 from domainproof.cli.session import open_input, run_in_org
 from domainproof.context import Context
+from domainproof.domains.importing.entries import HostRow, Omissions, PassedOver, UnreadSheets
 from domainproof.domains.importing.host_list import read_host_list
 from domainproof.domains.instructions import look_up_instructions
 from domainproof.domains.model import Domain
@@ -55,16 +56,18 @@ class _Input:
     column: str | None
     skip_invalid: bool
 
-    def entries(self, brand: str) -> Iterator[str | InvalidInputError]:
+    def entries(self, brand: str) -> Iterator[str | InvalidInputError | PassedOver | UnreadSheets]:
         for text in self.typed:
             try:
                 yield normalize_host(text, brand)
             except InvalidInputError as error:
                 yield error
         if self.file:
-            self.file.seek(0)
             for row in read_host_list(self.file, column=self.column, brand=brand):
-                yield row.host or InvalidInputError(f"line {row.line}: {row.problem}")
+                if isinstance(row, HostRow):
+                    yield row.host or InvalidInputError(f"line {row.line}: {row.problem}")
+                else:
+                    yield row
 
     def batches(self, brand: str) -> Iterator[list[str]]:
         hosts = (entry for entry in self.entries(brand) if isinstance(entry, str))
@@ -76,10 +79,14 @@ class _Input:
 def add(
     hosts: OptionalHostsArgument = None,
     file: Annotated[
-        Path | None, typer.Option("--file", metavar="FILE", help="A list, CSV or TSV of hosts; - is stdin.")
+        Path | None,
+        typer.Option(
+            "--file", metavar="FILE", help="A list, CSV, .xlsx, JSON lines or zone file; - is stdin."
+        ),
     ] = None,
     column: Annotated[
-        str | None, typer.Option(metavar="NAME|NUMBER", help="The file's column that holds the hosts.")
+        str | None,
+        typer.Option(metavar="NAME|NUMBER", help="The file's column or JSON key that holds the hosts."),
     ] = None,
     skip_invalid: Annotated[
         bool, typer.Option("--skip-invalid", help="Add the good hosts even if some are bad.")
@@ -99,7 +106,7 @@ def add(
 
 
 async def _add(ctx: Context, actor: Actor, given: _Input, wait: timedelta | None, *, json: bool) -> None:
-    total = _validate(given, ctx.settings.brand)
+    total, omissions = _validate(given, ctx.settings.brand)
     if wait and total > MOST_AWAITED:
         raise InvalidInputError(f"--wait takes up to {MOST_AWAITED:,} hosts. Leave more to the daemon.")
     await check_room(ctx, actor, given.batches(ctx.settings.brand), total)
@@ -122,22 +129,27 @@ async def _add(ctx: Context, actor: Actor, given: _Input, wait: timedelta | None
     if wait:
         await verify_and_report(ctx, actor, list(kept.values()), (), wait, json=json)
     elif json:
-        writer.close()
+        writer.close(**(omissions.as_json() if given.file else {}))
 
 
-def _validate(given: _Input, brand: str) -> int:
-    """Name every bad host on stderr, and count the good ones."""
+def _validate(given: _Input, brand: str) -> tuple[int, Omissions]:
+    """Name every bad host and every line passed over on stderr, and count the good hosts."""
     good = bad = 0
+    omissions = Omissions()
     with progress("Reading") as advance:
         for entry in given.entries(brand):
             if isinstance(entry, str):
                 good += 1
                 if not good % BATCH:
                     advance(good)
+            elif not isinstance(entry, InvalidInputError):
+                omissions.add(entry)
             elif (bad := bad + 1) <= MOST_PROBLEMS_NAMED:
                 print_note(entry.message)
     if bad > MOST_PROBLEMS_NAMED:
         print_note(f"... and {bad - MOST_PROBLEMS_NAMED:,} more.")
+    for sentence in omissions.sentences():
+        print_note(sentence)
     if not good:
         raise InvalidInputError("Nothing was added: there is no valid host.")
     if bad and not given.skip_invalid:
@@ -147,7 +159,7 @@ def _validate(given: _Input, brand: str) -> int:
         )
     if bad:
         print_note(f"Skipped {counted(bad, 'bad host')}.")
-    return good
+    return good, omissions
 
 
 async def _register(

@@ -1,7 +1,6 @@
-"""What a cell or line of a host list holds: hosts, attempts at one, or a heading."""
+"""What a cell or line of a host list holds: hosts, or text that looks like one."""
 
 import re
-from enum import IntEnum
 
 from domainproof.errors import InvalidInputError
 from domainproof.net.suffixes import has_listed_suffix
@@ -16,37 +15,8 @@ _DOTTED = re.compile(r"[.\u3002\uff0e\uff61][^\W\d]|://|::|[0-9]\.[0-9]{1,3}\.[0
 _PATH = re.compile(r"[^:/]/")
 _RESERVED_ENDINGS = (".test", ".example", ".invalid", ".localhost")  # RFC 2606
 
-_HOST_WORD = "(?:sub)?(?:domaine?|domein|dom[ií]nio|domänen?)|host|fqdn|url|(?:web ?)?site|webseite|homepage"
-_HOST_HEADING = re.compile(f"(?:{_HOST_WORD})(?: ?name)?s?")
-_NOTE_HEADING = re.compile(
-    r"\b(?:note|comment|remark|description|contact|e ?mail|registrar|name ?server|points to)s?\b|^content$"
-)
 
-
-class Heading(IntEnum):
-    """How surely a heading announces hosts."""
-
-    NOTES = 0  # and other columns that name someone else's hosts
-    OTHER = 1
-    MENTIONS_HOSTS = 2
-    NAMES_HOSTS = 3
-
-
-def heading_key(text: str) -> str:
-    """`Domain_Name:` and `domain name` are one heading."""
-    return " ".join(re.findall(r"[^\W_]+", text.casefold())) or text
-
-
-def judge_heading(text: str) -> Heading:
-    key = heading_key(text)
-    if _HOST_HEADING.fullmatch(key):
-        return Heading.NAMES_HOSTS
-    if _NOTE_HEADING.search(key):
-        return Heading.NOTES
-    return Heading.MENTIONS_HOSTS if any(map(_HOST_HEADING.fullmatch, key.split())) else Heading.OTHER
-
-
-def is_attempt(text: str) -> bool:
+def looks_like_host(text: str) -> bool:
     """True for one word that was plausibly meant as a host, valid or not."""
     return bool(_DOTTED.search(text)) and len(text.split(maxsplit=1)) == 1
 
@@ -58,6 +28,12 @@ def host_in(text: str) -> str | None:
         return normalize_host(text)
     except InvalidInputError:
         return None
+
+
+def leading_host(cell: str) -> str | None:
+    """The host that a cell starts with. Prose that mentions one has none."""
+    entries = split_entries(cell[:1000])
+    return host_in(entries[0]) if entries else None
 
 
 def has_known_ending(host: str) -> bool:
@@ -87,10 +63,10 @@ def _continues(entry: list[str], gap: str, word: str) -> bool:
         return False
     first = entry[0][:2048]
     if first.count(":") == 2 and "@" in word and len(gap) == 1:
-        return True  # a password with a separator in it; only a whole URL has it hidden in the refusal
+        return True  # a separator inside a password: keep the URL whole, so that the error hides it
     if _PATH.search(first) and len(gap) == 1 and not first.endswith("/"):
         return _continues_url(first, gap, word)
-    return gap.isspace() and not (len(entry) == 1 and is_attempt(first) and is_attempt(word))
+    return gap.isspace() and not (len(entry) == 1 and looks_like_host(first) and looks_like_host(word))
 
 
 def _continues_url(url: str, gap: str, word: str) -> bool:

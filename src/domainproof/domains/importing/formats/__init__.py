@@ -1,0 +1,1 @@
+"""One module to each format of host list. Each turns numbered lines into entries."""

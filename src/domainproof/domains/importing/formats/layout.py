@@ -1,0 +1,137 @@
+"""Works out from a file's first lines whether it is a table, and where its header and its hosts are."""
+
+from collections import Counter
+from itertools import islice, takewhile
+from typing import NamedTuple
+
+from domainproof.domains.importing.cells import leading_host, looks_like_host
+from domainproof.domains.importing.formats.columns import Column, choose_column, survey_columns
+from domainproof.domains.importing.formats.plain_list import (
+    MOST_TITLE_LINES,
+    line_after_titles,
+    unknown_format,
+)
+from domainproof.domains.importing.headings import (
+    Heading,
+    heading_key,
+    is_common_heading,
+    judge_heading,
+    may_head_hosts,
+)
+from domainproof.domains.importing.rows import SEPARATORS, Line, Row, declared_separator, read_rows
+from domainproof.errors import InvalidInputError
+
+_SAMPLE_COLUMNS = 1000
+
+
+class Table(NamedTuple):
+    first_line: int
+    separator: str
+    column: int
+    headings: list[str]  # none without a header
+    numbered: bool  # rows start with `#1`, `#2`, which are then no comments
+
+
+def find_table(sample: list[Line], column: str | None) -> Table | None:
+    """None for a plain list. Raises InvalidInputError when `column` is not there, or is needed."""
+    if not (separator := declared_separator(sample) or _separator(sample)):
+        return None
+    rows = _sample_rows(sample, separator)
+    header = _likeliest_header(rows, column)
+    first_line = header.line + 1 if header else _first_data_line(sample, rows)
+    body = [row for row in rows if row.line >= first_line]
+    headings = header.cells if header else []
+    columns = survey_columns(headings, body)
+    if column is None and not header and _is_run_of_hosts(body, columns):
+        return None
+    index = choose_column(columns, column)
+    if header and not _is_surely_header(header, columns[index].heading, column):
+        first_line, headings = min(header.line, _first_data_line(sample, rows)), []
+    if column is None and not headings and len(body) > 2 * columns[index].host_like + 1:
+        raise unknown_format()
+    numbered = all(row.cells[0].startswith("#") for row in body)
+    return Table(first_line, separator, index, headings, numbered)
+
+
+def _sample_rows(sample: list[Line], separator: str) -> list[Row]:
+    rows: list[Row] = []
+    try:
+        for row in read_rows(sample, separator):
+            rows.append(row)
+    except InvalidInputError:
+        # The sample may end inside a quote, or this is not the separator. Real faults surface on reading.
+        last = rows[-1].line if rows else 0
+        rows += read_rows(((line, text.replace('"', "")) for line, text in sample if line > last), separator)
+    return [Row(row.line, row.cells[:_SAMPLE_COLUMNS]) for row in rows if row.cells]
+
+
+def _has_host(row: Row) -> bool:
+    return any(map(leading_host, row.cells))
+
+
+def _filled(row: Row) -> int:
+    return sum(map(bool, row.cells))
+
+
+def _separator(sample: list[Line]) -> str | None:
+    """The one that cuts out a host in most rows; None when the lines are not cut into cells."""
+    scores = {}
+    for separator in SEPARATORS:
+        rows = [row for row in _sample_rows(sample, separator) if len(row.cells) > 1]
+        same_width = max(Counter(len(row.cells) for row in rows).values(), default=0)
+        scores[separator] = sum(map(_has_host, rows)), same_width
+    best = max(scores, key=scores.__getitem__)
+    with_hosts, same_width = scores[best]
+    if with_hosts or (same_width > 1 and not any(leading_host(text) for _, text in sample)):
+        return best
+    return None
+
+
+def _likeliest_header(rows: list[Row], column: str | None) -> Row | None:
+    """The best candidate among the titles and bad rows that may stand around it."""
+
+    def names_hosts(row: Row) -> bool:
+        if column and heading_key(column) in map(heading_key, row.cells) and not column.isdecimal():
+            return True
+        return Heading.NAMES_HOSTS in map(judge_heading, row.cells)
+
+    def rank(row: Row) -> tuple[int, ...]:
+        return _filled(row) > 1, not any(map(str.isdecimal, row.cells)), names_hosts(row), _filled(row)
+
+    top = rows[:MOST_TITLE_LINES]
+    above_hosts = list(takewhile(lambda row: not _has_host(row), top))
+    only_words = takewhile(lambda row: not any(map(looks_like_host, row.cells)), above_hosts)
+    candidates = [*filter(names_hosts, above_hosts), *(row for row in only_words if _filled(row) > 1)]
+    # A report's opening lines can hold a host of their own: `Account,example.com`.
+    candidates += islice((row for row in top if _filled(row) > 1 and names_hosts(row)), 1)
+    header = max((row for row in candidates if not _has_host(row)), key=rank, default=None)
+    if header and _filled(header) == 1 and not (column and not column.isdecimal()):
+        return None  # a lone `Domains` may be a title, and says nothing about columns
+    return header
+
+
+def _is_surely_header(row: Row, host_heading: str, column: str | None) -> bool:
+    """A row without a host may as well be a bad row, so its words must be those of a header."""
+    return (
+        may_head_hosts(host_heading)
+        or (column is not None and heading_key(column) == heading_key(host_heading))
+        or sum(map(is_common_heading, row.cells)) > max(1, _filled(row) // 2)
+    )
+
+
+def _first_data_line(sample: list[Line], rows: list[Row]) -> int:
+    """Without a header, a row of several cells is data, however much it reads like a title."""
+    return min([line_after_titles(sample), *(row.line for row in rows if _filled(row) > 1)])
+
+
+def _is_run_of_hosts(body: list[Row], columns: list[Column]) -> bool:
+    """True when separators merely part hosts. Rows of one width could be hosts beside their targets."""
+    if sum(column.filled > 0 for column in columns) < 2:
+        return True
+    rows = list(filter(_has_host, body))
+    if len(rows) != 1 and len({len(row.cells) for row in rows}) < 2:
+        return False
+    if all(looks_like_host(cell) and "@" not in cell for row in rows for cell in row.cells if cell):
+        return True
+    has_notes = any(column.filled > max(1, 2 * column.hosts) for column in columns[1:])
+    return sum(column.hosts > 0 for column in columns) > 1 and not has_notes

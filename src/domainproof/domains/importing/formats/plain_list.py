@@ -1,0 +1,105 @@
+"""Hosts on lines of their own or several to a line, and the text output of httpx and dnsx."""
+
+import re
+from collections.abc import Iterable, Iterator
+
+from domainproof.domains.importing.cells import leading_host, looks_like_host, split_entries
+from domainproof.domains.importing.entries import COMMENT, HEADING, OUT_OF_SCOPE, Entry, Parsed, PassedOver
+from domainproof.domains.importing.headings import Heading, heading_key, judge_heading, may_head_hosts
+from domainproof.domains.importing.rows import SEPARATORS, Line, has_content, is_blank, is_comment
+from domainproof.errors import InvalidInputError
+from domainproof.text import quoted
+
+MOST_TITLE_LINES = 20
+# `https://a.com [200] [Vue.js,React]`: the brackets hold titles, technologies and other people's hosts.
+_ANNOTATED = re.compile(r"\s*+(https?://\S++|[^\s,;|]++) ++\[")
+_SCOPE_HEADING = re.compile(r"\W*+(?:(in)|out[ _-]of|not in)[ _-]scope(?: \w+)?\W*+", re.IGNORECASE)
+
+
+def has_annotations(sample: list[Line]) -> bool:
+    return any(_annotated_host(text) and text.rstrip().endswith("]") for _, text in sample)
+
+
+def parse(lines: Iterable[Line], sample: list[Line], column: str | None) -> Iterator[Parsed]:
+    first_line = line_after_titles(sample, _lone_heading(sample, column))
+    if _is_mostly_prose([text for _, text in sample if has_content(text)]):
+        raise unknown_format()
+    in_scope = True
+    for number, text in lines:
+        if is_blank(text):
+            continue
+        if section := _SCOPE_HEADING.fullmatch(text):
+            in_scope = bool(section[1])
+            yield PassedOver(number, HEADING)
+        elif is_comment(text):
+            yield PassedOver(number, COMMENT)
+        elif not in_scope:
+            yield PassedOver(number, OUT_OF_SCOPE)
+        elif number < first_line or _is_host_heading(text):
+            yield PassedOver(number, HEADING)
+        else:
+            yield from (Entry(number, entry) for entry in _entries(text))
+
+
+def unknown_format() -> InvalidInputError:
+    return InvalidInputError(
+        "The file is in no known format: most of its lines are not hosts. Give a list of hosts, a CSV or "
+        "Excel table, JSON lines, a zone file, or the output of amass, dnsx, httpx or subfinder."
+    )
+
+
+def line_after_titles(sample: list[Line], heading: str | None = None) -> int:
+    """Pass over a heading and what is above it, or else over opening phrases. A lone word is a bad row."""
+    first_line, in_titles = 1, True
+    for number, text in sample[:MOST_TITLE_LINES]:
+        if not has_content(text):
+            continue
+        cells = re.split(f"[{SEPARATORS}]", text)
+        if any(map(leading_host, cells)) or _annotated_host(text):
+            break
+        if any(judge_heading(cell) is Heading.NAMES_HOSTS or heading_key(cell) == heading for cell in cells):
+            return number + 1
+        in_titles = in_titles and _is_title(text)
+        if in_titles:
+            first_line = number + 1
+    return first_line
+
+
+def _is_title(text: str) -> bool:
+    words = text.split()
+    if host_like := sum(map(looks_like_host, words)):
+        return not looks_like_host(words[0]) and len(words) - host_like > 2
+    return len(words) > 1 or may_head_hosts(text)
+
+
+def _lone_heading(sample: list[Line], column: str | None) -> str | None:
+    """The heading that `column` names in a file of one column."""
+    if column is None or column == "1":
+        return None
+    if all(heading_key(text) != heading_key(column) for _, text in sample[:MOST_TITLE_LINES]):
+        raise InvalidInputError(f"There is no column {quoted(column)}: the file has only one.")
+    return heading_key(column)
+
+
+def _is_host_heading(text: str) -> bool:
+    return not looks_like_host(text) and judge_heading(text) is Heading.NAMES_HOSTS
+
+
+def _annotated_host(text: str) -> str | None:
+    annotated = _ANNOTATED.match(text)
+    return annotated[1] if annotated and looks_like_host(annotated[1]) else None
+
+
+def _entries(text: str) -> list[str]:
+    host = _annotated_host(text)
+    return [host] if host else split_entries(text)
+
+
+def _is_mostly_prose(texts: list[str]) -> bool:
+    """A few titles are not, nor is a report whose hosts stand under a heading."""
+    return sum(map(_is_prose, texts)) > max(3, len(texts) // 2) and not any(map(_is_host_heading, texts))
+
+
+def _is_prose(text: str) -> bool:
+    phrases = (entry for entry in _entries(text) if len(entry.split()) > 1 or entry.endswith(":"))
+    return not (all(map(leading_host, phrases)) or _SCOPE_HEADING.fullmatch(text))

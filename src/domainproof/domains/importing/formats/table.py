@@ -1,0 +1,54 @@
+"""The hosts in one column of a CSV file or a sheet."""
+
+from collections.abc import Iterable, Iterator
+
+from domainproof.domains.importing.cells import host_in, looks_like_host, split_entries
+from domainproof.domains.importing.entries import COMMENT, HEADING, Entry, HostRow, Parsed, PassedOver
+from domainproof.domains.importing.formats.bounty_scope import reason_to_pass_over
+from domainproof.domains.importing.formats.layout import Table
+from domainproof.domains.importing.headings import heading_key
+from domainproof.domains.importing.rows import Line, read_rows
+from domainproof.text import quoted
+
+_TOTALS = ("total", "totals", "subtotal", "grand total", "sum")
+
+
+def parse(lines: Iterable[Line], table: Table) -> Iterator[Parsed]:
+    column, keys = table.column, [heading_key(heading) for heading in table.headings]
+    host_key = keys[column] if column < len(keys) else ""
+    for line, cells in read_rows(lines, table.separator):
+        cell = cells[column] if column < len(cells) else ""
+        entries = split_entries(cell)
+        has_host = any(map(looks_like_host, entries))
+        if not cells:
+            yield PassedOver(line, COMMENT)
+        elif line < table.first_line and host_in(cell):
+            yield HostRow(line, None, f"{quoted(cell)} stands above the header; move it or remove it.")
+        elif line < table.first_line:
+            yield PassedOver(line, HEADING)
+        elif cells[0].startswith("#") and cells[0] not in ("#", "#N/A") and not table.numbered:
+            yield PassedOver(line, COMMENT)
+        elif not has_host and _is_repeated_header(cells, host_key):
+            keys = [heading_key(cell) for cell in cells]
+            column = keys.index(host_key)
+            yield PassedOver(line, HEADING)
+        elif not has_host and _is_total(cells):
+            yield PassedOver(line, "a total")
+        elif reason := reason_to_pass_over(dict(zip(keys, cells, strict=False))):
+            yield PassedOver(line, reason)
+        elif not has_host and not keys and line == table.first_line:
+            advice = "If this row is the header, head that column Domain."
+            yield HostRow(line, None, f"{quoted(cell)} in column {column + 1} is not a host. {advice}")
+        elif not entries:
+            yield HostRow(line, None, f"Column {column + 1} holds no host in this row.")
+        else:
+            yield from (Entry(line, entry) for entry in entries)
+
+
+def _is_repeated_header(cells: list[str], host_key: str) -> bool:
+    """Joined exports repeat their header, not always in the same order."""
+    return bool(host_key) and host_key in map(heading_key, cells) and not any(map(host_in, cells))
+
+
+def _is_total(cells: list[str]) -> bool:
+    return heading_key(next(filter(None, cells))) in _TOTALS and not any(map(looks_like_host, cells))

@@ -1,0 +1,191 @@
+"""A zone file (RFC 1035, section 5), or dig's output. Records' names are hosts, never their targets.
+
+dnspython's zone reader refuses what providers export (`AWS ALIAS`, `A Parked`, a CNAME beside other records)
+and gives no line numbers. So its tokenizer cuts out the records, and their data is left unchecked.
+"""
+
+import io
+import re
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+import dns.exception
+import dns.grange
+import dns.name
+import dns.rdatatype
+import dns.tokenizer
+import dns.zone
+
+from domainproof.domains.importing.entries import Entry, HostRow, Parsed, PassedOver
+from domainproof.domains.importing.formats.dns_records import (
+    NOT_A_HOST,
+    TARGET,
+    is_host_name,
+    name_and_parents,
+    target_domains,
+)
+from domainproof.domains.importing.rows import Line, declared_separator, has_content, is_comment
+from domainproof.errors import InvalidInputError, TooLargeError
+from domainproof.net.suffixes import registrable_domain
+from domainproof.text import quoted
+
+MAX_GENERATED = 10_000
+_MAX_NAME_LENGTH = 253
+_HOST_TYPES = ("A", "AAAA", "CNAME", "HTTPS", "ALIAS", "ANAME")
+_TYPES_WITH_TARGETS = ("CNAME", "MX", "NS", "SRV")
+_TYPES = {*_HOST_TYPES, *dns.rdatatype.RdataType.__members__}
+_TTL_OR_CLASS = re.compile(r"[0-9][0-9smhdw]*|IN|AWS", re.IGNORECASE)
+_DIRECTIVE = re.compile(r"\$(?:ORIGIN|TTL|INCLUDE|GENERATE)\s", re.IGNORECASE)
+# Cloudflare and GoDaddy may give no $ORIGIN.
+_DOMAIN_COMMENT = re.compile(r"\s*+;++\s*+Domain:\s*+(\S{1,254}+)(?!\S)")
+
+
+class _Record(NamedTuple):
+    line: int
+    name: str
+    type: str
+    target: str = ""
+
+
+def matches(sample: list[Line]) -> bool:
+    if declared_separator(sample):
+        return False
+    texts = [text for _, text in sample if has_content(text) and not text.lstrip().startswith(";")]
+    return any(map(_DIRECTIVE.match, texts)) or any(map(_is_record, texts[:3]))
+
+
+def parse(lines: Iterable[Line]) -> Iterator[Parsed]:
+    """Iterates `lines` twice. Raises InvalidInputError if the zone's name is needed and not given."""
+    reader = _Reader(next((match[1] for _, text in lines if (match := _DOMAIN_COMMENT.match(text))), ""))
+    statements = [found for line, words in _statements(lines) for found in reader.read(line, words)]
+    records = [record for record in statements if isinstance(record, _Record)]
+    targets = target_domains((record.name, record.target) for record in records if record.target)
+    # dig may end its answer with the SOA of a target's zone.
+    apexes = {record.name for record in records if record.type == "SOA"}
+    zones = {apex for apex in apexes if apex == records[0].name or apex not in targets} or reader.origins
+    hosts = zones | {record.name for record in records if record.type in _HOST_TYPES}
+    seen = set()
+    for record in statements:
+        if not isinstance(record, _Record):
+            yield record
+        elif zones and zones.isdisjoint(name_and_parents(record.name)):
+            yield PassedOver(record.line, "a name outside the zone")
+        elif not zones and registrable_domain(record.name) in targets:
+            yield PassedOver(record.line, TARGET)
+        elif not is_host_name(record.name):
+            yield PassedOver(record.line, NOT_A_HOST)
+        elif record.name not in hosts:
+            yield PassedOver(record.line, "a name with no address or alias")
+        elif record.name not in seen:
+            seen.add(record.name)
+            yield Entry(record.line, record.name)
+
+
+def _is_record(text: str) -> bool:
+    """A table's row such as `a.com<TAB>A<TAB>Active` is none: it has no class, and no final dot."""
+    name, *rest = text.upper().split()
+    return _record_type(rest[:-1]) is not None and ("IN" in rest[:2] or name == "@" or name.endswith("."))
+
+
+def _record_type(words: list[str]) -> str | None:
+    word = next((word.upper() for word in words[:3] if not _TTL_OR_CLASS.fullmatch(word)), "")
+    return word if word in _TYPES or re.fullmatch("TYPE[0-9]+", word) else None
+
+
+def _statements(lines: Iterable[Line]) -> Iterator[tuple[int, list[str]]]:
+    """Yield each record or directive with its first line. The first word of an indented one is empty."""
+    text = "".join("\n" if is_comment(text) else f"{text}\n" for _, text in lines)
+    tokenizer = dns.tokenizer.Tokenizer(io.StringIO(text))
+    line = 1
+    words: list[str] = []
+    try:
+        while not (token := tokenizer.get(want_leading=not words)).is_eof():
+            if not token.is_eol():
+                words.append("" if token.is_whitespace() else token.value)
+                continue
+            if any(words):
+                yield line, words
+            line, words = tokenizer.line_number, []
+    except dns.exception.DNSException:
+        raise InvalidInputError(
+            f"A quote or bracket on line {line} of the zone file is not closed."
+        ) from None
+
+
+class _Reader:
+    """Keeps what a statement inherits from those above it. Names are lowercase, without the final dot."""
+
+    def __init__(self, domain: str) -> None:
+        self._origin: str | None = domain.lower().removesuffix(".") or None
+        self._domain = self._origin
+        self.origins = {self._origin} if self._origin else set()
+        self._last_name: str | None = None
+        self._generated = 0
+
+    def read(self, line: int, words: list[str]) -> list[_Record | HostRow]:
+        match words[0].upper(), words[1:]:
+            case "$TTL", _:
+                return []
+            case "$ORIGIN", [origin]:
+                self._set_origin(line, self._absolute(line, origin))
+                return []
+            case "$INCLUDE", _:
+                return [HostRow(line, None, "$INCLUDE is not followed. Import that file by itself.")]
+            case "$GENERATE", [span, template, *rest] if record_type := _record_type(rest):
+                names = self._generate(line, span, template)
+                return [_Record(line, self._absolute(line, name), record_type) for name in names]
+            case _, rest if record_type := _record_type(rest):
+                return [self._record(line, words[0], record_type, rest[-1])]
+        return [HostRow(line, None, f"{quoted(' '.join(words).strip())} is not a DNS record.")]
+
+    def _record(self, line: int, owner: str, record_type: str, last_word: str) -> _Record:
+        # Cloudflare writes the SOA's name without its final dot.
+        if record_type == "SOA" and owner.lower() == self._origin:
+            owner += "."
+        if owner or self._last_name is None:
+            self._last_name = self._absolute(line, owner or "@")
+        name = self._last_name
+        if record_type == "SOA" and self._origin is None and len(name) <= _MAX_NAME_LENGTH:
+            self._origin = name
+        target = last_word.lower().removesuffix(".") if record_type in _TYPES_WITH_TARGETS else ""
+        return _Record(line, name, record_type, target)
+
+    def _set_origin(self, line: int, origin: str) -> None:
+        if len(origin) > _MAX_NAME_LENGTH:
+            raise InvalidInputError(
+                f"The origin at line {line} is longer than {_MAX_NAME_LENGTH} characters."
+            )
+        self._origin = origin
+        if origin:
+            self.origins.add(origin)
+
+    def _absolute(self, line: int, name: str) -> str:
+        name = name.lower().replace("\\052", "*")  # Route 53 escapes in octal
+        if name.endswith(".") or (self._origin is None and "." in name):
+            return name.removesuffix(".")
+        if name == "@" and (
+            apex := self._origin or self._domain
+        ):  # older Cloudflare exports have `$ORIGIN .`
+            return apex
+        if self._origin is None:
+            raise InvalidInputError(
+                f"The zone file does not say which domain {quoted(name)} on line {line} belongs to. "
+                "Add a first line such as: $ORIGIN example.com."
+            )
+        return f"{name}.{self._origin}".removesuffix(".")
+
+    def _generate(self, line: int, span: str, template: str) -> list[str]:
+        try:
+            start, stop, step = dns.grange.from_text(span)
+            self._generated += (stop - start) // step + 1
+            if self._generated > MAX_GENERATED:
+                raise TooLargeError(f"$GENERATE makes more than {MAX_GENERATED:,} names by line {line}.")
+            statement = f"$GENERATE {span} {template} 0 A 0.0.0.0\n"
+            zone = dns.zone.from_text(
+                statement, dns.name.root, check_origin=False, allow_directives=["$GENERATE"]
+            )
+        except TooLargeError:
+            raise
+        except (dns.exception.DNSException, ValueError, AssertionError):
+            raise InvalidInputError(f"The $GENERATE on line {line} has a bad range or name.") from None
+        return [f"{name}." if template.endswith(".") else str(name) for name in zone.nodes]

@@ -1,0 +1,110 @@
+"""From numbered lines to rows of cells. Knows nothing of hosts."""
+
+import csv
+import re
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from domainproof.errors import InvalidInputError, TooLargeError
+
+MAX_LINE_LENGTH = 1_000_000
+SEPARATORS = "\t;|,"  # rarest in prose first, which settles a tie
+_SAMPLE_LINES = 500
+_SAMPLE_CHARACTERS = 200_000
+# `#12,` and `#N/A,` may be a first cell, and `#,` its heading: the table's layout decides.
+_COMMENT = re.compile(r"\s*+(?:#(?!(?:[0-9]*|N/A) *[,;|\t])|//)")
+_MARKDOWN_FENCE_OR_RULE = re.compile(r"\s*+(?:```|[|: ]*+[-=]{3}[-=|: ]*+$)")
+_SEPARATOR_LINE = re.compile(r'"?sep=([^"])"?[,;\t ]*$', re.IGNORECASE)
+
+Line = tuple[int, str]
+
+
+class Row(NamedTuple):
+    line: int
+    cells: list[str]  # none in a comment
+
+
+def is_blank(text: str) -> bool:
+    """True also for a Markdown fence or rule, and for Excel's `sep=` line."""
+    return not text.strip() or bool(_MARKDOWN_FENCE_OR_RULE.match(text) or _SEPARATOR_LINE.match(text))
+
+
+def is_comment(text: str) -> bool:
+    return bool(_COMMENT.match(text))
+
+
+def has_content(text: str) -> bool:
+    return not (is_blank(text) or is_comment(text))
+
+
+def take_sample(lines: Iterable[Line]) -> list[Line]:
+    """The first lines, from which a file's format and layout are told."""
+    sample: list[Line] = []
+    size = 0
+    for number, text in lines:
+        # What looks like a comment may close a quoted cell.
+        is_needed = has_content(text) or '"' in text or _SEPARATOR_LINE.match(text)
+        if is_needed and text.strip(f"{SEPARATORS} "):
+            sample.append((number, text[:_SAMPLE_CHARACTERS]))
+            size += len(text)
+        if len(sample) == _SAMPLE_LINES or size > _SAMPLE_CHARACTERS:
+            break
+    return sample
+
+
+def declared_separator(sample: list[Line]) -> str | None:
+    """The separator that a first line `sep=;` names. A workbook's lines begin with one."""
+    declared = _SEPARATOR_LINE.match(sample[0][1]) if sample else None
+    return declared[1] if declared else None
+
+
+def read_rows(lines: Iterable[Line], separator: str) -> Iterator[Row]:
+    """Yield the rows that hold anything, each under the number of its first line, with trimmed cells."""
+    remaining = iter(lines)
+    for number, text in remaining:
+        if is_comment(text):
+            yield Row(number, [])
+        elif not is_blank(text):
+            cells = (
+                _quoted_cells(number, text, remaining, separator) if '"' in text else text.split(separator)
+            )
+            cells = [cell.strip() for cell in cells]
+            # Spreadsheets put quotes around a comment that holds the separator.
+            if cells[0].startswith("# ") and not any(cells[1:]):
+                yield Row(number, [])
+            elif any(cells):
+                yield Row(number, cells)
+
+
+def check_length(number: int, length: int) -> None:
+    if length > MAX_LINE_LENGTH:
+        raise TooLargeError(
+            f"The row at line {number} is longer than {MAX_LINE_LENGTH:,} characters. "
+            "Put each host on a line of its own."
+        )
+
+
+def _quoted_cells(number: int, text: str, following: Iterator[Line], separator: str) -> list[str]:
+    """Parse one row, taking further lines from `following` while a quote is open."""
+    taken = [f"{text}\n"]
+
+    def source() -> Iterator[str]:
+        yield taken[0]
+        length = len(text)
+        for _, more in following:
+            length += len(more) + 1
+            check_length(number, length)
+            taken.append(f"{more}\n")
+            yield taken[-1]
+
+    try:
+        cells = next(csv.reader(source(), delimiter=separator, skipinitialspace=True))
+        if len(taken) > 1:
+            # A stray quote would swallow the rows below it, so a row of several lines must be well formed.
+            next(csv.reader(taken, delimiter=separator, skipinitialspace=True, strict=True))
+    except csv.Error:
+        raise InvalidInputError(
+            f"A quote on line {number} is not closed where its cell ends, or that cell is longer than "
+            f"{csv.field_size_limit():,} characters."
+        ) from None
+    return cells

@@ -1,0 +1,32 @@
+from tests.support.console import Page
+
+ADD = "/console/domains/add"
+
+
+async def upload(owner, content, **fields):
+    form = {"csrf": await owner.csrf(), **fields}
+    return Page(await owner.post(ADD, data=form, files={"file": ("hosts.csv", content)}))
+
+
+async def test_an_upload_is_added_and_the_lines_passed_over_are_named(owner):
+    content = "Domain;Website\r\n# old\r\na.test;bücher.test\r\n".encode("utf-16")
+    assert 'column 2 ("Website")' in (await upload(owner, content)).refusal
+
+    page = await upload(owner, content, column="Website")
+
+    assert [item.get_text() for item in page.html.select("#passed-over li")] == [
+        "Passed over line 1: a title or heading.",
+        "Passed over line 2: a comment.",
+    ]
+    assert "Added 1 domain." in page.text()
+    assert "xn--bcher-kva.test" in (await owner.open("/console/domains")).text()
+
+
+async def test_an_upload_with_bad_lines_must_be_chosen_again(owner):
+    page = await upload(owner, b"a.test\n10.0.0.1\n")
+    assert "Line 2:" in page.refusal
+    assert "Choose it again" in page.text()
+
+
+async def test_neither_text_nor_file_is_dropped_for_the_other(owner):
+    assert "not both" in (await upload(owner, b"a.test", hosts="b.test")).refusal

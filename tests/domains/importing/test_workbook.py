@@ -1,0 +1,68 @@
+import io
+import zipfile
+
+import openpyxl
+
+from domainproof.domains.importing.entries import UnreadSheets
+from tests.support.host_lists import found, read, read_all, refusal
+
+
+def workbook(rows, *other_sheets):
+    book = openpyxl.Workbook()
+    for row in rows:
+        book.active.append(row)
+    for name in other_sheets:
+        book.create_sheet(name).append(["x.net"])
+    content = io.BytesIO()
+    book.save(content)
+    return content.getvalue()
+
+
+def with_sheet_changed(content, old, new):
+    changed = io.BytesIO()
+    with (
+        zipfile.ZipFile(io.BytesIO(content)) as source,
+        zipfile.ZipFile(changed, "w", zipfile.ZIP_DEFLATED) as copy,
+    ):
+        assert old in source.read("xl/worksheets/sheet1.xml")
+        for name in source.namelist():
+            copy.writestr(
+                name, source.read(name).replace(old, new) if "sheet1" in name else source.read(name)
+            )
+    return changed.getvalue()
+
+
+def test_rows_keep_their_numbers():
+    rows = [["Customers"], [], ["Name", "Domain"], ['A "1"\nLtd', "a.com\nb.com"], ["Bo", 7], ["Cy", "c.com"]]
+    assert [row[:2] for row in read(workbook(rows))] == [(4, "a.com"), (4, "b.com"), (5, None), (6, "c.com")]
+
+
+def test_other_sheets_are_named_and_not_read():
+    assert read_all(workbook([["a.com"]], "Suppliers")) == [UnreadSheets(["Suppliers"]), (1, "a.com", None)]
+
+
+def test_hosts_on_a_later_sheet_are_explained():
+    assert "first sheet, the only one read" in refusal(workbook([["Read me first"]], "Hosts"))
+
+
+def test_a_range_declared_too_small_cuts_nothing_off():
+    assert found(with_sheet_changed(workbook([["a.com"], ["b.com"]]), b"A1:A2", b"A1:A1")) == [
+        "a.com",
+        "b.com",
+    ]
+
+
+def test_a_small_file_cannot_unpack_without_bound(monkeypatch):
+    monkeypatch.setattr("domainproof.domains.importing.workbook.MAX_CELLS", 1000)
+    content = workbook([["a.com"]])
+    assert "unpacks to more than 50 MiB" in refusal(
+        with_sheet_changed(content, b"<row", b" " * 2**26 + b"<row")
+    )
+    assert "1,000 cells" in refusal(with_sheet_changed(content, b'<row r="1"', b'<row r="999999999"'))
+
+
+def test_xml_entities_and_damage_are_refused():
+    content = workbook([["a.com"]])
+    entity = with_sheet_changed(content, b"<worksheet", b'<!DOCTYPE w [<!ENTITY e "x">]><worksheet')
+    assert "not an Excel (.xlsx) workbook" in refusal(entity)
+    assert "not an Excel (.xlsx) workbook" in refusal(content[:-100])
