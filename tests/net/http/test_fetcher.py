@@ -56,6 +56,31 @@ async def test_reports_the_address_that_got_furthest(web):
     assert (await get(web, ["127.0.0.3", "127.0.0.1", "127.0.0.4"], "https")).failure.kind == "tls_failed"
 
 
+@pytest.mark.parametrize(
+    ("reply", "advice"),
+    [
+        (b"\x15\x03\x01\x00\x02\x02\x46", "offers only outdated"),  # the alert protocol_version
+        (
+            b"\x16\x03\x01\x00\x2a\x02\x00\x00\x26\x03\x01" + bytes(33) + b"\x00\x2f\x00",
+            "offers only outdated",
+        ),
+        (b"\x15\x03\x03\x00\x02\x02\x28", "Either HTTPS is not set up"),  # the alert handshake_failure
+        (b"HTTP/1.1 400 Bad Request\r\n\r\n", "does not speak TLS"),
+    ],
+    ids=["refuses-our-version", "picks-tls-1.0", "no-shared-cipher", "plain-http"],
+)
+async def test_a_failed_handshake_is_not_blamed_on_the_certificate(web, reply, advice):
+    async def answer(reader, writer):
+        await reader.read(4096)
+        writer.write(reply)
+        writer.close()
+
+    async with await asyncio.start_server(answer, "127.0.0.3", web.ports.https):
+        failure = (await get(web, ["127.0.0.3"], "https")).failure
+    assert failure.kind == "tls_failed"
+    assert advice in failure.cause.advice
+
+
 async def test_any_reply_makes_a_host_reachable(web):
     web.serve("broken.test", Reply("", 500))
     web.serve("moved.test", redirect("http://www.moved.test/"))

@@ -109,6 +109,17 @@ async def test_finds_the_file_however_it_was_saved_and_sent(web, reply):
         (Raw(CHUNKED), "connect_failed", "broke"),
         (encoded(gzip.compress(VALUE.encode())[:-4], "gzip"), "connect_failed", "cut short"),
         (encoded(VALUE, "br"), "connect_failed", '"br"'),
+        (encoded(VALUE, "br"), "connect_failed", "honour Accept-Encoding"),
+        (Raw(OK + b"Content-Length: 32\r\nContent-Length: 47\r\n\r\n"), "connect_failed", "in doubt"),
+        (NOT_FOUND, "file_missing", "start with a dot"),
+        (Reply("", 403), "access_blocked", "start with a dot"),
+        (Reply("<Error><Code>AccessDenied</Code></Error>", 403), "access_blocked", "Upload"),
+        (Reply("x", 403, {"Content-Encoding": "br"}), "access_blocked", "403"),
+        (redirect(f"/de-ch{PATH}"), "file_missing", 'puts "/de-ch" before'),
+        (Reply("", 302, {"Location": PATH, "Set-Cookie": "a=1"}), "redirect_loop", "no cookies"),
+        (html("<frameset><frame src=http://b.test/></frameset>"), "file_is_html", 'b.test/" in a frame'),
+        (html(f"<script>{' ' * 6000}document.cookie=1;history.go(0)</script>"), "access_blocked", "bots"),
+        (Reply("{\\rtf1" + " " * 5000), "too_large", "plain text"),
     ],
 )  # fmt: skip
 async def test_says_what_came_in_place_of_the_file(web, reply, code, mention):
@@ -188,7 +199,9 @@ async def test_a_bad_certificate_proves_nothing(web, tls, mention):
         (html("<p>" * 9000), None),
         (redirect("https://elsewhere.test/"), None),
         (redirect(PATH), None),
-        (Reply("", 403), "access_blocked"),
+        (Reply("", 403), None),
+        (html("<title>Just a moment...</title>", 403), "access_blocked"),
+        (Reply("", 401), "access_blocked"),
         (Reply("", 500), "http_status"),
         (Reply("x" * 9000), "too_large"),
         (Raw(b""), "connect_failed"),
@@ -198,6 +211,27 @@ async def test_the_decoy_must_be_surely_absent(web, others, code):
     result = await check(web, lambda request: Reply(VALUE) if request.path == PATH else others)
     assert result.code == code
     assert code is None or "is right" in result.reason
+
+
+@pytest.mark.parametrize(
+    ("later", "code"),
+    [
+        ([Reply(VALUE), Reply("", 403)], None),
+        ([Reply("", 403)], "access_blocked"),
+        ([NOT_FOUND], "access_blocked"),
+        ([Reply(VALUE), Reply("", 429)], "access_blocked"),
+        ([Reply(VALUE), reflect], "file_reflected"),
+    ],
+)
+async def test_a_403_for_the_decoy_counts_only_if_it_repeats_while_the_file_is_served(web, later, code):
+    replies = [Reply(VALUE), Reply("", 403), *later]
+
+    def site(request):
+        reply = replies.pop(0)
+        return reply(request) if callable(reply) else reply
+
+    assert (await check(web, site)).code == code
+    assert not replies
 
 
 async def test_a_challenge_in_place_of_the_decoy_is_named(web):

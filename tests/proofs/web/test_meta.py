@@ -230,6 +230,26 @@ async def test_checks_the_home_page(tmp_path, reply, code):
     assert code is None or "http://shop.test/" in result.reason
 
 
+@pytest.mark.parametrize(
+    ("markup", "code", "advice"),
+    [
+        (TAG.replace("name=", "property="), MISSING, "property= where name="),
+        (f"<meta name=“service-verification” content=“{TOKEN}”>", MISSING, "curly"),
+        (f"<meta name=“service-verification” content=“{TOKEN}”>".encode("cp1252"), MISSING, "curly"),
+        (f'<meta name="service-verification" content=“{TOKEN}”>', MISMATCH, "curly"),
+        (f"<meta charset=utf-8>“{TOKEN}”", MISSING, "only as text"),
+        ("<meta http-equiv=refresh content='0;url=/en/'>", MISSING, '"/en/" with a meta refresh'),
+        ("<frameset><frame src=http://b.test/></frameset>", MISSING, "masked forwarding"),
+        ("<script>document.cookie='a=1';location.reload()</script>", "access_blocked", "bots"),
+    ],
+)
+async def test_names_the_cause_of_a_common_mistake(web, markup, code, advice):
+    web.serve(PROOF.host, {"/": html(markup)})
+    result = (await check_meta(fetcher_for(web), PROOF)).best
+    assert result.code == code
+    assert advice in result.reason
+
+
 async def test_a_named_check_does_not_queue_behind_polled_pages(web):
     web.serve("shop.test", {"/": html(TAG)})
     done = threading.Event()

@@ -5,6 +5,7 @@ import zlib
 from collections.abc import AsyncGenerator, AsyncIterable, Iterable, Iterator
 
 from domainproof.net.errors import NetworkError
+from domainproof.net.http.faults import HttpError
 from domainproof.text import quoted
 
 _STEP = 16 * 1024
@@ -23,9 +24,11 @@ async def decoded(
     # Like a browser, pass over names that are no compression, such as `utf-8` and S3's `aws-chunked`.
     names = [name for name in names if name in _COMPRESSIONS or name in _UNREADABLE]
     if len(names) > _MAX_LAYERS or _UNREADABLE.intersection(names):
-        raise NetworkError(
+        raise HttpError(
             "connect_failed",
             f"The reply is compressed in a way that we did not ask for: {quoted(content_encoding, 40)}.",
+            "Have the server or its cache honour Accept-Encoding, and so send Brotli (br) or zstd only to "
+            "clients that ask for it, or use the DNS record instead.",
         )
     layers = [_Inflater(most_input=2 * limit + 8 * _STEP) for _ in names]
     async for chunk in chunks:

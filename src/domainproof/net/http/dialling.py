@@ -31,6 +31,8 @@ async def vetted_addresses(resolver: Resolver, guard: AddressGuard, host_or_ip: 
         shown = listed([printable(address) for address in addresses[:3]])
         subject = f"{shown} is" if addresses == [host] else f"{printable(host, 253)} points to {shown},"
         raise NetworkError("address_forbidden", f"{subject} outside the public internet.")
+    if len(permitted) > MAX_ADDRESSES:
+        permitted.sort()  # so that every check asks the same ones
     # IPv4 leads, because many machines have no route for IPv6.
     families = zip_longest([a for a in permitted if ":" not in a], [a for a in permitted if ":" in a])
     return [address for pair in families for address in pair if address][:MAX_ADDRESSES]

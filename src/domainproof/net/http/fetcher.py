@@ -21,6 +21,7 @@ from domainproof.net.http.connection import USER_AGENT, Connection
 from domainproof.net.http.dialling import first_to_work, vetted_addresses
 from domainproof.net.http.pacing import Pacer, SiteQueue
 from domainproof.net.http.redirects import MAX_REDIRECTS, REDIRECT_STATUSES, OffsiteError, Scheme, Url, follow
+from domainproof.net.http.servers import ServerChoice
 from domainproof.net.ports import STANDARD_PORTS, Ports
 from domainproof.net.priority import is_urgent
 from domainproof.net.suffixes import registrable_domain
@@ -30,7 +31,7 @@ from domainproof.text import printable, quoted
 
 SCHEMES: tuple[Scheme, ...] = ("https", "http")
 PAGE_LIMIT = 2 * 1024 * 1024
-_STATUSES_WORTH_READING = (200, 503)  # some bot challenges come as a 503 page
+_STATUSES_WORTH_READING = (200, 403, 503)  # a bot challenge may come with any of these
 _HEADERS = (
     (b"User-Agent", USER_AGENT.encode()),
     (b"Accept", b"*/*"),
@@ -45,11 +46,12 @@ class Hop:
     """One request, and as much of its reply as arrived."""
 
     url: Url
-    address: str | None = None
+    address: str | None = None  # of the server that replied
     status: int | None = None
     headers: list[tuple[bytes, bytes]] = field(default_factory=list)
     body: bytes = b""  # decoded
     is_cut: bool = False  # the body went on past the limit
+    failed_addresses: dict[str, str] = field(default_factory=dict)  # dialled in vain, each with the cause
 
     def header(self, name: bytes) -> str:
         """Every value of the header with this lowercase name, joined by commas."""
@@ -139,7 +141,7 @@ class SiteSession:
         self._is_expired = False
         self._deadline: asyncio.Timeout | None = None
         self._lookups: dict[str, list[str] | NetworkError] = {}
-        self._answered: dict[tuple[str, int], list[str]] = {}
+        self.servers = ServerChoice()
 
     async def get(self, scheme: Scheme, path: str, *, limit: int, follow_redirects: bool = True) -> Attempt:
         """Fetch within `network.http_timeout`. Whatever the host does, the outcome is in the result."""
@@ -195,13 +197,22 @@ class SiteSession:
         return destination
 
     async def _request(self, hop: Hop, limit: int) -> None:
-        url, ports = hop.url, self._fetcher.ports
-        addresses = self._answered.get((url.host, url.port)) or await self._addresses(url.host)
+        url = hop.url
+        addresses = self.servers.candidates(url, await self._addresses(url.host))
         if self._is_first_request:
             self._is_first_request = False
         else:
             self._queue.charge()
 
+        async with aclosing(await self._send(hop, addresses, limit)) as reply:
+            hop.status = reply.status_code
+            hop.headers = [(name.lower(), value) for name, value in reply.headers.raw]
+            if limit and hop.status in _STATUSES_WORTH_READING:
+                hop.body, hop.is_cut = await _read(reply, hop.header(b"content-encoding"), limit)
+
+    async def _send(self, hop: Hop, addresses: list[str], limit: int) -> httpx.Response:
+        """Return the first reply from any of the addresses, and note in `hop` which replied or failed."""
+        url, ports = hop.url, self._fetcher.ports
         request = httpx.Request(
             "GET",
             f"{url.scheme}://{url.authority}",
@@ -215,17 +226,22 @@ class SiteSession:
             await connection.open(self._tls_context if url.scheme == "https" else None)
             return await connection.handle_async_request(request)
 
-        hop.address = addresses[0] if len(addresses) == 1 else None
         port = ports.https if url.port == 443 else ports.http
         connections = [Connection(url.host, address, port) for address in addresses]
-        connection, reply = await first_to_work(connections, ask, self._fetcher.settings.http_timeout / 4)
-        async with aclosing(reply):
-            hop.address, hop.status = connection.address, reply.status_code
-            hop.headers = [(name.lower(), value) for name, value in reply.headers.raw]
-            # A decoy says something only about the server that gave the proof.
-            self._answered[url.host, url.port] = [hop.address]
-            if limit and hop.status in _STATUSES_WORTH_READING:
-                hop.body, hop.is_cut = await _read(reply, hop.header(b"content-encoding"), limit)
+        try:
+            winner, reply = await first_to_work(connections, ask, self._fetcher.settings.http_timeout / 4)
+            hop.address = winner.address
+        finally:
+            for each in connections:
+                # An address that was only slower than the winner has not failed.
+                if each.failure or (each.is_dialled and not hop.address):
+                    silence = "gave no reply" if each.is_connected else "did not accept a connection"
+                    hop.failed_addresses[each.address] = (
+                        each.failure or f"The server at {each.peer} {silence} in time."
+                    )
+                    self.servers.note_tried(url, each.address)
+        self.servers.note_reply(url, winner.address, is_redirect=reply.status_code in REDIRECT_STATUSES)
+        return reply
 
     async def _addresses(self, host: str) -> list[str]:
         if host not in self._lookups:

@@ -1,6 +1,7 @@
 """Recognizes the pages that bot protection serves in place of a site. Behind one, a proof may still exist."""
 
 from domainproof.net.http.fetcher import Hop
+from domainproof.proofs.web.stubs import reloads_with_cookie
 
 _HEADERS = frozenset({b"cf-mitigated", b"sg-captcha", b"x-amzn-waf-action", b"x-vercel-mitigated"})
 # Only text that the challenge page itself has. Vendors also add scripts to a site's ordinary pages.
@@ -24,4 +25,4 @@ def is_challenge(hop: Hop) -> bool:
     if any(name in _HEADERS for name, _ in hop.headers):
         return True
     start = hop.body[:_SEARCHED]
-    return bool(start) and any(mark in start for mark in _MARKS)
+    return bool(start) and (any(mark in start for mark in _MARKS) or reloads_with_cookie(hop))

@@ -1,6 +1,7 @@
 """The proof by a meta tag in the head of the home page."""
 
 import asyncio
+import html
 import re
 from concurrent.futures import ThreadPoolExecutor
 from typing import TYPE_CHECKING
@@ -8,18 +9,12 @@ from typing import TYPE_CHECKING
 from domainproof.net.http.fetcher import PAGE_LIMIT, Attempt, Fetcher, SiteSession
 from domainproof.net.priority import is_urgent
 from domainproof.proofs.proof import Proof
-from domainproof.proofs.results import Code, Method, Scheme
+from domainproof.proofs.results import Code, Depth, Method, Scheme
 from domainproof.proofs.web.bot_walls import is_challenge
+from domainproof.proofs.web.misses import Miss, challenged, framed, judge_fetch, place
 from domainproof.proofs.web.pages import Page, as_page
-from domainproof.proofs.web.schemes import (
-    JudgedFetch,
-    Miss,
-    SchemeResults,
-    challenged,
-    check_schemes,
-    judge_fetch,
-    place,
-)
+from domainproof.proofs.web.schemes import JudgedFetch, SchemeResults, check_schemes
+from domainproof.proofs.web.stubs import refresh_target
 from domainproof.text import quoted
 
 if TYPE_CHECKING:
@@ -33,19 +28,36 @@ _URGENT_PARSERS = ThreadPoolExecutor(max_workers=2, thread_name_prefix="urgent-p
 _ESCAPED_LETTER = re.compile(
     rb"&#(?:x0*+(?:2d|3\d|[4-7][\da-f])(?![\da-f])|0*+(?:4[589]|[5-9]\d|1[0-2]\d)(?!\d))"
 )
+_CURLY_QUOTES = re.compile("[\u2018-\u201f\u2033]|\xe2\u20ac")  # also as UTF-8 read as Windows-1252
+_STRAIGHT_QUOTES = "its quotation marks are curly ones, as word processors make them, and must be straight"
+_LONGEST_TAG = 300
 
 
-async def check_meta(fetcher: Fetcher, proof: Proof) -> SchemeResults:
+async def check_meta(fetcher: Fetcher, proof: Proof, depth: Depth = Depth.FULL) -> SchemeResults:
     """Look for the tag over HTTPS, then HTTP. Never raises."""
 
     async def look(session: SiteSession, scheme: Scheme) -> JudgedFetch:
         attempt = await session.get(scheme, "/", limit=PAGE_LIMIT)
         miss = judge_fetch(attempt) or await _judge_content(attempt, proof)
-        if miss and miss.code is Code.META_MISSING and is_challenge(attempt.last):
-            miss = challenged(attempt)
+        if miss and miss.code is Code.META_MISSING:
+            miss = _page_in_the_way(attempt, proof) or miss
         return JudgedFetch(miss, [attempt])
 
-    return await check_schemes(fetcher, proof.host, Method.META, look)
+    return await check_schemes(fetcher, proof.host, Method.META, look, depth)
+
+
+def _page_in_the_way(attempt: Attempt, proof: Proof) -> Miss | None:
+    """Explain a page that is not the one which its owner sees in a browser."""
+    if is_challenge(attempt.last):
+        return challenged(attempt)
+    if proof.token.encode() not in attempt.last.body and (target := refresh_target(attempt.last)):
+        return Miss(
+            Code.META_MISSING,
+            f"The page at {place(attempt)} has no {proof.meta_name} tag. It sends browsers on to "
+            f"{quoted(target, 200)} with a meta refresh, which we do not follow. Make that an HTTP redirect, "
+            f"or add this to the forwarding page itself, just after <head>: {proof.meta_tag}",
+        )
+    return framed(attempt, Code.META_MISSING)
 
 
 async def _judge_content(attempt: Attempt, proof: Proof) -> Miss | None:
@@ -94,10 +106,11 @@ def judge_page(page: Page, proof: Proof, where: str) -> Miss | None:
         return _outside_head(tags, where)
     others = [*tags.in_head, *tags.elsewhere]
     if garbled := [content for content in others if proof.token in content.lower()]:
+        rule = _STRAIGHT_QUOTES if _CURLY_QUOTES.search(garbled[0]) else "it must stand alone, in lowercase"
         return Miss(
             Code.META_MISMATCH,
-            f"The {proof.meta_name} tag on {where} holds {quoted(garbled[0])}. The token is right, but it "
-            f"must stand alone, in lowercase. Replace the tag with: {proof.meta_tag}",
+            f"The {proof.meta_name} tag on {where} holds {quoted(garbled[0])}. The token is right, but "
+            f"{rule}. Replace the tag with: {proof.meta_tag}",
         )
     if others:
         return Miss(
@@ -121,6 +134,28 @@ def _outside_head(tags: "Tags", where: str) -> Miss:
 
 def _missing(page: Page, proof: Proof, where: str) -> Miss:
     seen = f"The page at {where} has no {proof.meta_name} tag."
+    if flaw := _flaw_in_tag(page, proof):
+        return Miss(
+            Code.META_MISSING, f"{seen} The token is in a tag, but {flaw}. Replace it with: {proof.meta_tag}"
+        )
     if proof.token.encode() in page.markup:
         seen += " The token is there, but only as text, in a comment or script, or under another name."
     return Miss(Code.META_MISSING, f"{seen} Add this to the page's HTML, just after <head>: {proof.meta_tag}")
+
+
+def _flaw_in_tag(page: Page, proof: Proof) -> str | None:
+    """What keeps the meta tag around the token from having our name."""
+    if (at := page.markup.find(proof.token.encode())) < 0:
+        return None
+    before = page.markup[max(at - _LONGEST_TAG, 0) : at].rpartition(b"<")[2]
+    after = page.markup[at : at + _LONGEST_TAG].partition(b">")[0]
+    tag = html.unescape((before + after).decode("cp1252", errors="replace")).lower()
+    if not tag.startswith("meta") or b">" in before:
+        return None
+    if _CURLY_QUOTES.search(tag):
+        return _STRAIGHT_QUOTES
+    if wrong := re.search(
+        rf"\b(property|itemprop|http-equiv|id)\s*=\s*[\"']?{re.escape(proof.meta_name)}", tag
+    ):
+        return f"it has {wrong[1]}= where name= is needed"
+    return None

@@ -1,43 +1,44 @@
-"""What the file and meta checks share: trying both schemes, and explaining a fetch that gave no content."""
+"""What the file and meta checks share: trying both schemes and each server, and choosing what to report."""
 
+import asyncio
+import itertools
 import logging
-from collections.abc import Awaitable, Callable, Sequence
+import random
+from collections.abc import Awaitable, Callable, Iterator, Sequence
 from dataclasses import replace
-from http import HTTPStatus
+from functools import lru_cache
 from typing import NamedTuple
 
-from domainproof.net.http.faults import NOT_THE_SITE, HttpError
-from domainproof.net.http.fetcher import SCHEMES, Attempt, Failure, Fetcher, Hop, SiteSession
-from domainproof.net.http.redirects import REDIRECT_STATUSES, www_twin
-from domainproof.proofs.results import CheckResult, Code, Evidence, HttpExchange, Method, Scheme
-from domainproof.proofs.web.bot_walls import is_challenge
-from domainproof.text import listed, printable
+from domainproof.net.http.faults import NOT_THE_SITE
+from domainproof.net.http.fetcher import SCHEMES, Attempt, Fetcher, SiteSession
+from domainproof.net.http.redirects import REDIRECT_STATUSES
+from domainproof.net.http.servers import ServerChoice
+from domainproof.proofs.results import (
+    CheckResult,
+    Code,
+    Depth,
+    Evidence,
+    HttpExchange,
+    Method,
+    Scheme,
+    closeness,
+)
+from domainproof.proofs.web.misses import Miss, shown
+from domainproof.text import printable
 
 _log = logging.getLogger(__name__)
 
-_LET_US_IN = 'Let requests whose User-Agent starts with "domainproof" through, or use the DNS record instead.'
-_ADVICE = {
-    "address_forbidden": "Point the name at a public address, or use the DNS record instead.",
-    "connect_failed": "Check that the site opens in a browser from outside your own network.",
-    "tls_failed": "Ask whoever hosts the site for a valid certificate with its full chain.",
-    "timeout": "Check that the site is up, and that no firewall hides it from outside your own network.",
-    "too_large": "Ask whoever hosts the site why, or use the DNS record instead.",
-    "redirect_loop": "Remove the redirect rule that sends visitors in circles, or that needs cookies.",
-    "http_status": "Correct the site's redirect rule.",
-}
-_STATUS_NAMES = {status.value: f"{status.value} ({status.phrase})" for status in HTTPStatus}
-
-
-class Miss(NamedTuple):
-    code: Code
-    reason: str
+_TIMEOUTS_PER_SCHEME = 2  # after this many times `network.http_timeout`, no further server is asked
 
 
 class JudgedFetch(NamedTuple):
-    """What one scheme gave: the proof, unless there is a miss."""
+    """What one server gave: the proof, unless there is a miss."""
 
     miss: Miss | None
-    attempts: Sequence[Attempt]
+    attempts: Sequence[Attempt]  # the first asked for the proof; any others are decoys
+
+
+Look = Callable[[SiteSession, Scheme], Awaitable[JudgedFetch]]
 
 
 class SchemeResults:
@@ -52,7 +53,8 @@ class SchemeResults:
         best = min(self._results, key=lambda result: (not result.found, not _got_reply(result)))
         exchanges = tuple(each for result in self._results for each in result.evidence.exchanges)
         reason = best.reason
-        if not _got_reply(best) and len({each.detail for each in exchanges}) > 1:
+        failures = {frozenset(each.detail for each in result.evidence.exchanges) for result in self._results}
+        if not _got_reply(best) and len(failures) > 1:
             reason = f"{reason} Plain HTTP would do too. {exchanges[-1].detail}"
         return replace(best, reason=reason, evidence=Evidence(exchanges=exchanges))
 
@@ -62,16 +64,19 @@ class SchemeResults:
 
 
 async def check_schemes(
-    fetcher: Fetcher,
-    host: str,
-    method: Method,
-    look: Callable[[SiteSession, Scheme], Awaitable[JudgedFetch]],
+    fetcher: Fetcher, host: str, method: Method, look: Look, depth: Depth
 ) -> SchemeResults:
     results: list[CheckResult] = []
+    rotation = next(_poll_counter(host, method)) if depth is Depth.POLL else None
+    seconds = _TIMEOUTS_PER_SCHEME * fetcher.settings.http_timeout.total_seconds()
     try:
         async with fetcher.session(host) as session:
             for scheme in SCHEMES:
-                miss, attempts = await look(session, scheme)
+                session.servers = ServerChoice(rotation)
+                if depth is Depth.POLL:
+                    miss, attempts = await look(session, scheme)
+                else:
+                    miss, attempts = await _look_at_each_server(session, scheme, look, seconds)
                 code, reason = miss or (None, None)
                 exchanges = tuple(each for attempt in attempts for each in _exchanges(attempt))
                 results.append(CheckResult(method, code, reason, scheme, Evidence(exchanges=exchanges)))
@@ -87,68 +92,65 @@ async def check_schemes(
     return SchemeResults(results)
 
 
-def judge_fetch(attempt: Attempt) -> Miss | None:
-    """Explain an attempt that did not end in content with status 200."""
-    hop = attempt.last
-    if hop.status != 200 and is_challenge(hop):
-        return challenged(attempt)
-    if failure := attempt.failure:
-        seen = f"We could not read {place(attempt)}. {failure.message}"
-        return Miss(Code(failure.kind), f"{seen} {_advice(failure, attempt)}".rstrip())
-    if hop.status == 200:
-        return None
-    seen = answered(attempt)
-    if hop.status == 429:
-        return Miss(Code.ACCESS_BLOCKED, f"{seen}: the site limits how often it may be asked. {_LET_US_IN}")
-    if hop.status in (401, 403):
-        return Miss(
-            Code.ACCESS_BLOCKED, f"{seen}: a login, firewall or access rule is in the way. {_LET_US_IN}"
+@lru_cache(maxsize=4096)
+def _poll_counter(host: str, method: Method) -> Iterator[int]:
+    """Has each poll start at the next address. It begins anywhere, since a cron run polls only once."""
+    return itertools.count(random.getrandbits(16))
+
+
+async def _look_at_each_server(
+    session: SiteSession, scheme: Scheme, look: Look, seconds: float
+) -> JudgedFetch:
+    """Any server may give the proof. It is absent only if each one that replies lacks it."""
+    now = asyncio.get_running_loop().time
+    stop_at = now() + seconds
+    fetches = [await look(session, scheme)]
+    while (is_unfinished := bool(fetches[-1].miss) and session.servers.advance()) and now() < stop_at:
+        fetches.append(await look(session, scheme))
+    miss = fetches[-1].miss and _telling_miss(fetches, session.servers)
+    if miss and miss.is_absence and is_unfinished:
+        reason = (
+            f"The site's servers are too slow for us to ask them all. Of those that we asked: {miss.reason}"
         )
-    return Miss(Code.HTTP_STATUS, f"{seen} where 200 is needed. Check that this address opens in a browser.")
+        miss = Miss(Code.TIMEOUT, reason)
+    return JudgedFetch(miss, [attempt for fetch in fetches for attempt in fetch.attempts])
 
 
-def challenged(attempt: Attempt) -> Miss:
-    return Miss(
-        Code.ACCESS_BLOCKED, f"{place(attempt)} answered with a test meant to stop bots. {_LET_US_IN}"
+def _telling_miss(fetches: list[JudgedFetch], servers: ServerChoice) -> Miss:
+    """An unclear reply outweighs an absence. The choice does not depend on which server answered first."""
+    heard = [fetch for fetch in fetches if not _is_spare_address_down(fetch.attempts[0], servers)] or fetches
+    misses = [(fetch.miss, fetch.attempts[0].last.address or "") for fetch in heard if fetch.miss]
+    miss, address = min(
+        misses,
+        key=lambda each: (each[0].is_absence, closeness(each[0].code), not each[1], each[0].code, each[1]),
     )
+    if address and any(other.code is not miss.code for other, _ in misses):
+        return Miss(
+            miss.code, f"The site's servers answer differently; this is from {address}. {miss.reason}"
+        )
+    return miss
 
 
-def answered(attempt: Attempt) -> str:
-    status = attempt.last.status or 0
-    return f"{place(attempt)} answered with status {_STATUS_NAMES.get(status, status)}"
+def _is_spare_address_down(attempt: Attempt, servers: ServerChoice) -> bool:
+    """Whether the attempt ended at addresses that never replied, of a host and port where others did."""
+    hop = attempt.last
+    replied = servers.replied(hop.url)
+    return not hop.status and bool(replied) and hop.failed_addresses.keys().isdisjoint(replied)
 
 
-def place(attempt: Attempt) -> str:
-    """Where the attempt ended, and where it began if that differs."""
-    first, last = attempt.hops[0], attempt.last
-    return _shown(last) if first.url == last.url else f"{_shown(last)} (redirected from {_shown(first)})"
-
-
-def _advice(failure: Failure, attempt: Attempt) -> str:
-    if isinstance(failure.cause, HttpError) and failure.cause.advice:
-        return failure.cause.advice
-    if failure.kind == "redirect_offsite":
-        host = attempt.hops[0].url.host
-        hosts = listed([name for name in (host, www_twin(host)) if name], "or")
-        return f"Only {hosts} can give this proof: turn that redirect off, or use the DNS record instead."
-    return _ADVICE.get(failure.kind, "")  # a DNS failure's message already holds its advice
-
-
-def _exchanges(attempt: Attempt) -> list[HttpExchange]:
-    exchanges = []
+def _exchanges(attempt: Attempt) -> Iterator[HttpExchange]:
     for hop in attempt.hops:
+        for address, cause in hop.failed_addresses.items():
+            yield HttpExchange(shown(hop), address, None, cause)
+        if hop.failed_addresses and not hop.status:
+            continue
         if attempt.failure and hop is attempt.last:
             detail = attempt.failure.message
         elif hop.status in REDIRECT_STATUSES:
             detail = f"redirects to {printable(hop.header(b'location').encode('latin-1'), 200)}"
         else:
             detail = printable(hop.body, 80) if hop.body else ""
-        exchanges.append(HttpExchange(_shown(hop), hop.address, hop.status, detail))
-    return exchanges
-
-
-def _shown(hop: Hop) -> str:
-    return printable(str(hop.url), 400)
+        yield HttpExchange(shown(hop), hop.address, hop.status, detail)
 
 
 def _got_reply(result: CheckResult) -> bool:
