@@ -8,6 +8,7 @@ from datetime import timedelta
 import httpx
 import pytest
 
+from domainproof.actors import Actor
 from domainproof.cli import credentials_input
 from domainproof.cli.credentials_input import prompt_for, read_credentials
 from domainproof.cli.redirect_receiver import RedirectReceiver
@@ -121,7 +122,7 @@ async def test_without_a_port_or_input_there_is_nothing_to_wait_for():
 async def test_the_offer_follows_the_domains_progress(ctx, org, dns, domain, connect, capsys):
     async def offer(of):
         capsys.readouterr()
-        await print_offer(ctx, await look_up_zone(ctx, of))
+        await print_offer(ctx, Actor.operator(of.org_id), await look_up_zone(ctx, of))
         return capsys.readouterr().out
 
     assert "domainproof connect cloudflare && domainproof auto-verify shop.test" in await offer(domain)

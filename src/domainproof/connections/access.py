@@ -13,7 +13,7 @@ from domainproof.connections.oauth.client import OAuthClient, Tokens
 from domainproof.connections.oauth.grants import Grant
 from domainproof.connections.pacing import throttle, wait_for_turn
 from domainproof.connections.registry import DnsConnection, mark_broken, read_secrets
-from domainproof.connections.retries import is_passing
+from domainproof.connections.retries import is_transient
 from domainproof.context import Context
 from domainproof.net.errors import NetworkError
 from domainproof.net.http.service_client import guarded_client, vendor_client, vetted_addresses
@@ -61,7 +61,7 @@ class Account:
         try:
             await self._adapter.label_account()
         except errors.ProviderError as second:
-            if is_passing(second):
+            if is_transient(second):
                 raise errors.TemporaryError(error.message) from None
         else:
             raise errors.NotPermittedError(error.message, status=error.status) from None

@@ -8,7 +8,7 @@ from domainproof_providers.errors import ProviderError, RateLimitedError, Tempor
 _MOST_STEPS = 20
 
 
-def is_passing(error: ProviderError) -> bool:
+def is_transient(error: ProviderError) -> bool:
     """Whether trying again may help without anybody changing anything."""
     return isinstance(error, TemporaryError | RateLimitedError)
 
@@ -27,4 +27,4 @@ def after_refusal(earlier: int) -> timedelta:
 def retry_delay(error: ProviderError, earlier: int) -> timedelta:
     if isinstance(error, RateLimitedError):
         return error.retry_after
-    return after_fault(earlier) if is_passing(error) else after_refusal(earlier)
+    return after_fault(earlier) if is_transient(error) else after_refusal(earlier)

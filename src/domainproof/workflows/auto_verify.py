@@ -17,7 +17,7 @@ from domainproof.connections.publishing.publications import (
 )
 from domainproof.connections.publishing.publisher import Publisher
 from domainproof.connections.registry import NOT_CONNECTED, get_connection, read_connections
-from domainproof.connections.retries import is_passing, retry_delay
+from domainproof.connections.retries import is_transient, retry_delay
 from domainproof.context import Context
 from domainproof.domains.checks.checking import verify_domain
 from domainproof.domains.model import Domain
@@ -61,7 +61,7 @@ async def auto_verify(
         await _publish(ctx, domain, task, deadline)
     except ProviderError as error:
         await ctx.db.write(store_progress, task, after_failure(task, error, ctx.settings, ctx.clock.now()))
-        outlook = " It will be tried again in the background." if is_passing(error) else ""
+        outlook = " It will be tried again in the background." if is_transient(error) else ""
         raise UpstreamError(error.message + outlook, code="dns_record_creation_failed") from None
     await own_domain(ctx, actor, domain.id)  # raises if it was removed meanwhile, which saves the wait
     await wait_until_served(ctx.network.resolver, domain.proof, timedelta(seconds=deadline - loop.time()))
@@ -123,6 +123,6 @@ async def _publish(ctx: Context, domain: Domain, task: Publication, deadline: fl
         except ProviderError as error:
             pause = retry_delay(error, 0).total_seconds()
             faults += isinstance(error, TemporaryError)
-            if not is_passing(error) or faults == _MOST_FAULTS or loop.time() + pause >= deadline:
+            if not is_transient(error) or faults == _MOST_FAULTS or loop.time() + pause >= deadline:
                 raise
         await asyncio.sleep(pause)

@@ -129,7 +129,7 @@ class _PublicationTasks:
         found, accounts = await self._ctx.db.read(
             lambda tx: (read_domains(tx, [task.id]), read_connections(tx, task.org_id))
         )
-        if not found or task.is_moot(found[0]):
+        if not found or task.is_obsolete(found[0]):
             return _FINISHED
         try:
             if task.stage == "published":

@@ -36,7 +36,7 @@ async def get_offer(ctx: Context, actor: Actor, domain_id: str) -> Offer:
     provider = next(iter(working or (detection.adapters if detection else ())), None)
     if task is None:
         return Offer(provider, bool(working), None, None, None)
-    is_live = not task.is_moot(domain)
+    is_live = not task.is_obsolete(domain)
     will_try = task.stage == "requested" or (task.stage == "automatic" and ctx.settings.polling.auto_verify)
     next_attempt_at = task.due_at if is_live and will_try else None
     is_settled = domain.has_proof_in_place

@@ -6,7 +6,7 @@ from typing import Any, Literal, NamedTuple
 
 from sqlalchemy import Connection, exists, select, update
 
-from domainproof.connections.retries import is_passing, retry_delay
+from domainproof.connections.retries import is_transient, retry_delay
 from domainproof.domains.model import Domain
 from domainproof.domains.registry import lock_domain
 from domainproof.queue.leases import LEASE
@@ -36,7 +36,7 @@ class Publication(NamedTuple):
     problem: str | None = None
     published_at: datetime | None = None
 
-    def is_moot(self, domain: Domain) -> bool:
+    def is_obsolete(self, domain: Domain) -> bool:
         """Once a proof has been seen, its absence is the owner's decision. Only a person overrides that."""
         seen_at = domain.confirmed_at
         return seen_at is not None and (self.stage == "automatic" or seen_at > self.since)
@@ -115,12 +115,12 @@ def after_failure(
 ) -> dict[str, Any]:
     """What changes in a task whose attempt failed."""
     changes: dict[str, Any] = {"problem": error.message}
-    earlier = publication.faults if is_passing(error) else publication.refusals
+    earlier = publication.faults if is_transient(error) else publication.refusals
     if not isinstance(error, RateLimitedError):
-        changes["faults" if is_passing(error) else "refusals"] = earlier + 1
+        changes["faults" if is_transient(error) else "refusals"] = earlier + 1
     has_expired = now - publication.since >= settings.polling.give_up_after
     changes["due_at"] = None if has_expired else now + retry_delay(error, earlier)
-    if publication.stage == "requested" and (has_expired or not is_passing(error)):
+    if publication.stage == "requested" and (has_expired or not is_transient(error)):
         # The person was told that it failed, so it must not be published days later.
         changes |= {"stage": "automatic", "provider": None, "is_forced": False}
         if publication.published_at:

@@ -16,7 +16,7 @@ from domainproof.connections.publishing.publications import Publication, find_pu
 from domainproof.connections.publishing.records import OurRecord, announce_write, end_write, forget_record
 from domainproof.connections.publishing.withdrawals import withdraw_now
 from domainproof.connections.registry import DnsConnection
-from domainproof.connections.retries import after_fault, is_passing
+from domainproof.connections.retries import after_fault, is_transient
 from domainproof.context import Context
 from domainproof.domains.model import Domain
 from domainproof.domains.registry import lock_domain
@@ -88,7 +88,7 @@ class Publisher:
             await self._ctx.db.write(mark_published, self._ctx.clock.now(), domain.id, None)
             return
         inspection.check_name_is_free(proof, findings)
-        if not own_zone:  # a name that exists already hides nothing more
+        if not own_zone:  # a name that exists already cannot hide a wildcard anew
             await inspection.check_no_wildcard_is_hidden(resolver, proof, delegation)
 
         attempt, failures = _Attempt(domain, task, delegation, is_there, len(candidates) > 1), []
@@ -175,7 +175,7 @@ class Publisher:
     def _remember_missing(
         self, connection: DnsConnection, delegation: Delegation, error: ProviderError
     ) -> None:
-        """For seconds at first and a few minutes at most, so that a zone's many hosts share one request."""
+        """Cached for seconds at first and a few minutes at most, so that a zone's many hosts share one request."""
         key = _key(connection, delegation)
         earlier = self._missing.pop(key, None)
         times = min(earlier.times + 1, _MOST_MEMORY_STEPS) if earlier else 1
@@ -188,7 +188,7 @@ def _most_telling(failures: Sequence[ProviderError]) -> ProviderError:
     """The likeliest account's, unless trying again may help, or it lacks a zone that another one holds."""
     lacks_zone = isinstance(failures[0], ZoneNotFoundError)
     return max(
-        failures, key=lambda each: (is_passing(each), lacks_zone and isinstance(each, _WrongZoneError))
+        failures, key=lambda each: (is_transient(each), lacks_zone and isinstance(each, _WrongZoneError))
     )
 
 
@@ -215,7 +215,7 @@ def _announce(
 ) -> tuple[OurRecord, bool] | None:
     """None if, while we waited for our turn, the record was published or the domain verified."""
     current, task = lock_domain(tx, domain.id), find_publication(tx, domain.id)
-    if task is None or task.stage == "published" or (task.stage == "automatic" and task.is_moot(current)):
+    if task is None or task.stage == "published" or (task.stage == "automatic" and task.is_obsolete(current)):
         return None
     return announce_write(tx, now, domain, provider_id, zone)
 

@@ -12,7 +12,7 @@ from sqlalchemy import Connection, func, literal, select, update
 from domainproof.actors import Actor, Right, needs
 from domainproof.connections.publishing.records import RECORD_COLUMNS, OurRecord, forget_record
 from domainproof.connections.registry import get_connection
-from domainproof.connections.retries import is_passing, retry_delay
+from domainproof.connections.retries import is_transient, retry_delay
 from domainproof.context import Context
 from domainproof.errors import NotFoundError
 from domainproof.net.errors import NetworkError
@@ -92,7 +92,7 @@ async def _withdraw(ctx: Context, adapter: "Adapter", record: OurRecord) -> None
     try:
         await adapter.withdraw(Zone(record.zone, record.zone_id), record.name, record.value)
     except ProviderError as error:
-        successor = None if is_passing(error) else await _served_zone(ctx, adapter, record.zone)
+        successor = None if is_transient(error) else await _served_zone(ctx, adapter, record.zone)
         if successor is None or successor.id == record.zone_id:
             raise
         await adapter.withdraw(successor, record.name, record.value)
