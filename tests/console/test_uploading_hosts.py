@@ -30,3 +30,14 @@ async def test_an_upload_with_bad_lines_must_be_chosen_again(owner):
 
 async def test_neither_text_nor_file_is_dropped_for_the_other(owner):
     assert "not both" in (await upload(owner, b"a.test", hosts="b.test")).refusal
+
+
+async def test_a_browser_sends_an_empty_file_beside_a_paste(owner):
+    parts = {'"csrf"': await owner.csrf(), '"hosts"': "a.test\r\nb.test", '"file"; filename=""': ""}
+    body = "".join(
+        f"--x\r\nContent-Disposition: form-data; name={name}\r\n\r\n{text}\r\n"
+        for name, text in parts.items()
+    )
+    headers = {"Content-Type": "multipart/form-data; boundary=x"}
+    page = Page(await owner.post(ADD, content=f"{body}--x--\r\n", headers=headers))
+    assert page.text("#flash") == "Added 2 domains."

@@ -258,7 +258,12 @@ def test_a_line_of_the_greatest_indent_is_read():
 
 @pytest.mark.parametrize(
     "first",
-    ["Acme Ltd\tacme\tActive", "Acme Ltd\t\tActive", "Acme Web Site Ltd\tacme\tCustomer", "Acme\tn/a\t1"],
+    [
+        "Acme Ltd\tacme\tActive",
+        "Acme Ltd\t\tActive",
+        "Acme Web Site Ltd\tacme\tCustomer",
+        "Acme\tno website\t1",
+    ],
 )
 def test_a_bad_first_row_is_not_a_header(first):
     assert found(f"{first}\nBo Inc\ta.com\tActive\nCy\tb.com\tActive\n") == [1, "a.com", "b.com"]

@@ -12,6 +12,7 @@ _FOREIGN_HEADING = re.compile(
 _VAGUE_HEADING = re.compile(
     r"(?:name|naam|nom|nombre|nome|value|zone|target|ad+ress?e?|asset|identifier|endpoint|link|uri|web|server)s?"
 )
+_PLACEHOLDER = re.compile(r"^no |\b(?:none|yet|tbd|unknown|missing|keine)\b")  # `no website yet`
 _COMMON_WORD = re.compile(
     r"(?:id|name|owner|company|customer|client|organi[sz]ation|status|type|date|created|expires|ip|port"
     r"|old|new|firma|kunde)s?"
@@ -43,7 +44,10 @@ def judge_heading(text: str) -> Heading:
 
 def may_head_hosts(text: str) -> bool:
     """True also for `Name` or `Address`, which are too vague to pick a column among others."""
-    return judge_heading(text) > Heading.OTHER or bool(_VAGUE_HEADING.fullmatch(heading_key(text)))
+    key = heading_key(text)
+    if _PLACEHOLDER.search(key):
+        return False
+    return judge_heading(text) > Heading.OTHER or bool(_VAGUE_HEADING.fullmatch(key))
 
 
 def is_common_heading(text: str) -> bool:

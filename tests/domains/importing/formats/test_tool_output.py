@@ -17,6 +17,7 @@ OUTPUTS = {
     "json with a name": '{"name":"Socket.io","domain":"a.com"}\n{"Name":"Bo","Domain":"b.com"}\n',
     "records": "Name,Type,Value\na.com,CNAME,x.net\nb.com,MX,y.net\n",
     "records without a header": "a.com,CNAME,x.net\nb.com,NS,y.net\n",
+    "a country without a header": "Al,MX,a.com\nBo,US,b.com\n",
     "a country": "Name,Country,Address\nAl,MX,a.com\nBo,US,b.com\n",
 }
 

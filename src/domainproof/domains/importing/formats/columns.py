@@ -13,6 +13,7 @@ from domainproof.text import counted, listed, quoted
 
 _MOST_COLUMNS_NAMED = 12
 _TYPES_WITH_TARGETS = ("ALIAS", "CNAME", "MX", "NS", "PTR", "SRV")
+_RECORD_TYPES = (*_TYPES_WITH_TARGETS, "A", "AAAA", "CAA", "SOA", "TXT")
 _RECORD_NAME_HEADINGS = ("name", "record", "record name", "dns name")
 
 
@@ -25,6 +26,7 @@ class Column:
     host_like: int = 0
     hosts: int = 0
     known_hosts: int = 0
+    record_types: int = 0
     has_target_type: bool = False
 
 
@@ -37,6 +39,7 @@ def survey_columns(headings: list[str], body: list[Row]) -> list[Column]:
             columns[index].host_like += bool(host) or looks_like_host(cell)
             columns[index].hosts += bool(host)
             columns[index].known_hosts += bool(host and has_known_ending(host))
+            columns[index].record_types += cell.upper() in _RECORD_TYPES
             columns[index].has_target_type |= cell.upper() in _TYPES_WITH_TARGETS
     return list(columns.values())
 
@@ -49,13 +52,15 @@ def choose_column(columns: list[Column], name: str | None) -> int:
     return _likeliest_column(columns) if index is None else index
 
 
+def _holds_record_types(column: Column) -> bool:
+    """`A` may be a grade and `MX` a country, so the heading and most cells must agree."""
+    is_headed_so = not column.heading or any(word in column.heading.lower() for word in ("typ", "tipo"))
+    return is_headed_so and column.has_target_type and 2 * column.record_types > column.filled
+
+
 def _record_targets(columns: list[Column]) -> set[int]:
     """In a table of DNS records, the columns other than the record's name. Empty for any other table."""
-    types = [index for index, column in enumerate(columns) if column.has_target_type]
-    # `MX` is a country too, but then no column is headed `Type`.
-    types = [
-        index for index in types if not columns[index].heading or "type" in columns[index].heading.lower()
-    ]
+    types = [index for index, column in enumerate(columns) if _holds_record_types(column)]
     if not types:
         return set()
     if not any(column.heading for column in columns):
