@@ -58,13 +58,13 @@ async def _check_record(network: Network, request: CheckRequest) -> CheckResult:
 async def _check_file(network: Network, request: CheckRequest) -> CheckResult:
     from domainproof.proofs.web.file import check_file
 
-    return _deciding(await check_file(network.fetcher, request.proof), request.source)
+    return _deciding(await check_file(network.fetcher, request.proof, request.depth), request.source)
 
 
 async def _check_tag(network: Network, request: CheckRequest) -> CheckResult:
     from domainproof.proofs.web.meta import check_meta
 
-    return _deciding(await check_meta(network.fetcher, request.proof), request.source)
+    return _deciding(await check_meta(network.fetcher, request.proof, request.depth), request.source)
 
 
 def _deciding(results: "SchemeResults", source: Source | None) -> CheckResult:

@@ -113,22 +113,22 @@ async def test_an_outage_that_began_a_moment_ago_ends_nothing(ctx, dns, domain, 
     assert (await after(ctx, domain, "9d")).is_verified
 
 
-def run_out_of_files(monkeypatch, method, address):
+def run_out_of_files(monkeypatch, address, port=None):
     """Fail as the creation of that socket would, for one address alone."""
-    real = getattr(socket.socket, method)
+    real = socket.socket.connect
 
     def connect(sock, endpoint):
-        if endpoint[0] == address:
+        if endpoint[0] == address and port in (None, endpoint[1]):
             raise OSError(errno.EMFILE, "Too many open files")
         return real(sock, endpoint)
 
-    monkeypatch.setattr(socket.socket, method, connect)
+    monkeypatch.setattr(socket.socket, "connect", connect)
 
 
 @pytest.mark.parametrize("lagging", ["ns1", "ns2"])
 async def test_a_server_that_we_failed_to_ask_is_not_passed_over(ctx, dns, domain, monkeypatch, lagging):
     dns.withdraw(domain.proof, on=[getattr(dns, lagging)])
-    run_out_of_files(monkeypatch, "connect", dns.ns2.address)
+    run_out_of_files(monkeypatch, dns.ns2.address)
 
     checked = await verify_domain(ctx, domain, decisive=True)
 
@@ -138,7 +138,8 @@ async def test_a_server_that_we_failed_to_ask_is_not_passed_over(ctx, dns, domai
 
 async def test_a_lack_of_open_files_ends_nothing(ctx, org, dns, web, monkeypatch):
     domain = await verified_by_file(ctx, org, dns, web)
-    run_out_of_files(monkeypatch, "connect_ex", "127.0.0.1")
+    for port in (web.ports.https, web.ports.http):
+        run_out_of_files(monkeypatch, web.address, port)
 
     assert (await after(ctx, domain, "9d", "1d", "1d", "1d")).is_verified
 
