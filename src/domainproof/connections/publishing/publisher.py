@@ -175,7 +175,7 @@ class Publisher:
     def _remember_missing(
         self, connection: DnsConnection, delegation: Delegation, error: ProviderError
     ) -> None:
-        """Cached for seconds at first and a few minutes at most, so that a zone's many hosts share one request."""
+        """Cached for seconds at first, minutes at most, so that a zone's many hosts share one request."""
         key = _key(connection, delegation)
         earlier = self._missing.pop(key, None)
         times = min(earlier.times + 1, _MOST_MEMORY_STEPS) if earlier else 1
