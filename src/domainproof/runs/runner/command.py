@@ -35,6 +35,7 @@ _GLANCE_SECONDS = 0.05
 
 _INTERRUPTED = Stop("interrupted", "domainproof was told to stop.")
 _UNSUPERVISED = Stop("unsupervised", "The run could not be watched any longer.")
+_NOT_STORED = Stop("findings_unreadable", "A fault in domainproof kept the findings from being stored.")
 _TOO_LARGE = f"The output is larger than {MAX_REPORT_BYTES >> 20} MiB."
 
 
@@ -82,7 +83,13 @@ class _Supervision:
             with contextlib.suppress(ConflictError, UnavailableError):
                 await end_run(self._ctx, self._run.org_id, self._run.id, "failed", failure)
             raise
-        return await self._conclude(process, stop)
+        try:
+            ended, problem, has_other_text = await self._conclude(process, stop)
+        except Exception as error:
+            raise await self._rescue_output(process, error) from error
+        if not problem and not has_other_text:
+            return Outcome(ended)
+        return Outcome(ended, problem, await asyncio.to_thread(self._keep, bytes(process.output)))
 
     def _briefing(self, tx: Connection) -> bytes:
         manifest = self._allowed.manifest
@@ -138,7 +145,10 @@ class _Supervision:
             with contextlib.suppress(UnavailableError):
                 await refresh_proofs(self._ctx, self._allowed)
 
-    async def _conclude(self, process: RunnerProcess, stop: Stop | None) -> Outcome:
+    async def _conclude(
+        self, process: RunnerProcess, stop: Stop | None
+    ) -> tuple[RunDetails, str | None, bool]:
+        """End the run. Also returns why its findings were not stored, and whether it printed other text."""
         ctx, run, printed = self._ctx, self._run, bytes(process.output)
         is_cut_short = bool(stop or process.exit_status)
         (reported, has_other_text), problem = await asyncio.to_thread(self._read, printed, is_cut_short)
@@ -152,13 +162,21 @@ class _Supervision:
         except ConflictError as error:
             ended = await review_run(ctx, run.org_id, run.id)
             problem = problem or (error.message if reported else None)
-        except UnavailableError as error:
-            kept_at = await asyncio.to_thread(self._keep, printed)
-            raise UnavailableError(f"{error.message} The command's output is in {kept_at}.") from None
         log.info("run.completed", run_id=run.id, status=ended.run.status, findings=ended.run.finding_count)
-        if not problem and not has_other_text:
-            return Outcome(ended)
-        return Outcome(ended, problem, await asyncio.to_thread(self._keep, printed))
+        return ended, problem, has_other_text
+
+    async def _rescue_output(self, process: RunnerProcess, error: Exception) -> DomainproofError:
+        """Keep the output that `error` stopped us from storing, end the run, and word the failure."""
+        run = self._run
+        if not isinstance(error, UnavailableError):
+            log.error("storing the findings failed", run_id=run.id, exc_info=error)
+            with contextlib.suppress(Exception):  # the run then expires
+                await end_run(self._ctx, run.org_id, run.id, "failed", _NOT_STORED)
+        kept_at = await asyncio.to_thread(self._keep, bytes(process.output))
+        where = f"The command's output is in {kept_at}."
+        if isinstance(error, UnavailableError):
+            return UnavailableError(f"{error.message} {where}")
+        return DomainproofError(f"{_NOT_STORED.reason} {where}")
 
     def _read(self, printed: bytes, is_cut_short: bool) -> tuple[Report, str | None]:
         if len(printed) > MAX_REPORT_BYTES:
@@ -181,14 +199,17 @@ class _Supervision:
             folder.mkdir(mode=0o700, exist_ok=True)
             path.touch(mode=0o600)
             path.write_text(self._redact(decode_text(printed)), encoding="utf-8")
-            for old in sorted(folder.glob("run_*.txt"))[:-KEPT_REPORTS]:
-                if old != path:
-                    old.unlink(missing_ok=True)
         except OSError as error:
             raise DomainproofError(
                 f"Cannot keep the command's output in {folder}: {error.strerror}."
             ) from None
         log.info("output kept", run_id=self._run.id, kept_at=str(path))
+        try:
+            for old in sorted(folder.glob("run_*.txt"))[:-KEPT_REPORTS]:
+                if old != path:
+                    old.unlink(missing_ok=True)
+        except OSError as error:
+            log.warning("old output not removed", file=error.filename, cause=error.strerror)
         return path
 
 
