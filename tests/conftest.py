@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import os
 import shutil
 
 import hypothesis
@@ -18,6 +19,7 @@ from tests.support.installation import CommandLine, MovedClock, merged
 from tests.support.nameserver import DnsWorld
 from tests.support.postgres import Postgres
 from tests.support.programs import free_port
+from tests.support.readable_copy import readable_installation
 from tests.support.scopes import ReadyScope
 from tests.support.webhooks import person
 from tests.support.website import Website
@@ -31,7 +33,8 @@ hypothesis.settings.register_profile(
 )
 hypothesis.settings.load_profile("seeded")
 # Hypothesis also draws constants from whichever of our modules are loaded, so its seeded examples
-# would change with the tests that ran before.
+# would change with the tests that ran before. No setting turns that off; pyproject.toml bounds its version.
+assert hasattr(HypothesisProvider, "_local_constants"), "Hypothesis has changed; examples are not seeded"
 HypothesisProvider._local_constants = Constants()
 
 
@@ -186,3 +189,10 @@ def cli(request, tmp_path, storage, dns, web):
         if program := request.config.getoption("--program"):
             command_line.command = [program]
         yield command_line
+
+
+@pytest.fixture(scope="session")
+def readable_by_all():
+    """Variables for `cli.env`, where root's command will act as another user."""
+    with readable_installation() if os.geteuid() == 0 else contextlib.nullcontext({}) as variables:
+        yield variables

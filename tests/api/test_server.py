@@ -2,7 +2,9 @@
 
 import asyncio
 import contextlib
+import inspect
 import json
+import signal
 import socket
 import subprocess
 import threading
@@ -154,3 +156,19 @@ async def test_serve_stops_within_ten_seconds_while_calls_wait_for_a_locked_data
             assert await asyncio.to_thread(partial(process.wait, timeout=10)) == 0
         assert [refusal(await call) for call in calls] == [(503, "unavailable")] * 3
     assert "Traceback" not in process.stderr.read()
+
+
+async def test_the_server_leaves_signals_to_its_caller(api):
+    before = [signal.getsignal(number) for number in (signal.SIGTERM, signal.SIGINT)]
+    async with served(api) as client:
+        await client.get("/healthz")
+        assert [signal.getsignal(number) for number in (signal.SIGTERM, signal.SIGINT)] == before
+
+
+@pytest.mark.parametrize("subclass", [server._Server, server._Protocol])
+def test_uvicorn_still_has_the_hooks_that_we_override(subclass):
+    hooks = [name for name in vars(subclass) if not name.startswith("_")]
+    assert hooks
+    for name in hooks:
+        ours, theirs = (inspect.signature(getattr(each, name)) for each in (subclass, subclass.__base__))
+        assert list(ours.parameters) == list(theirs.parameters)

@@ -218,7 +218,8 @@ def test_version_and_completion(cli):
 
 
 @pytest.mark.skipif(os.geteuid() != 0, reason="only root can change its identity")
-def test_root_acts_as_the_owner_of_the_data_folder(cli):
+def test_root_acts_as_the_owner_of_the_data_folder(cli, readable_by_all):
+    cli.env |= readable_by_all
     with tempfile.TemporaryDirectory() as folder:
         shutil.chown(folder, "nobody")
         cli.env |= {"DOMAINPROOF_DATA_DIR": folder, "DOMAINPROOF_DATABASE_URL": ""}

@@ -299,7 +299,7 @@ def test_a_missing_database_is_not_backed_up_as_an_empty_one(target):
     assert not target.data_dir.exists()
 
 
-async def test_the_commands_move_an_installation(cli, ctx, org, secret, target, tmp_path):
+async def test_the_commands_move_an_installation(cli, ctx, org, secret, target, tmp_path, readable_by_all):
     """Run as root, this is `sudo domainproof`: the files are root's, and the data folder is another's."""
     await add_domain(ctx, org.id, "shop.test")
     made = cli.json("backup", tmp_path / "first")
@@ -307,7 +307,7 @@ async def test_the_commands_move_an_installation(cli, ctx, org, secret, target, 
         owner = os.geteuid() or 65534
         os.chown(folder, owner, -1)
         url = target.database_url.get_secret_value()
-        cli.env |= {"DOMAINPROOF_DATA_DIR": folder, "DOMAINPROOF_DATABASE_URL": url}
+        cli.env |= readable_by_all | {"DOMAINPROOF_DATA_DIR": folder, "DOMAINPROOF_DATABASE_URL": url}
 
         restored = cli.run("restore", tmp_path / "first", "--key-file", made["key_file"])
         again = cli.run("backup", tmp_path / "second")
