@@ -20,7 +20,7 @@ from tests.support.snapshots import all_rows
 
 CHECKS = {
     *("settings", "permissions", "disk space", "database", "key", "integrity", "clock", "overdue work"),
-    *("connections", "resolver", "dnssec", "port 53", "mail", "runner"),
+    *("connections", "private zones", "resolver", "dnssec", "port 53", "mail", "runner"),
 }
 
 
@@ -127,6 +127,16 @@ async def test_a_closed_port_53_fails_and_a_careless_resolver_warns(doctor, dns)
     dns.recursor.tamper = None
     dns.root.tamper = lambda query, reply: None
     assert await doctor(network__dns_timeout="1s") == {"port 53": "failed", "dnssec": "warning"}
+
+
+async def test_an_internal_copy_of_a_zone_needs_a_setting(doctor, dns, ctx, org):
+    dns.add_zone("shop.test", servers=[dns.ns3])
+    dns.delegate("shop.test", [dns.ns1])
+    await add_domain(ctx, org.id, "shop.test")
+    data_dir = ctx.settings.data_dir
+    assert await doctor(data_dir=data_dir) == {"private zones": "warning"}
+    assert "internal servers for shop.test" in str(doctor.found["private zones"])
+    assert await doctor(data_dir=data_dir, network__private_zones="Shop.test.") == {}
 
 
 async def test_a_clock_that_rejects_the_root_signature_fails(doctor, dns):

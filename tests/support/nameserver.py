@@ -229,6 +229,16 @@ class DnsWorld:
                 for rrset in rrsets:
                     nodes.setdefault(rrset.name, {})[rrset.rdtype] = rrset.copy()
 
+    def delegate(self, zone, servers):
+        """Change only the parent's NS records. The resolver keeps the servers given to `add_zone`."""
+        with self.lock:
+            origin = dns.name.from_text(zone)
+            hosts = self._hosts.pop(origin)
+            self.remove(zone, "NS")
+            for server in servers:
+                self.add(zone, "NS", f"{server.name}.")
+            self._hosts[origin] = hosts
+
     def add(self, name, rdtype, value, on=None):
         """Add a record, written as in a zone file, on all the zone's servers or only those in `on`."""
         owner = dns.name.from_text(name)
@@ -301,3 +311,21 @@ def _answer_from(nodes, origin, reply, name, rdtype):
     if node is None:
         reply.set_rcode(dns.rcode.NXDOMAIN)
     return None
+
+
+def block_list(domain, address=None):
+    """A `tamper` that denies the domain's names as a filter does, or gives them all one address."""
+
+    def tamper(query, reply):
+        question = query.question[0]
+        if not question.name.is_subdomain(dns.name.from_text(domain)):
+            return reply
+        reply = dns.message.make_response(query, recursion_available=True)
+        reply.flags |= dns.flags.AA
+        if address is None:
+            reply.set_rcode(dns.rcode.NXDOMAIN)
+        elif question.rdtype.name == "A":
+            reply.answer.append(dns.rrset.from_text(question.name, 2, "IN", "A", address))
+        return reply
+
+    return tamper

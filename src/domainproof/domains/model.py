@@ -43,6 +43,7 @@ class Domain(NamedTuple):
     dns_provider: str | None = None
     nameservers: str | None = None
     nameservers_until: datetime | None = None
+    dissenting_servers: str | None = None  # see checks/dissent.py
 
     history_length: int = 0
     issue_count: int | None = None

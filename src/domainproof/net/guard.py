@@ -1,6 +1,6 @@
 """Decides which addresses may be dialled, since anyone can point a name at our own network."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from functools import lru_cache
 from ipaddress import IPv4Address, IPv4Network, IPv6Address, IPv6Network, ip_address
 
@@ -43,12 +43,23 @@ def is_public(address: IPv4Address | IPv6Address) -> bool:
     return address in _GLOBAL_UNICAST_V6 and not any(address in network for network in _NOT_PUBLIC_V6)
 
 
+@lru_cache(maxsize=4096)
+def is_private(address: str) -> bool:
+    return not is_public(ip_address(address))
+
+
 class AddressGuard:
     """Permits public addresses, and those in the ranges that the operator opened."""
 
     def __init__(self, allowed: Iterable[IPv4Network | IPv6Network] = ()) -> None:
         self._allowed = tuple(allowed)
         self.permits = lru_cache(maxsize=4096)(self._permits)
+
+    def are_internal(self, addresses: Collection[str]) -> bool:
+        """Whether there are addresses, and all of them are private ones that the operator opened."""
+        return bool(self._allowed and addresses) and all(
+            self.permits(one) and is_private(one) for one in addresses
+        )
 
     def _permits(self, address: str) -> bool:
         try:

@@ -35,6 +35,9 @@ class SelfTest:
     async def clock_is_wrong(self, since: float) -> bool:
         return bool(await self._shared("clock", since, self._resolver.health.clock_is_wrong))
 
+    async def reaches_root_by_ipv6(self, since: float) -> bool | None:
+        return await self._shared("ipv6", since, self._resolver.health.reaches_ipv6)
+
     async def can_connect(self, since: float, port: int, *, ipv6: bool) -> bool | None:
         """Whether a reference host accepts a connection. None if none has an address that we may dial."""
         return await self._shared((port, ipv6), since, lambda: self._dial_references(port, ipv6))

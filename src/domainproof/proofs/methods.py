@@ -1,14 +1,16 @@
 """The table of methods. Each row gives a method's check, its instructions and its labels."""
 
-from collections.abc import Awaitable, Callable, Iterable
+from collections.abc import Awaitable, Callable, Collection, Iterable
+from dataclasses import replace
 from typing import TYPE_CHECKING, NamedTuple
 
 from domainproof.errors import InvalidInputError
-from domainproof.net.dns.delegation import Delegation
+from domainproof.net.dns.delegation import Delegation, ServerAddress
+from domainproof.net.errors import NetworkError
 from domainproof.net.network import Network
 from domainproof.proofs.dns.txt import check_txt
 from domainproof.proofs.proof import Proof
-from domainproof.proofs.results import CheckResult, Depth, Method, Source
+from domainproof.proofs.results import CheckResult, Code, Depth, Method, Outcome, Source
 from domainproof.text import listed, quoted
 
 if TYPE_CHECKING:
@@ -22,6 +24,7 @@ class CheckRequest(NamedTuple):
     depth: Depth
     known: Delegation | None = None
     source: Source | None = None  # where the proof was last found
+    dissenters: Collection[ServerAddress] = ()  # name servers that lacked it when they last answered
 
 
 class Value(NamedTuple):
@@ -49,7 +52,7 @@ class MethodSpec(NamedTuple):
 
 
 async def _check_record(network: Network, request: CheckRequest) -> CheckResult:
-    return await check_txt(network.resolver, request.proof, request.depth, request.known)
+    return await check_txt(network.resolver, request.proof, request.depth, request.known, request.dissenters)
 
 
 # The web checks are imported late: a run that only asks DNS needs no HTTP client and no HTML parser.
@@ -58,13 +61,29 @@ async def _check_record(network: Network, request: CheckRequest) -> CheckResult:
 async def _check_file(network: Network, request: CheckRequest) -> CheckResult:
     from domainproof.proofs.web.file import check_file
 
-    return _deciding(await check_file(network.fetcher, request.proof, request.depth), request.source)
+    return await _site_result(
+        network, request, await check_file(network.fetcher, request.proof, request.depth)
+    )
 
 
 async def _check_tag(network: Network, request: CheckRequest) -> CheckResult:
     from domainproof.proofs.web.meta import check_meta
 
-    return _deciding(await check_meta(network.fetcher, request.proof, request.depth), request.source)
+    return await _site_result(
+        network, request, await check_meta(network.fetcher, request.proof, request.depth)
+    )
+
+
+async def _site_result(network: Network, request: CheckRequest, results: "SchemeResults") -> CheckResult:
+    """A site's reply gives or ends a proof only if it came from the address of the domain's owner."""
+    result = _deciding(results, request.source)
+    has_replied = any(exchange.status for exchange in result.evidence.exchanges)
+    if result.found or (request.source and has_replied and result.outcome is Outcome.ABSENT):
+        try:
+            await network.resolver.hosts.confirm(request.proof.host)
+        except NetworkError as error:
+            return replace(result, code=Code(error.kind), reason=str(error))
+    return result
 
 
 def _deciding(results: "SchemeResults", source: Source | None) -> CheckResult:

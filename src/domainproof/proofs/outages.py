@@ -3,15 +3,16 @@
 from urllib.parse import urlsplit
 
 from domainproof.net import shortages
+from domainproof.net.dns.reasons import blocked
 from domainproof.net.network import Network
-from domainproof.proofs.results import CheckResult, Code, Outcome
+from domainproof.proofs.results import CheckResult, Code, Method, Outcome
 
 _JUDGED_BY_THE_CLOCK = (Code.DNSSEC_BOGUS, Code.TLS_FAILED)
 _NO_CONNECTION = (Code.CONNECT_FAILED, Code.TIMEOUT)
 _OUR_FAULT = "The fault is on our side"
 
 
-async def explain_by_outage(network: Network, failure: CheckResult, since: float) -> str | None:
+async def explain_by_outage(network: Network, host: str, failure: CheckResult, since: float) -> str | None:
     """The reason to give, if one could. The check began at `since`, on the monotonic clock."""
     test = network.self_test
     if failure.outcome is Outcome.UNKNOWN and shortages.happened_since(since):
@@ -30,7 +31,21 @@ async def explain_by_outage(network: Network, failure: CheckResult, since: float
             f"We cannot reach any site over {routes}. {_OUR_FAULT}; the operator should check the firewall "
             "and the routes."
         )
+    if _needed_ipv6_for_dns(failure) and await test.reaches_root_by_ipv6(since) is False:
+        return (
+            f"The name servers can be reached only by IPv6, which does not work here. {_OUR_FAULT}; the "
+            "operator should check the routes."
+        )
+    as_site = failure.method is not Method.DNS
+    may_be_filtered = failure.outcome is Outcome.UNKNOWN if as_site else not failure.delegation
+    if may_be_filtered and await network.resolver.is_blocked(host, as_site=as_site):
+        return failure.reason if failure.code is Code.NAMESERVERS_UNREACHABLE else str(blocked(host))
     return None
+
+
+def _needed_ipv6_for_dns(failure: CheckResult) -> bool:
+    silent = failure.votes.silent if failure.votes and failure.code is Code.NAMESERVERS_UNREACHABLE else ()
+    return bool(silent) and all(":" in source.address for source in silent)
 
 
 async def _closed_routes(network: Network, failure: CheckResult, since: float) -> str | None:

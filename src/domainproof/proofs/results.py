@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from enum import Enum, StrEnum, auto
 from typing import Any, Literal, NamedTuple
 
-from domainproof.net.dns.delegation import Delegation
+from domainproof.net.dns.delegation import Delegation, ServerAddress
 
 Scheme = Literal["https", "http"]
 
@@ -131,6 +131,14 @@ def _fields(row: ServerAnswer | HttpExchange) -> dict[str, Any]:
     return {name: getattr(row, name) for name in row.__slots__}
 
 
+class ServerVotes(NamedTuple):
+    """Which name servers led to the proof, which did not, and which gave no usable answer."""
+
+    having: set[ServerAddress]
+    lacking: set[ServerAddress]
+    silent: set[ServerAddress]
+
+
 @dataclass(slots=True)
 class CheckResult:
     """The proof was found if `code` is None. Otherwise `reason` says what was seen and what to change."""
@@ -141,6 +149,7 @@ class CheckResult:
     scheme: Scheme | None = None
     evidence: Evidence = Evidence()
     delegation: Delegation | None = None  # the host's zone and its name servers, when DNS was asked
+    votes: ServerVotes | None = None  # when every name server was asked
 
     @property
     def found(self) -> bool:

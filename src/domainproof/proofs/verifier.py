@@ -60,4 +60,7 @@ def _with_all_evidence(chosen: CheckResult, results: Sequence[CheckResult]) -> C
         chosen.evidence.dnssec_validated,
     )
     delegation = next((result.delegation for result in results if result.delegation), None)
-    return replace(chosen, evidence=chosen.evidence if chosen.found else evidence, delegation=delegation)
+    votes = next((result.votes for result in results if result.votes), None)
+    return replace(
+        chosen, evidence=chosen.evidence if chosen.found else evidence, delegation=delegation, votes=votes
+    )

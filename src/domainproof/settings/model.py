@@ -18,6 +18,7 @@ from domainproof.settings.values import (
     OptionalPath,
     Resolver,
     Url,
+    ZoneName,
 )
 
 
@@ -35,6 +36,7 @@ class NetworkSettings(_Section):
     allow: Annotated[tuple[AddressRange, ...], CommaSeparated] = ()
     allow_services: Annotated[tuple[AddressRange, ...], CommaSeparated] = ()
     reference_hosts: Annotated[tuple[str, ...], CommaSeparated] = ("www.iana.org", "www.wikipedia.org")
+    private_zones: Annotated[tuple[ZoneName, ...], CommaSeparated] = ()
     ca_file: OptionalPath = None
     dns_timeout: Duration = timedelta(seconds=2)
     http_timeout: Duration = timedelta(seconds=10)

@@ -57,6 +57,13 @@ def _resolver(text: str) -> str:
     return text
 
 
+def _zone(text: str) -> str:
+    name = text.strip().lower().removesuffix(".")
+    if not re.fullmatch(r"[a-z0-9_-]{1,63}(\.[a-z0-9_-]{1,63})*", name):
+        raise ValueError('expected a zone\'s name in ASCII, such as "corp.example.com"')
+    return name
+
+
 def _listener(text: str) -> str:
     if text.startswith("localhost:"):
         text = text.replace("localhost", "127.0.0.1")
@@ -88,6 +95,7 @@ CommaSeparated = BeforeValidator(_items)
 Duration = Annotated[timedelta, BeforeValidator(_duration)]
 AddressRange = Annotated[ipaddress.IPv4Network | ipaddress.IPv6Network, PlainValidator(_network)]
 Resolver = Annotated[str, AfterValidator(_resolver)]
+ZoneName = Annotated[str, AfterValidator(_zone)]
 Listener = Annotated[str, AfterValidator(_listener)]
 Url = Annotated[str, AfterValidator(_url)]
 BaseUrl = Annotated[Url, AfterValidator(lambda url: url.rstrip("/"))]

@@ -101,6 +101,7 @@ async def test_a_miss_costs_one_query_while_name_servers_are_remembered(ctx, clo
     assert [query for server in servers for query in server.queries] == [(domain.proof.txt_host, "TXT")]
 
     clock.advance("1h")
+    await ctx.network.resolver.aclose()  # its own brief caches run on real time
     await run_cron(ctx)
     assert dns.recursor.queries
 

@@ -12,7 +12,7 @@ from domainproof.net.dns.delegation import NameServer
 from domainproof.net.dns.faults import Fault
 from domainproof.net.dns.recursion import system_resolvers
 from domainproof.net.errors import NetworkError
-from tests.support.nameserver import BRIEF, DnsWorld
+from tests.support.nameserver import BRIEF, DnsWorld, Server
 
 RECORDS = """@ A 127.0.0.1
 @ AAAA ::1
@@ -156,11 +156,11 @@ async def test_a_host_below_a_private_suffix_lives_in_the_suffix_zone(world, res
 @pytest.mark.parametrize(("ttl", "kept"), [(120, 120), (172800, 3600)])
 async def test_a_delegation_is_remembered_for_an_hour_at_most(world, resolver, ttl, kept):
     def set_ttl(_, reply):
-        for rrset in reply.answer:
+        for rrset in reply.authority:
             rrset.ttl = ttl
         return reply
 
-    world.recursor.tamper = set_ttl
+    world.root.tamper = set_ttl
     assert (await resolver.delegation("cdn.test"))[:3] == (
         "cdn.test",
         (NameServer("ns3.dns.test", ("127.0.0.13",)),),
@@ -169,8 +169,8 @@ async def test_a_delegation_is_remembered_for_an_hour_at_most(world, resolver, t
 
 
 async def test_servers_and_their_addresses_are_bounded(world, resolver):
+    world.delegate("shop.test", [world.ns1, *(Server(world, f"x{n}.dns.test", "") for n in range(40))])
     for n in range(40):
-        world.add("shop.test", "NS", f"x{n}.dns.test.")
         world.add(world.ns1.name, "A", f"127.0.1.{n}")
     servers = (await resolver.delegation("shop.test")).servers
     assert (len(servers), len(servers[0].addresses)) == (16, 8)

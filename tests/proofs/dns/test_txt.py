@@ -146,6 +146,11 @@ async def test_finds_a_misplaced_value_only_when_diagnosing(world, check, host, 
     assert (await check(host, Depth.FULL)).code == "txt_missing"
 
 
+async def test_a_dropped_underscore_gets_a_way_round_the_panel(world, check):
+    world.add_zone("shop.test", TXT.removeprefix("_"))
+    assert "ask the provider's support" in (await check()).reason
+
+
 async def test_a_host_of_the_greatest_length_is_diagnosed(world, check):
     host = ".".join(["a" * 63] * 3 + ["b" * 35, "shop.test"])
     assert len(Proof(host, TOKEN).txt_host) == 253
@@ -225,7 +230,8 @@ class TestAgreement:
         world.ns1.tamper = world.ns2.tamper = from_cache
         result = await check()
         assert (result.code, result.outcome) == ("nameservers_unreachable", "unknown")
-        assert "ns1.dns.test does not serve this zone" in result.reason
+        assert "ns1.dns.test answers without the flag" in result.reason
+        assert "set the AA bit" in result.reason
 
     async def test_a_denial_from_a_catch_all_zone_is_lame(self, world, check):
         world.add_zone("shop.test", TXT, lame=[world.ns2])
@@ -378,7 +384,7 @@ class TestAliasesAndDelegations:
         world.ns1.tamper, world.ns2.tamper = branch("a"), branch("b")
         result = await check()
         assert result.code == "too_large"
-        assert len(world.queries_to_authorities()) <= 160
+        assert len(world.queries_to_authorities()) <= 163  # 40 rounds of 4, and 3 for NS records
         assert len(result.evidence.answers) <= 100
 
     async def test_huge_replies_end_the_search_early(self, world, check):
@@ -486,7 +492,7 @@ class TestPolls:
 async def test_gives_up_on_a_check_that_takes_too_long(world):
     world.add_zone("shop.test")
     resolver = world.resolver(dns_timeout=timedelta(milliseconds=10))
-    resolver.delegation = lambda _: asyncio.Event().wait()
+    resolver.delegation = lambda *_, **__: asyncio.Event().wait()
     result = await check_txt(resolver, PROOF, Depth.FULL)
     assert result.code == "nameservers_unreachable"
     assert "too slow" in result.reason

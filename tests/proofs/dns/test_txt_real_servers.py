@@ -160,6 +160,12 @@ async def test_hidden_wildcards(servers, authoritative):
     assert seen == expected
 
 
+@pytest.mark.parametrize("host", ["expired.test", "none.expired.test"])
+async def test_names_the_servers_whose_signatures_expired(servers, host):
+    reason = (await check(servers, host)).reason
+    assert "on bind.dns.test and nsd.dns.test expired on 2020-02-01" in reason
+
+
 async def test_reports_a_validating_resolver(servers):
     async with aclosing(servers.resolver()) as resolver:
         [report] = await resolver.health.resolvers()

@@ -7,6 +7,7 @@ from time import monotonic
 
 from domainproof import metrics
 from domainproof.context import Context
+from domainproof.domains.checks.dissent import dissenters
 from domainproof.domains.checks.lifecycle import Check, Trigger
 from domainproof.domains.checks.schedule import is_last_poll
 from domainproof.domains.model import Domain
@@ -27,10 +28,13 @@ async def run_check(ctx: Context, domain: Domain, methods: Sequence[Method], tri
         methods = tuple(Method)
     is_routine = trigger is Trigger.SCHEDULE and not _has_consequences(domain, ctx.settings.polling, now)
     depth = _depth_of_poll(domain, now) if is_routine else Depth.DIAGNOSE
-    request = CheckRequest(domain.proof, depth, remembered_delegation(domain, now), domain.source)
+    dissent = dissenters(domain, ctx.settings.recheck.max_age, now)
+    request = CheckRequest(domain.proof, depth, remembered_delegation(domain, now), domain.source, dissent)
     result = await check_proof(ctx.network, request, methods)
     metrics.checks[result.method, result.code] += 1
-    if not (is_routine or result.found) and (outage := await explain_by_outage(ctx.network, result, began)):
+    if not (is_routine or result.found) and (
+        outage := await explain_by_outage(ctx.network, domain.host, result, began)
+    ):
         return Check(replace(result, reason=outage), now, methods, depth, trigger, is_our_fault=True)
     return Check(result, now, methods, depth, trigger)
 

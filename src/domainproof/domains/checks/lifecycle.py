@@ -6,6 +6,7 @@ from datetime import datetime, timedelta
 from enum import Enum, auto
 from typing import Any, NamedTuple
 
+from domainproof.domains.checks.dissent import updated_dissent
 from domainproof.domains.checks.schedule import backoff, is_last_poll, jittered, next_poll
 from domainproof.domains.model import Domain
 from domainproof.domains.zones import zone_fields
@@ -54,6 +55,9 @@ class Step(NamedTuple):
 
 def advance(domain: Domain, check: Check, settings: Settings, now: datetime) -> Step:
     changes: Changes = {"last_checked_at": check.started_at, **_zone_memory(domain, check)}
+    if votes := check.result.votes:
+        dissent = updated_dissent(domain, votes, settings.recheck.max_age, check.started_at)
+        changes |= {"dissenting_servers": dissent} if dissent != domain.dissenting_servers else {}
     is_news = domain.is_verified or not _keeps_diagnosis(domain, check)
     if check.result.found:
         outcome, event = _confirm(domain, check, settings, now)

@@ -4,26 +4,20 @@ import asyncio
 from collections.abc import Container
 from itertools import zip_longest
 from time import monotonic
-from typing import NamedTuple
 
-from dns import rdatatype
+from dns import rcode, rdatatype
 
-from domainproof.net.dns import wire
+from domainproof.net.dns import reasons, wire
 from domainproof.net.dns.client import DnsClient
-from domainproof.net.dns.delegation import Delegation
+from domainproof.net.dns.delegation import Delegation, ServerAddress
 from domainproof.net.dns.faults import Fault
+from domainproof.net.dns.names import is_below, is_within
 from domainproof.net.dns.servers import MAX_IN_FLIGHT
 from domainproof.net.dns.wire import QueryOptions, Reply
 from domainproof.net.guard import AddressGuard
 
 MAX_ADDRESSES = 32  # of one zone
-
-
-class ServerAddress(NamedTuple):
-    """One address of one name server."""
-
-    server: str
-    address: str
+MAX_REFERRAL_RECORDS = 100
 
 
 def server_addresses(delegation: Delegation) -> list[ServerAddress]:
@@ -35,6 +29,30 @@ def server_addresses(delegation: Delegation) -> list[ServerAddress]:
     return [one for row in zip_longest(*columns) for one in row if one][:MAX_ADDRESSES]
 
 
+def referred_zone(reply: Reply, name: str, zone: str) -> str | None:
+    """Only a referral downwards, towards the name, leads anywhere."""
+    if reply.rcode != rcode.NOERROR or reply.answer or reply.denying_zone is not None:
+        return None
+    cuts = (record.name for record in reply.authority[:MAX_REFERRAL_RECORDS] if record.type == rdatatype.NS)
+    return next((cut for cut in cuts if is_below(cut, zone) and is_within(name, cut)), None)
+
+
+def authority_fault(reply: Reply, zone: str) -> Fault | None:
+    """Why this reply does not speak for the zone, if it does not."""
+    if reply.fault:
+        return reply.fault
+    denier = reply.denying_zone
+    if denier is not None and not is_within(denier, zone):
+        return Fault.LAME
+    has_data = bool(reply.answer) or denier is not None
+    # A filter that intercepts port 53 may claim authority for its denials, but has no SOA to show.
+    if reply.recursive and reply.authoritative != has_data:
+        return Fault.RECURSIVE
+    if reply.authoritative:
+        return None
+    return Fault.NO_AA_BIT if has_data else Fault.LAME
+
+
 class Authority:
     def __init__(self, client: DnsClient, guard: AddressGuard, port: int) -> None:
         self._client = client
@@ -43,17 +61,46 @@ class Authority:
         self._turn = 0
         self.last_answered_at = float("-inf")  # on the monotonic clock; polls do not count
 
-    async def ask(
+    def ask(
         self, address: str, name: str, rdtype: int, options: QueryOptions = wire.DIRECT
-    ) -> Reply | Fault:
-        """Ask from a fresh port."""
+    ) -> asyncio.Future[Reply | Fault]:
+        """Ask one address, from a fresh port."""
         if not self._guard.permits(address):
-            return Fault.FORBIDDEN if address else Fault.NO_ADDRESS
+            refusal = asyncio.get_running_loop().create_future()
+            refusal.set_result(Fault.FORBIDDEN if address else Fault.NO_ADDRESS)
+            return refusal
         server = self._client.server((address, self._port))
-        outcome = await self._client.ask(server, wire.encode_question(name, rdtype), options)
-        if not isinstance(outcome, Fault) and outcome.authoritative:
-            self.last_answered_at = monotonic()
-        return outcome
+        reply = self._client.ask(server, wire.encode_question(name, rdtype), options)
+        reply.add_done_callback(self._note_answer)
+        return reply
+
+    async def ask_any(
+        self, zone: Delegation, name: str, rdtype: int, options: QueryOptions = wire.DIRECT
+    ) -> Reply:
+        """The first reply with authority, or a referral. Raises NetworkError.
+
+        One address is asked. Whenever a quarter of the timeout passes in silence, twice as many are.
+        """
+        sources = server_addresses(zone)
+        self._turn += 1
+        start = self._turn % max(1, len(zone.servers))
+        unasked = sorted(sources[start:] + sources[:start], key=self._failures)
+        waiting: dict[asyncio.Future[Reply | Fault], ServerAddress] = {}
+        faults: dict[ServerAddress, Fault] = {}
+        while unasked or waiting:
+            count = max(1, len(waiting))
+            waiting |= {self.ask(one.address, name, rdtype, options): one for one in unasked[:count]}
+            del unasked[:count]
+            patience = self._client.timeout / 4 if unasked else None
+            done, _ = await asyncio.wait(waiting, timeout=patience, return_when=asyncio.FIRST_COMPLETED)
+            for future in done:
+                outcome = future.result()
+                if isinstance(outcome, Reply) and not referred_zone(outcome, name, zone.zone):
+                    outcome = authority_fault(outcome, zone.zone) or outcome
+                if isinstance(outcome, Reply):
+                    return outcome
+                faults[waiting.pop(future)] = outcome
+        raise reasons.unreachable(zone.zone, name, {source: faults[source] for source in sources})
 
     def poll(
         self, delegation: Delegation, name: str, avoid: Container[str] = ()
@@ -80,3 +127,11 @@ class Authority:
             chosen[2], wire.encode_question(name, rdatatype.TXT), wire.DIRECT, is_poll=True
         )
         return ServerAddress(chosen[0], chosen[1]), reply
+
+    def _failures(self, source: ServerAddress) -> int:
+        server = self._client.server((source.address, self._port))
+        return server.failures + server.overdue
+
+    def _note_answer(self, future: asyncio.Future[Reply | Fault]) -> None:
+        if not future.cancelled() and isinstance(reply := future.result(), Reply) and reply.authoritative:
+            self.last_answered_at = monotonic()

@@ -51,7 +51,7 @@ class DnsClient:
     """Dials whatever it is given: the caller applies the guard."""
 
     def __init__(self, timeout: timedelta) -> None:
-        self._timeout = timeout.total_seconds()
+        self.timeout = timeout.total_seconds()
         self._ids = _random_ids()
         self._servers: dict[Endpoint, Server] = {}
         self._forget_at = _REMEMBERED_SERVERS
@@ -133,7 +133,7 @@ class DnsClient:
             channel, loop = _Channel(server), query.future.get_loop()
             loop.add_reader(channel.socket.fileno(), self._read, channel)
             self._channels.add(channel)
-            self._ticker = self._ticker or loop.call_later(self._timeout / _TICKS, self._tick)
+            self._ticker = self._ticker or loop.call_later(self.timeout / _TICKS, self._tick)
             if shares:
                 self._shared[server] = channel
         channel.uses += 1
@@ -220,14 +220,14 @@ class DnsClient:
                 self._age(channel, query_id, query)
             self._close_if_idle(channel, keep_shared=False)
         loop = asyncio.get_running_loop()
-        self._ticker = loop.call_later(self._timeout / _TICKS, self._tick) if self._channels else None
+        self._ticker = loop.call_later(self.timeout / _TICKS, self._tick) if self._channels else None
 
     def _age(self, channel: _Channel, query_id: bytes, query: Query) -> None:
         query.age += 1
         server = query.server
         if query.age > _TICKS:
             del channel.queries[query_id]
-            _reject(server.note_timeout(self._timeout))
+            _reject(server.note_timeout(self.timeout))
             self._finish(query, Fault.TIMED_OUT)
         elif query.age in (_RESEND_AT, _LAST_RESEND_AT):
             if query.age == _RESEND_AT:
@@ -242,7 +242,7 @@ class DnsClient:
     async def _ask_over_tcp(self, query: Query) -> Reply | Fault:
         message = next(self._ids) + query.options.header + query.question + query.options.edns
         try:
-            async with asyncio.timeout(self._timeout):
+            async with asyncio.timeout(self.timeout):
                 reply = await _exchange(query.server.endpoint, message)
         except (OSError, EOFError) as error:
             shortages.note(error)

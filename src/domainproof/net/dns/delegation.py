@@ -8,6 +8,13 @@ class NameServer(NamedTuple):
     addresses: tuple[str, ...]
 
 
+class ServerAddress(NamedTuple):
+    """One address of one name server."""
+
+    server: str
+    address: str
+
+
 class Delegation(NamedTuple):
     """Names are lowercase, without the final dot. Addresses still have to pass the guard."""
 
@@ -15,3 +22,10 @@ class Delegation(NamedTuple):
     servers: tuple[NameServer, ...]
     ttl: int  # seconds for which this may be remembered
     is_remembered: bool = False  # from an earlier check, so it is too old to support a hit
+
+    @property
+    def addresses(self) -> set[str]:
+        return {address for server in self.servers for address in server.addresses}
+
+    def shares_a_server_with(self, other: "Delegation") -> bool:
+        return bool(dict(self.servers).keys() & dict(other.servers) or self.addresses & other.addresses)

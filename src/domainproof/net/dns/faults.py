@@ -29,6 +29,8 @@ class Fault(Enum):
 
     # It replied, but is not what we took it for.
     LAME = "does not serve this zone"
+    NO_AA_BIT = "answers without the flag that marks an answer as authoritative (AA)"
+    RECURSIVE = "answers as a resolver, not with authority"
     NO_RECURSION = "does not resolve names for us"
     DENIES_ROOT = "denies that the root zone exists, so its other denials mean nothing"
 

@@ -2,7 +2,6 @@
 
 import asyncio
 import time
-from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from time import monotonic
 from typing import NamedTuple
@@ -13,12 +12,12 @@ from domainproof.net import shortages
 from domainproof.net.dns import wire
 from domainproof.net.dns.authority import Authority, server_addresses
 from domainproof.net.dns.client import DnsClient
-from domainproof.net.dns.delegation import Delegation
 from domainproof.net.dns.faults import Fault
+from domainproof.net.dns.name_servers import NameServers
 from domainproof.net.dns.names import random_child
 from domainproof.net.dns.recursion import Recursion, resolver_fault
 from domainproof.net.dns.servers import Server
-from domainproof.net.dns.wire import Record, Reply
+from domainproof.net.dns.wire import Reply
 from domainproof.net.errors import NetworkError
 
 _FRESH_SECONDS = 3
@@ -38,7 +37,7 @@ class Health:
         client: DnsClient,
         recursion: Recursion,
         authority: Authority,
-        name_servers: Callable[[str, list[Record]], Awaitable[Delegation]],
+        name_servers: NameServers,
     ) -> None:
         self._client = client
         self._recursion = recursion
@@ -91,11 +90,10 @@ class Health:
             await asyncio.wait([probe])
 
     async def _ask_root_servers(self, *, ipv6_only: bool) -> list[Reply | Fault]:
-        try:
-            records = (await self._recursion.query("", rdatatype.NS)).records("", rdatatype.NS)
-        except NetworkError:
-            return []
-        servers = server_addresses(await self._name_servers("", records[:_ROOTS_TRIED])) if records else []
+        servers = []
+        with suppress(NetworkError):
+            if records := (await self._recursion.query("", rdatatype.NS)).records("", rdatatype.NS):
+                servers = server_addresses(await self._name_servers.resolve("", records[:_ROOTS_TRIED]))
         addresses = [one.address for one in servers if ":" in one.address or not ipv6_only]
         outcomes = await asyncio.gather(*(self._authority.ask(one, "", rdatatype.SOA) for one in addresses))
         return [outcome for outcome in outcomes if outcome not in (Fault.FORBIDDEN, Fault.NO_ADDRESS)]

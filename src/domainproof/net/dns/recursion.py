@@ -11,6 +11,7 @@ from dns import rcode, rdatatype
 from domainproof.net.dns import wire
 from domainproof.net.dns.client import DnsClient
 from domainproof.net.dns.faults import Fault
+from domainproof.net.dns.reasons import overlong_name
 from domainproof.net.dns.servers import Endpoint, Server
 from domainproof.net.dns.wire import QueryOptions, Reply
 from domainproof.net.errors import NetworkError
@@ -43,14 +44,6 @@ def resolver_fault(reply: Reply | Fault) -> Fault | None:
         return reply
     resolved = reply.recursive or reply.authoritative or reply.answer
     return reply.fault or (None if resolved else Fault.NO_RECURSION)
-
-
-def overlong_name(name: str) -> NetworkError:
-    return NetworkError(
-        "cname_loop",
-        f"An alias for a whole domain (a DNAME record) turns {name} into a name longer than DNS allows. "
-        "Remove that record, or give it a shorter target.",
-    )
 
 
 class Recursion:
@@ -92,6 +85,30 @@ class Recursion:
                 if reply.alias(name) is not None:
                     return reply
             raise
+
+    async def addresses(self, host: str) -> tuple[list[str], Reply]:
+        """Also returns a reply, for its aliases. One family may fail if the other has addresses."""
+        ipv4, ipv6 = self.start(host, rdatatype.A), self.start(host, rdatatype.AAAA)
+        try:
+            reply = await ipv4.reply()
+        except NetworkError:
+            with suppress(NetworkError):
+                reply = await ipv6.first_reply()
+                if addresses := _final_addresses(host, reply):
+                    return addresses, reply
+            raise
+        addresses = _final_addresses(host, reply)
+        try:
+            addresses += _final_addresses(host, await (ipv6.first_reply() if addresses else ipv6.reply()))
+        except NetworkError:
+            if not addresses:
+                raise
+        return addresses, reply
+
+
+def _final_addresses(host: str, reply: Reply) -> list[str]:
+    chain = reply.aliases(host)
+    return wire.addresses_in(reply.answer, [host, *chain][-1]) if len(chain) <= wire.MAX_CNAMES else []
 
 
 class Lookup:
@@ -151,7 +168,8 @@ class Lookup:
             "dnssec_bogus",
             f"The DNS records of {self._name} fail DNSSEC validation, so much of the internet cannot see "
             "them. This often follows a change of DNS provider. At the domain's registrar, replace the DS "
-            "record with the one that the DNS provider shows, or turn DNSSEC off.",
+            "record with the one that the DNS provider shows, or turn DNSSEC off. If that record is right, "
+            "ask the provider whether the zone's signatures have expired.",
         )
 
     def _ask(self, server: Server, options: QueryOptions) -> asyncio.Future[Reply | Fault]:

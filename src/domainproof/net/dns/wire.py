@@ -5,6 +5,7 @@ dnspython decodes every name and record. We step through the sections ourselves,
 """
 
 import struct
+from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 import dns.exception
@@ -17,6 +18,8 @@ from domainproof.net.dns.faults import Fault
 from domainproof.net.dns.names import encode_name, name_text
 
 MAX_RECORDS = 1000
+MAX_CNAMES = 16
+_MAX_ADDRESSES = 32  # of one name in one reply
 _MAX_LABELS = 15_000  # of all names in a message, which compression can multiply
 _HEADER = struct.Struct("!xxHHHHH")
 # As plain integers: arithmetic on enum flags would slow every poll.
@@ -110,6 +113,18 @@ class Reply(NamedTuple):
 
     def alias(self, name: str) -> str | None:
         return next((record.target for record in self.records(name, rdatatype.CNAME)), None)
+
+    def aliases(self, name: str) -> list[str]:
+        """The chain of targets, with one more than the limit if it goes on."""
+        chain = [name]
+        while len(chain) <= MAX_CNAMES + 1 and (target := self.alias(chain[-1])) is not None:
+            chain.append(target)
+        return chain[1:]
+
+
+def addresses_in(records: Iterable[Record], name: str) -> list[str]:
+    own = [one for one in records if one.name == name and one.type in (rdatatype.A, rdatatype.AAAA)]
+    return [record.data.address for record in own[:_MAX_ADDRESSES]]
 
 
 def encode_question(name: str, rdtype: int) -> bytes:

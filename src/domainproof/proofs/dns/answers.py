@@ -7,7 +7,8 @@ from typing import Any
 
 from dns import rcode, rdatatype
 
-from domainproof.net.dns.authority import ServerAddress
+from domainproof.net.dns.authority import MAX_REFERRAL_RECORDS, authority_fault, referred_zone
+from domainproof.net.dns.delegation import ServerAddress
 from domainproof.net.dns.faults import Fault
 from domainproof.net.dns.names import is_below, is_valid_name, is_within
 from domainproof.net.dns.wire import Record, Reply
@@ -17,7 +18,6 @@ from domainproof.text import printable
 
 _SHOWN_VALUES = 5
 _KEPT_SIGNATURES = 8
-_KEPT_REFERRAL_RECORDS = 100
 _TOKEN = re.compile(rb"[0-9a-f]{32}")
 
 
@@ -63,6 +63,7 @@ class Answer:
     referral: tuple[Record, ...] = ()
     validated: bool = False  # by a resolver
     fault: Fault | None = None
+    is_delegated: bool = True  # False for a server that only the zone's own NS records name
 
     @classmethod
     def failed(cls, source: ServerAddress, name: str, zone: str, fault: Fault) -> "Answer":
@@ -97,21 +98,14 @@ def record_set(records: tuple[Record, ...], name: str, rdtype: int) -> RecordSet
     return RecordSet(name, rdtype, data, tuple(signatures[:_KEPT_SIGNATURES]))
 
 
-def authority_fault(reply: Reply, zone: str) -> Fault | None:
-    """Why this reply does not speak for the zone, if it does not."""
-    denier = None if reply.answer else reply.denying_zone
-    is_lame = not reply.authoritative or (denier is not None and not is_within(denier, zone))
-    return reply.fault or (Fault.LAME if is_lame else None)
-
-
 def read_authority(
     source: ServerAddress, name: str, zone: str, outcome: Reply | Fault, proof: Proof
 ) -> Answer:
     """Read a reply from one of `zone`'s own servers."""
     if isinstance(outcome, Fault):
         return Answer.failed(source, name, zone, outcome)
-    if child := _referred_zone(outcome, name, zone):
-        records = (*outcome.authority, *outcome.additional)[:_KEPT_REFERRAL_RECORDS]
+    if child := referred_zone(outcome, name, zone):
+        records = (*outcome.authority, *outcome.additional)[:MAX_REFERRAL_RECORDS]
         return Answer(source, name, zone, Kind.REFERRAL, f"delegates {child}", child, referral=records)
     if fault := authority_fault(outcome, zone):
         return Answer.failed(source, name, zone, fault)
@@ -135,14 +129,6 @@ def read_records(source: ServerAddress, name: str, zone: str, reply: Reply, proo
 
 def denial_status(reply: Reply) -> str:
     return "no such name" if reply.rcode == rcode.NXDOMAIN else "no TXT record"
-
-
-def _referred_zone(reply: Reply, name: str, zone: str) -> str | None:
-    """Only a referral downwards, towards the name, leads anywhere."""
-    if reply.rcode != rcode.NOERROR or reply.answer or reply.denying_zone is not None:
-        return None
-    cuts = (record.name for record in reply.authority[:_KEPT_REFERRAL_RECORDS] if record.type == rdatatype.NS)
-    return next((cut for cut in cuts if is_below(cut, zone) and is_within(name, cut)), None)
 
 
 def _alias(reply: Reply, name: str, zone: str) -> tuple[str, RecordSet] | None:

@@ -2,13 +2,17 @@
 
 from collections.abc import Iterable
 
-from domainproof.net.dns.resolver import MAX_CNAMES
+from domainproof.net.dns.wire import MAX_CNAMES
 from domainproof.net.suffixes import has_listed_suffix
 from domainproof.proofs.dns.answers import Answer, Kind, Match
 from domainproof.proofs.proof import Proof
 from domainproof.text import listed
 
 _NAMED = 4
+SHORTAGE = (
+    "We ran out of open files or memory while asking the name servers. The fault is on our side; the "
+    "operator should raise the limit on open files."
+)
 
 
 def missing(proof: Proof, zone: str) -> str:
@@ -52,17 +56,41 @@ def mismatch(proof: Proof, answer: Answer) -> str:
 
 
 def misplaced(proof: Proof, zone: str, name: str, mistake: str) -> str:
-    return (
+    reason = (
         f"The value is at {name}, but belongs at {proof.txt_host}: {mistake}. In the DNS settings of "
         f'{zone}, give the record the name "{proof.txt_name_in(zone)}".'
     )
+    if name == proof.txt_host.removeprefix("_"):
+        return (
+            f"{reason} If the DNS panel refuses or drops the underscore, ask the provider's support to add "
+            "the record: underscores are valid in the names of TXT records."
+        )
+    return reason
 
 
-def propagating(proof: Proof, ahead: Iterable[Answer], behind: Iterable[Answer]) -> str:
+def propagating(proof: Proof, ahead: list[Answer], behind: list[Answer]) -> str:
+    seen = f"The record at {proof.txt_host} is on {_servers(ahead)}, but not yet on {_servers(behind)}."
+    if ahead and not any(answer.is_delegated for answer in ahead):
+        return (
+            f"{seen} Only the zone's own NS records name the former; its registrar or parent zone does not. "
+            "Add the record at the latter, or finish the change of name servers at the registrar."
+        )
+    if behind and not any(answer.is_delegated for answer in behind):
+        return (
+            f"{seen} The zone's own NS records name the latter, though its registrar or parent does not, "
+            "as after a change of DNS provider. Remove those NS records, or add the record there too."
+        )
     return (
-        f"The record at {proof.txt_host} is on {_servers(ahead)}, but not yet on {_servers(behind)}. A "
-        "change usually reaches every name server within minutes. If this lasts, and the servers belong to "
-        "different DNS providers, add the record at each of them."
+        f"{seen} A change usually reaches every name server within minutes. If this lasts, and the servers "
+        "belong to different DNS providers, add the record at each of them."
+    )
+
+
+def silent_dissenters(proof: Proof, having: list[Answer], silent: list[Answer]) -> str:
+    return (
+        f"The record at {proof.txt_host} is on {_servers(having)}, but was not on {_servers(silent)} when we "
+        "last had an answer from there. It may have been removed, and linger in a stale copy of the zone. "
+        "Bring the silent server back, or remove it from the domain's name servers."
     )
 
 
@@ -78,23 +106,6 @@ def dangling(proof: Proof, target: str) -> str:
     return (
         f"{proof.txt_host} is an alias (CNAME) of {target}, whose domain does not exist. Replace the CNAME "
         f'record with a TXT record that has the value "{proof.txt_value}".'
-    )
-
-
-def unreachable(zone: str, answers: list[Answer]) -> str:
-    faults = {answer.source.server: answer.status for answer in reversed(answers)}
-    seen = "; ".join(f"{server} {faults[server]}" for server in sorted(faults)[:_NAMED])
-    return (
-        f"No name server of {zone} gave an answer: {seen}. Check that the name servers set for {zone} are "
-        "those of its DNS provider, and that the provider has the zone."
-    )
-
-
-def forbidden(zone: str, answers: list[Answer]) -> str:
-    return (
-        f"The name servers of {zone} have only private addresses, which we do not contact: "
-        f"{_servers(answers)}. Give the zone public name servers, or ask the operator to add these "
-        "addresses to network.allow."
     )
 
 

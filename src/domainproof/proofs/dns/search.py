@@ -2,19 +2,19 @@
 
 import asyncio
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass, field
 
 from dns import rcode, rdatatype
 
 from domainproof.net.dns import wire
-from domainproof.net.dns.authority import ServerAddress, server_addresses
-from domainproof.net.dns.delegation import Delegation, NameServer
+from domainproof.net.dns.authority import MAX_ADDRESSES, server_addresses
+from domainproof.net.dns.delegation import Delegation, ServerAddress
 from domainproof.net.dns.faults import Fault
 from domainproof.net.dns.names import is_within, parent, random_child
-from domainproof.net.dns.recursion import overlong_name
-from domainproof.net.dns.resolver import MAX_CNAMES, Resolver
-from domainproof.net.dns.wire import Reply
+from domainproof.net.dns.reasons import unreachable
+from domainproof.net.dns.resolver import Resolver
+from domainproof.net.dns.wire import MAX_CNAMES, Reply
 from domainproof.net.errors import NetworkError
 from domainproof.proofs.dns import reasons
 from domainproof.proofs.dns.answers import Answer, Kind, read_authority, read_records
@@ -34,17 +34,25 @@ class Trace:
 
     steps: list[Answer] = field(default_factory=list)  # aliases and referrals
     ends: list[Answer] = field(default_factory=list)
+    silent: list[Answer] = field(default_factory=list)  # from servers that were passed over
     failures: list[tuple[Code, str]] = field(default_factory=list)
     rows: list[ServerAnswer] = field(default_factory=list)
+
+    @property
+    def answers(self) -> list[Answer]:
+        return [*self.steps, *self.ends]
 
 
 class Search:
     """One check's questions. It asks each zone that it meets at every address, each from a fresh port."""
 
-    def __init__(self, resolver: Resolver, proof: Proof) -> None:
+    def __init__(self, resolver: Resolver, proof: Proof, *, cached: bool = False) -> None:
+        """`cached` allows parents' recent replies, so the search must not support a hit."""
         self.trace = Trace()
         self._resolver = resolver
         self._proof = proof
+        self._cached = cached
+        self._undelegated: dict[str, list[ServerAddress]] = {}  # by zone
         self._rounds = self._bytes = 0
         self._faults: dict[tuple[str, str], Fault] = {}  # by zone and address: to time out only once
 
@@ -54,8 +62,13 @@ class Search:
         self.trace.rows += evidence_rows(answers)
         del self.trace.rows[_MAX_ROWS:]
         heard = [answer for answer in answers if answer.kind is not Kind.FAULT]
+        # A server that answered by IPv4 is not silent because we lack IPv6.
+        reached = {(answer.source.server, Fault.NO_ROUTE) for answer in heard}
+        self.trace.silent += [
+            one for one in answers if one.fault and (one.source.server, one.fault) not in reached
+        ]
         if not heard:
-            raise unreachable(delegation.zone, answers)
+            raise no_answer(answers)
         branches: dict[tuple[Kind, str], Answer] = {}
         for answer in heard:
             if answer.kind in (Kind.ALIAS, Kind.REFERRAL):
@@ -73,8 +86,44 @@ class Search:
         self._rounds += 1
         if self._rounds > _MAX_ROUNDS or self._bytes > _MAX_BYTES:
             raise NetworkError("too_large", reasons.too_many_steps(self._proof))
-        sources = server_addresses(delegation) if self._resolver.settings.authoritative else [_RESOLVER]
-        return await asyncio.gather(*(self._examine(source, name, delegation.zone) for source in sources))
+        zone = delegation.zone
+        if not self._resolver.settings.authoritative:
+            return [await self._examine(_RESOLVER, name, zone)]
+        answers = await asyncio.gather(
+            *(self._examine(one, name, zone) for one in server_addresses(delegation))
+        )
+        if all(answer.fault for answer in answers):
+            return answers  # other servers can contradict the delegated ones, but never replace them
+        if zone not in self._undelegated:
+            self._undelegated[zone] = await self._undelegated_servers(delegation, answers)
+        for answer in await asyncio.gather(
+            *(self._examine(one, name, zone) for one in self._undelegated[zone])
+        ):
+            answer.is_delegated = False
+            answers.append(answer)
+        return answers
+
+    async def _undelegated_servers(
+        self, delegation: Delegation, answers: list[Answer]
+    ) -> list[ServerAddress]:
+        """The servers that the zone's own NS records add. Resolvers use those too."""
+        zone, delegated = delegation.zone, dict(delegation.servers)
+        addresses = dict(answer.source for answer in reversed(answers) if not answer.fault).values()
+        ask = self._resolver.authority.ask
+        records = [
+            record
+            for reply in await asyncio.gather(*(ask(address, zone, rdatatype.NS) for address in addresses))
+            if isinstance(reply, Reply) and reply.authoritative
+            for record in reply.records(zone, rdatatype.NS)
+            if record.target not in delegated
+        ]
+        with suppress(NetworkError):
+            if records:
+                listed = server_addresses(await self._resolver.name_servers.resolve(zone, records))
+                return [one for one in listed if one.address not in delegation.addresses][
+                    : MAX_ADDRESSES - len(answers)
+                ]
+        return []
 
     async def ask(self, source: ServerAddress, name: str, zone: str) -> Answer:
         if not self._resolver.settings.authoritative:
@@ -93,14 +142,6 @@ class Search:
         self._bytes += 0 if isinstance(outcome, Fault) else outcome.size
         return read_authority(source, name, zone, outcome, self._proof)
 
-    def responsive(self, delegation: Delegation) -> Delegation:
-        """The same zone without the addresses that have failed this search."""
-        servers = [
-            NameServer(name, tuple(one for one in addresses if (delegation.zone, one) not in self._faults))
-            for name, addresses in delegation.servers
-        ]
-        return delegation._replace(servers=tuple(servers))
-
     async def _ask_resolver(self, name: str, zone: str) -> Answer:
         reply = await self._resolver.recursion.query_or_alias(name, rdatatype.TXT)
         answer = read_records(_RESOLVER, name, zone, reply, self._proof)
@@ -118,7 +159,7 @@ class Search:
             servers = [
                 one for one in answer.referral if one.type == rdatatype.NS and one.name == answer.target
             ]
-            child = await self._resolver.name_servers(answer.target, servers, answer.referral)
+            child = await self._resolver.name_servers.resolve(answer.target, servers, answer.referral)
             await self.follow(answer.name, child, trail)
             return
         trail = (*trail, answer.name)
@@ -127,7 +168,7 @@ class Search:
             return
         try:
             if not is_within(answer.target, delegation.zone):
-                delegation = await self._resolver.delegation(answer.target)
+                delegation = await self._resolver.delegation(answer.target, cached=self._cached)
         except NetworkError as error:
             if error.kind != "domain_not_found":
                 raise
@@ -163,12 +204,10 @@ def rule_out_wildcard(answer: Answer, sibling: Answer) -> Answer:
     return answer
 
 
-def unreachable(zone: str, answers: list[Answer]) -> NetworkError:
-    if any(answer.fault is Fault.YXDOMAIN for answer in answers):
-        return overlong_name(answers[0].name)
-    if all(answer.fault is Fault.FORBIDDEN for answer in answers):
-        return NetworkError("address_forbidden", reasons.forbidden(zone, answers))
-    return NetworkError("nameservers_unreachable", reasons.unreachable(zone, answers))
+def no_answer(answers: list[Answer]) -> NetworkError:
+    """For a round in which every server failed."""
+    faults = {answer.source: answer.fault for answer in answers if answer.fault}
+    return unreachable(answers[0].zone, answers[0].name, faults)
 
 
 @asynccontextmanager

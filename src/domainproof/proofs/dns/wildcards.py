@@ -8,13 +8,11 @@ answer only from a wildcard higher up, and so only while `app.x` does not exist.
 from dns import rdatatype
 from dns.rdata import Rdata
 
-from domainproof.net.dns.authority import server_addresses
 from domainproof.net.dns.delegation import Delegation
 from domainproof.net.dns.names import lineage, parent, random_child
 from domainproof.net.dns.resolver import Resolver
 from domainproof.net.dns.wire import Reply
-from domainproof.proofs.dns.answers import Answer, authority_fault
-from domainproof.proofs.dns.search import time_limit, unreachable
+from domainproof.proofs.dns.search import time_limit
 from domainproof.proofs.proof import Proof
 
 _TYPES = (
@@ -55,13 +53,12 @@ async def _covering_wildcard(zone: "_Zone", host: str, rdtype: int, records: set
 
 
 class _Zone:
-    """Asks the first server that answers with authority."""
+    """Asks any one server that answers with authority."""
 
     def __init__(self, resolver: Resolver, delegation: Delegation) -> None:
         self.name = delegation.zone
         self._resolver = resolver
-        self._sources = server_addresses(delegation)
-        self._faults: list[Answer] = []
+        self._delegation = delegation
 
     async def records(self, name: str, rdtype: int) -> set[Rdata]:
         reply = await self._ask(name, rdtype)
@@ -73,11 +70,4 @@ class _Zone:
     async def _ask(self, name: str, rdtype: int) -> Reply:
         if not self._resolver.settings.authoritative:
             return await self._resolver.recursion.query_or_alias(name, rdtype)
-        while self._sources:
-            outcome = await self._resolver.authority.ask(self._sources[0].address, name, rdtype)
-            if isinstance(outcome, Reply):
-                outcome = authority_fault(outcome, self.name) or outcome
-            if isinstance(outcome, Reply):
-                return outcome
-            self._faults.append(Answer.failed(self._sources.pop(0), name, self.name, outcome))
-        raise unreachable(self.name, self._faults)
+        return await self._resolver.zones.ask(self._delegation, name, rdtype)

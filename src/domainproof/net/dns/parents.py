@@ -1,0 +1,63 @@
+"""Asks the zones above a registrable domain. Everyone shares their servers, so queries are paced."""
+
+import asyncio
+from time import monotonic
+
+from dns import rdatatype
+
+from domainproof.net.dns import reasons
+from domainproof.net.dns.authority import Authority
+from domainproof.net.dns.delegation import Delegation
+from domainproof.net.dns.name_servers import NameServers
+from domainproof.net.dns.recursion import Recursion, ResolverGaveUpError
+from domainproof.net.dns.shared import SharedLookups
+from domainproof.net.dns.wire import Reply
+from domainproof.net.guard import AddressGuard
+from domainproof.net.priority import is_urgent
+
+QUERIES_PER_SECOND = 100  # for each name server of a zone
+
+
+class Parents:
+    def __init__(
+        self, recursion: Recursion, name_servers: NameServers, authority: Authority, guard: AddressGuard
+    ) -> None:
+        self._recursion = recursion
+        self._name_servers = name_servers
+        self._authority = authority
+        self._guard = guard
+        self._top_level = SharedLookups[Delegation](seconds=60)
+        self._replies = SharedLookups[Reply](seconds=30)
+        self._next_turn: dict[str, float] = {}  # by zone, on the monotonic clock
+
+    async def top_level(self, host: str) -> Delegation:
+        """The host's top-level zone, or else the root, as the resolver names it. Raises NetworkError."""
+        label = host.rpartition(".")[2]
+        return await self._top_level.get(label, lambda: self._find_top_level(label))
+
+    async def ask(self, parent: Delegation, name: str, *, cached: bool) -> Reply:
+        """What the parent says of the name's NS records. Raises NetworkError."""
+        key = (parent.zone, parent.servers, name)
+        return await self._replies.get(key, lambda: self._ask_in_turn(parent, name), cached=cached)
+
+    async def aclose(self) -> None:
+        await self._top_level.aclose()
+        await self._replies.aclose()
+
+    async def _find_top_level(self, label: str) -> Delegation:
+        try:
+            for zone in (label, ""):
+                if records := (await self._recursion.query(zone, rdatatype.NS)).records(zone, rdatatype.NS):
+                    return await self._name_servers.resolve(zone, records)
+        except ResolverGaveUpError:
+            pass
+        raise reasons.no_top_level(label)
+
+    async def _ask_in_turn(self, parent: Delegation, name: str) -> Reply:
+        if not self._guard.are_internal(parent.addresses):
+            now = monotonic()
+            turn = max(now, self._next_turn.get(parent.zone, now))
+            self._next_turn[parent.zone] = turn + 1 / (QUERIES_PER_SECOND * len(parent.servers))
+            if turn > now and not is_urgent():
+                await asyncio.sleep(turn - now)
+        return await self._authority.ask_any(parent, name, rdatatype.NS)

@@ -1,0 +1,143 @@
+"""The errors that a lookup can end in, each with what was seen and what to do."""
+
+from collections.abc import Mapping
+
+from domainproof.net.dns.delegation import Delegation, ServerAddress
+from domainproof.net.dns.faults import Fault
+from domainproof.net.errors import FailureKind, NetworkError
+from domainproof.net.guard import is_private
+from domainproof.net.suffixes import registrable_domain
+from domainproof.text import listed
+
+_NAMED = 4
+_LIST_AS_PRIVATE = "the operator should list it in network.private_zones"
+
+
+class UnreachableError(NetworkError):
+    """No name server of a zone answered with authority."""
+
+    def __init__(self, kind: FailureKind, message: str, faults: Mapping[ServerAddress, Fault]) -> None:
+        super().__init__(kind, message)
+        self.faults = set(faults.values())
+
+
+class BlockedError(NetworkError):
+    """Our resolver withholds a name."""
+
+
+def unreachable(zone: str, name: str, faults: Mapping[ServerAddress, Fault]) -> NetworkError:
+    kinds, shown = set(faults.values()), zone or "the root zone"
+    if Fault.YXDOMAIN in kinds:
+        return overlong_name(name)
+    if kinds == {Fault.FORBIDDEN}:
+        addresses = sorted(dict(reversed(list(faults))).items())
+        message = (
+            f"The name servers of {shown} have only private addresses, which we do not contact: "
+            f"{listed([f'{server} ({address})' for server, address in addresses])}. Give the zone public "
+            "name servers, or ask the operator to add these addresses to network.allow."
+        )
+        return UnreachableError("address_forbidden", message, faults)
+    by_server = {source.server: fault for source, fault in reversed(list(faults.items()))}
+    seen = "; ".join(f"{server} {fault}" for server, fault in sorted(by_server.items())[:_NAMED])
+    message = f"No name server of {shown} gave an answer: {seen}. {_advice(zone, faults)}"
+    return UnreachableError("nameservers_unreachable", message, faults)
+
+
+def _advice(zone: str, faults: Mapping[ServerAddress, Fault]) -> str:
+    kinds = set(faults.values())
+    if "." not in zone:
+        trouble = "intercepted" if Fault.RECURSIVE in kinds else "blocked"
+        return (
+            f"These servers rarely fail, so our outgoing port 53 is probably {trouble}. The operator should "
+            "open it, or set network.authoritative = false."
+        )
+    if Fault.NO_AA_BIT in kinds:
+        return (
+            "Without that flag we cannot tell its own data from a copy. Ask the DNS provider to set the AA "
+            "bit in its answers."
+        )
+    if kinds == {Fault.NO_ROUTE} and all(":" in source.address for source in faults):
+        return (
+            "They have only IPv6 addresses, and IPv6 does not work on our side. The operator should enable "
+            "it, or the zone needs a name server with an IPv4 address."
+        )
+    return (
+        f"Check that the name servers set for {zone} are those of its DNS provider, and that the provider "
+        "has the zone."
+    )
+
+
+def not_registered(host: str, *, may_be_internal: bool = False) -> NetworkError:
+    message = (
+        f"The domain {registrable_domain(host)} does not exist in DNS. Check its spelling. If that is right, "
+        "ask its registrar whether it has expired or has no name servers set."
+    )
+    if may_be_internal:
+        message += f" If it is an internal zone, {_LIST_AS_PRIVATE}."
+    return NetworkError("domain_not_found", message)
+
+
+def no_top_level(label: str) -> NetworkError:
+    return NetworkError(
+        "nameservers_unreachable",
+        f"Our resolver could not name the servers of the top-level domain {label}. The fault is on our "
+        "side; the operator should check network.resolvers.",
+    )
+
+
+def unknown_private_zone(zone: str) -> NetworkError:
+    return BlockedError(
+        "nameservers_unreachable",
+        f"{zone} is listed in network.private_zones, but our resolver names no servers for it. The fault is "
+        "on our side; the operator should check that setting and network.resolvers.",
+    )
+
+
+def blocked(host: str) -> NetworkError:
+    return BlockedError(
+        "nameservers_unreachable",
+        f"Our resolver withholds {host}, but the domain's own name servers do not confirm that it is gone. "
+        "If its record is new, wait a few minutes. Otherwise the resolver has it on a block list, and the "
+        "operator should name one that does not filter in network.resolvers.",
+    )
+
+
+def outdated_addresses(host: str, zone: Delegation) -> NetworkError:
+    return NetworkError(
+        "nameservers_unreachable",
+        f"Our resolver gives an address for {host} that the name servers of {zone.zone} ({_names(zone)}) do "
+        "not confirm. If its DNS provider or records were just changed, wait for caches to expire. If the "
+        f"resolver has an internal view of the zone, {_LIST_AS_PRIVATE}; if it filters, name another in "
+        "network.resolvers.",
+    )
+
+
+def other_view(zone: Delegation, view: Delegation) -> str:
+    """For a zone whose servers are not those that the resolver knows."""
+    text = (
+        f"We asked {_names(zone)}, to which {zone.zone} is delegated, though our resolver names "
+        f"{_names(view)}. If the DNS provider was changed recently, add the record at the new one."
+    )
+    if any(map(is_private, view.addresses)):
+        return f"{text} If {view.zone} is an internal zone, {_LIST_AS_PRIVATE}."
+    return text
+
+
+def overlong_name(name: str) -> NetworkError:
+    return NetworkError(
+        "cname_loop",
+        f"An alias for a whole domain (a DNAME record) turns {name} into a name longer than DNS allows. "
+        "Remove that record, or give it a shorter target.",
+    )
+
+
+def no_address(host: str, end: str) -> NetworkError:
+    subject = host if end == host else f"{host} is an alias (CNAME) of {end}, which"
+    return NetworkError(
+        "host_unresolved",
+        f"{subject} has no address in DNS. Add an A or AAAA record that points to the web server.",
+    )
+
+
+def _names(zone: Delegation) -> str:
+    return listed([server.name for server in zone.servers[:_NAMED]])

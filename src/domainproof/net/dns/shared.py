@@ -1,0 +1,52 @@
+"""Lets checks that need the same lookup share it."""
+
+import asyncio
+from collections import OrderedDict
+from collections.abc import Callable, Coroutine, Hashable
+from contextvars import Context
+from time import monotonic
+from typing import Any, Generic, TypeVar
+
+T = TypeVar("T")
+
+
+class SharedLookups(Generic[T]):
+    """A lookup is shared while it runs. Unless it fails, its result is then kept for `seconds`."""
+
+    def __init__(self, seconds: float) -> None:
+        self._seconds = seconds
+        self._running: dict[Hashable, asyncio.Task[T]] = {}
+        self._results: OrderedDict[Hashable, tuple[float, T]] = OrderedDict()  # the oldest first
+
+    async def get(
+        self,
+        key: Hashable,
+        look_up: Callable[[], Coroutine[Any, Any, T]],
+        *,
+        cached: bool = True,
+        context: Context | None = None,
+    ) -> T:
+        if cached and (result := self.peek(key)) is not None:
+            return result
+        if key not in self._running:
+            task = self._running[key] = asyncio.create_task(look_up(), context=context)
+            task.add_done_callback(lambda _: self._keep(key))
+        return await asyncio.shield(self._running[key])
+
+    def peek(self, key: Hashable) -> T | None:
+        expires, result = self._results.get(key, (0, None))
+        return result if monotonic() < expires else None
+
+    async def aclose(self) -> None:
+        for task in self._running.values():
+            task.cancel()
+        await asyncio.gather(*self._running.values(), return_exceptions=True)
+        self._results.clear()
+
+    def _keep(self, key: Hashable) -> None:
+        task, now = self._running.pop(key), monotonic()
+        self._results.pop(key, None)
+        if not task.cancelled() and not task.exception():
+            self._results[key] = (now + self._seconds, task.result())
+        while self._results and self._results[oldest := next(iter(self._results))][0] <= now:
+            del self._results[oldest]

@@ -1,0 +1,117 @@
+"""DNS troubles that take several checks to show: stale servers, changes of hands and filters."""
+
+import pytest
+from dns.rrset import from_text
+
+from domainproof.domains.checks.checking import verify_domain
+from domainproof.proofs.results import Method
+from tests.support.installation import add_domain, add_verified_domain
+from tests.support.nameserver import block_list
+from tests.support.website import Reply
+
+
+@pytest.fixture
+async def domain(ctx, dns, org):
+    return await add_verified_domain(ctx, dns, org.id, "shop.test")
+
+
+@pytest.fixture
+async def site(ctx, dns, org, web):
+    dns.add_zone("site.test", "@ A 127.0.0.1")
+    site = await add_domain(ctx, org.id, "site.test")
+    web.serve("site.test", {site.proof.file_path: Reply(site.token)})
+    site = await verify_domain(ctx, site, [Method.FILE])
+    assert site.is_verified
+    return site
+
+
+async def code(ctx, domain):
+    return (await verify_domain(ctx, domain, [Method.DNS])).failure_code
+
+
+async def survives_for_weeks(ctx, domain):
+    for _ in range(12):
+        ctx.clock.advance("1d")
+        domain = await verify_domain(ctx, domain, decisive=True)
+    return domain.is_verified
+
+
+@pytest.mark.parametrize("way_out", ["agrees", "leaves", "max_age"])
+async def test_a_server_that_lacked_the_proof_counts_while_silent(ctx, dns, domain, way_out):
+    dns.withdraw(domain.proof, on=[dns.ns2])
+    assert await code(ctx, domain) == "txt_propagating"
+    dns.ns2.stop()
+    assert [await code(ctx, domain), await code(ctx, domain)] == ["txt_propagating"] * 2
+
+    if way_out == "agrees":
+        dns.publish(domain.proof)
+        dns.ns2.start()
+        assert await code(ctx, domain) is None
+        dns.ns2.stop()
+    elif way_out == "leaves":
+        dns.add_zone("shop.test", servers=[dns.ns1])
+        dns.publish(domain.proof)
+    else:
+        ctx.clock.advance("7d")
+    assert await code(ctx, domain) is None
+
+
+async def test_two_servers_that_are_never_heard_together(ctx, dns, domain):
+    dns.withdraw(domain.proof, on=[dns.ns1])
+    dns.ns2.stop()
+    assert not (await verify_domain(ctx, domain, decisive=True)).is_verified
+    dns.ns1.stop()
+    assert await code(ctx, domain) == "nameservers_unreachable"
+    dns.ns2.start()
+    assert await code(ctx, domain) == "txt_propagating"
+
+
+async def test_an_absence_that_all_agreed_on_binds_nobody(ctx, dns, domain):
+    dns.withdraw(domain.proof)
+    assert await code(ctx, domain) == "txt_missing"
+    dns.publish(domain.proof)
+    dns.ns2.stop()
+    assert await code(ctx, domain) is None
+
+
+async def test_a_cached_address_proves_nothing_for_an_expired_domain(ctx, dns, site):
+    dns.delegate("site.test", [])
+    assert await code(ctx, site) == "domain_not_found"
+
+
+@pytest.mark.parametrize("records", ["", "@ A 127.0.0.2"])
+async def test_a_cached_address_proves_nothing_for_a_sold_domain(ctx, dns, site, records):
+    dns.add_zone("site.test", records, [dns.ns3])
+    dns.add_zone("site.test", "@ A 127.0.0.1")
+    dns.delegate("site.test", [dns.ns3])
+    site = await verify_domain(ctx, site)
+    assert site.failure_code == "nameservers_unreachable"
+    assert "ns3.dns.test) do not confirm" in site.failure_reason
+
+
+async def test_servers_may_give_each_client_another_address(ctx, dns, site):
+    def elsewhere(query, reply):
+        if query.question[0].rdtype.name == "A":
+            reply.answer = [from_text("site.test.", 5, "IN", "A", "127.0.0.2")]
+        return reply
+
+    dns.ns1.tamper = dns.ns2.tamper = elsewhere
+    assert await code(ctx, site) is None
+
+
+@pytest.mark.parametrize("answer", [None, "0.0.0.0", "127.0.0.99"])
+async def test_a_block_list_revokes_nobody(ctx, dns, site, answer):
+    dns.recursor.tamper = block_list("site.test", answer)
+    assert "block list" in (await verify_domain(ctx, site)).failure_reason
+    assert await survives_for_weeks(ctx, site)
+
+
+@pytest.mark.parametrize("ipv6_works", [False, True])
+async def test_name_servers_with_only_ipv6(ctx, dns, domain, ipv6_works, monkeypatch):
+    monkeypatch.setattr(ctx.network.guard, "permits", lambda address: "127.0.0." in address)
+    dns.add(dns.root.name, "AAAA", f"::ffff:{dns.root.address if ipv6_works else '127.0.0.99'}")
+    dns.add("six.dns.test", "AAAA", "::ffff:127.0.0.98")
+    dns.ns3.name = "six.dns.test"
+    dns.delegate("shop.test", [dns.ns3])
+    await ctx.network.resolver.aclose()  # forget the root's addresses
+    assert await survives_for_weeks(ctx, domain) is not ipv6_works
