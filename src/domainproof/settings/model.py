@@ -95,6 +95,10 @@ class MailSettings(_Section):
         return self
 
 
+class SetupSettings(_Section):
+    purpose: str = Field(default="", max_length=500)
+
+
 class RunSettings(_Section):
     command: Annotated[tuple[str, ...], CommaSeparated] = ()
     expire_after: Duration = timedelta(hours=24)
@@ -128,6 +132,7 @@ class Settings(_Section):
     server: ServerSettings = ServerSettings()
     limits: LimitSettings = LimitSettings()
     mail: MailSettings = MailSettings()
+    setup: SetupSettings = SetupSettings()
     runs: RunSettings = RunSettings()
     providers: dict[str, OAuthClientSettings] = Field(default_factory=dict)
     github: OAuthClientSettings = OAuthClientSettings()

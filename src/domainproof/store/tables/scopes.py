@@ -36,6 +36,7 @@ scopes = Table(
     Column("testing_window_timezone", Text),
     Column("schedule_cron", Text),
     Column("schedule_timezone", Text, nullable=False),
+    Column("schedule_only_verified", Boolean, nullable=False, server_default="0"),
     Column("next_run_at", Timestamp, index=True),
     *lease_columns(),
     Index(None, "org_id", "next_run_at"),

@@ -1,4 +1,4 @@
-from sqlalchemy import Column, Table, Text
+from sqlalchemy import Boolean, Column, Table, Text
 
 from domainproof.store.tables.columns import Timestamp, id_column, metadata, owner_column
 
@@ -12,4 +12,6 @@ setup_links = Table(
     Column("created_at", Timestamp, nullable=False),
     Column("expires_at", Timestamp, nullable=False),
     Column("last_used_at", Timestamp),
+    Column("branded", Boolean, nullable=False, server_default="0"),
+    Column("return_to", Text),
 )
