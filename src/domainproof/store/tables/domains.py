@@ -11,6 +11,7 @@ domains = Table(
     Column("host", Text, nullable=False),
     Column("token", Text, nullable=False),
     Column("brand", Text, nullable=False),
+    Column("metadata", JSON),
     Column("created_at", Timestamp, nullable=False),
     Column("updated_at", Timestamp, nullable=False),
     Column("polling_since", Timestamp, nullable=False),

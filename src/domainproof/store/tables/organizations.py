@@ -17,6 +17,7 @@ organizations = Table(
     Column("contact_email", Text),
     Column("onboarding_completed_at", Timestamp),
     Column("pr_review_defaults", JSON),
+    Column("erasing_since", Timestamp),
 )
 
 logos = Table(

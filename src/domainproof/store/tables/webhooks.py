@@ -1,6 +1,6 @@
 from enum import StrEnum
 
-from sqlalchemy import JSON, Boolean, Column, ForeignKey, Index, Integer, Table, Text
+from sqlalchemy import JSON, BigInteger, Boolean, Column, ForeignKey, Index, Integer, Table, Text
 
 from domainproof.store.tables.columns import (
     Span,
@@ -22,10 +22,13 @@ events = Table(
     "events",
     metadata,
     id_column(),
-    owner_column("org_id", "organizations"),
+    owner_column("org_id", "organizations", index=False),
     Column("type", Text, nullable=False),
     Column("data", JSON, nullable=False),
     Column("created_at", Timestamp, nullable=False, index=True),
+    Column("position", BigInteger),  # see events/positions.py
+    Index(None, "position", "id"),
+    Index(None, "org_id", "position"),
 )
 
 endpoints = Table(
