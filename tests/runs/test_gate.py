@@ -45,7 +45,7 @@ def during_checks(monkeypatch):
 
 async def test_a_fresh_proof_is_trusted_and_an_old_one_is_checked_again(shop, ctx, dns, clock):
     dns.forget_queries()
-    clock.advance("59m")
+    clock.advance("30s")
     first = await shop.start()
     assert dns.queries_to_authorities() == []
 
@@ -62,9 +62,10 @@ async def test_a_fresh_proof_is_trusted_and_an_old_one_is_checked_again(shop, ct
     }
 
 
-async def test_an_absent_proof_ends_the_verification_at_once(shop, ctx, dns, clock):
+@pytest.mark.parametrize("age", ["61s", "2h"])
+async def test_an_absent_proof_ends_the_verification_at_once(shop, ctx, dns, clock, age):
     dns.withdraw(shop.domain.proof)
-    clock.advance("2h")
+    clock.advance(age)
     assert await refusal_of(shop) == "scope_verification_lost"
     assert not (await shop.stored_domain()).is_verified
     assert len(await event_data(ctx, "domain.verification_lost")) == 1
@@ -78,6 +79,21 @@ async def test_an_unknown_outcome_refuses_and_ends_nothing(shop, dns, clock):
 
     dns.publish(shop.domain.proof, on=[dns.ns2])
     assert (await shop.start()).run.status == "running"
+
+
+async def test_an_unknown_outcome_does_not_refuse_a_proof_that_was_seen_recently(shop, dns, clock):
+    dns.ns1.stop()
+    dns.ns2.stop()
+    clock.advance("59m")
+    assert (await shop.start()).run.status == "running"
+
+
+async def test_an_unknown_outcome_does_not_clear_an_absence(shop, ctx, dns):
+    dns.withdraw(shop.domain.proof)
+    await verify_domain(ctx, shop.domain)
+    dns.ns1.stop()
+    dns.ns2.stop()
+    assert await refusal_of(shop) == "proof_unconfirmed"
 
 
 async def test_a_recent_proof_is_not_fresh_once_a_later_check_failed(shop, ctx, dns):

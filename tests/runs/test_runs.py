@@ -8,6 +8,7 @@ import pytest
 
 from domainproof.accounts.mail.outbox import mail_lane
 from domainproof.domains.checks.checking import verify_domain
+from domainproof.errors import UnavailableError
 from domainproof.runs.endings import complete_run
 from domainproof.scopes.editing import set_completion_mail, set_constraints
 from domainproof.scopes.surfaces import add_surface
@@ -145,6 +146,41 @@ async def test_background_work_notices_a_withdrawn_proof_and_the_findings_still_
     assert await standing(api, path) == ("stopping", True, "proof_missing")
     ended = await api.ok("POST", f"{path}/complete", {"findings": [finding()]})
     assert (ended["status"], ended["stop_code"], ended["finding_count"]) == ("stopped", "proof_missing", 1)
+
+
+async def test_a_run_fails_closed_while_nothing_can_be_written(api, ctx, shop, clock, monkeypatch):
+    def full_disk(*_):
+        raise UnavailableError("The database is not available: database or disk is full.")
+
+    path = await started(shop)
+    await standing(api, path)
+    monkeypatch.setattr(ctx.db, "_commit", full_disk)
+    clock.advance("61m")
+    with pytest.raises(UnavailableError):
+        await run_cron(ctx)
+
+    assert await standing(api, path) == ("stopping", True, "unsupervised")
+
+
+@pytest.mark.parametrize(("silent", "stops"), [("resolver", True), ("name servers", False), ("none", False)])
+async def test_our_own_outage_stops_a_run_and_the_owners_does_not(api, ctx, dns, shop, clock, silent, stops):
+    path = await started(shop)
+    for server in {"resolver": [dns.recursor], "name servers": [dns.ns1, dns.ns2]}.get(silent, []):
+        server.stop()
+    clock.advance("66m")
+    await run_cron(ctx)
+
+    assert await standing(api, path) == (
+        ("stopping", True, "unsupervised") if stops else ("running", False, None)
+    )
+
+
+async def test_a_run_stops_when_nobody_checks_its_proofs(api, shop, clock):
+    path = await started(shop)
+    clock.advance("64m")
+    assert await standing(api, path) == ("running", False, None)
+    clock.advance("2m")
+    assert await standing(api, path) == ("stopping", True, "unsupervised")
 
 
 async def test_a_verification_lost_and_won_again_between_two_looks_stops_the_run(api, ctx, dns, shop):

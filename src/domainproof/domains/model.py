@@ -59,6 +59,11 @@ class Domain(NamedTuple):
         return self.is_verified and not self.failure_code
 
     @property
+    def watched_at(self) -> datetime | None:
+        """The last check, unless all since the proof was seen have failed by our own fault."""
+        return self.confirmed_at if self.failing_for is None else self.last_checked_at
+
+    @property
     def proof(self) -> Proof:
         return Proof(self.host, self.token, self.brand)
 

@@ -12,6 +12,7 @@ from domainproof.errors import DomainproofError, SettingsError, UnavailableError
 from domainproof.maintenance import service_checks as services
 from domainproof.maintenance import storage_checks as storage
 from domainproof.maintenance.diagnosis import Diagnosis, failed, ok, skipped
+from domainproof.maintenance.web_checks import check_web_ports
 from domainproof.maintenance.zone_checks import check_private_zones
 from domainproof.net.network import Network
 from domainproof.net.ports import STANDARD_PORTS, Ports
@@ -43,6 +44,7 @@ async def examine(
             lambda: doctor.in_thread("disk space", doctor.check_space, "data_dir"),
             lambda: doctor.examine_database(network),
             lambda: doctor.examine_dns(network),
+            lambda: doctor.check("web ports", lambda: check_web_ports(network), "network"),
             lambda: doctor.check("mail", lambda: services.check_mail(settings), "mail"),
             lambda: doctor.in_thread("runner", lambda: services.check_runner(settings), "runs.command"),
         ]

@@ -157,9 +157,7 @@ class CheckResult:
 
     @property
     def outcome(self) -> Outcome:
-        if self.code is None:
-            return Outcome.FOUND
-        return Outcome.UNKNOWN if self.code in _UNKNOWN else Outcome.ABSENT
+        return outcome_of(self.code)
 
     @property
     def source(self) -> Source:
@@ -175,6 +173,12 @@ class CheckResult:
             "zone": self.delegation.zone if self.delegation else None,
             "evidence": self.evidence.to_json(),
         }
+
+
+def outcome_of(code: Code | None) -> Outcome:
+    if code is None:
+        return Outcome.FOUND
+    return Outcome.UNKNOWN if code in _UNKNOWN else Outcome.ABSENT
 
 
 def closeness(code: Code | None) -> int:

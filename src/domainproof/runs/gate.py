@@ -12,14 +12,16 @@ from domainproof.errors import ConflictError
 from domainproof.events.recording import record_events
 from domainproof.events.types import EventType, NewEvent
 from domainproof.ids import new_id
+from domainproof.proofs.results import Code, Outcome, outcome_of
 from domainproof.runs.model import Run, RunDetails, open_run_ids
 from domainproof.scopes.details import ScopeDetails, read_details, some_of
 from domainproof.scopes.registry import save_scope
-from domainproof.settings import Settings
+from domainproof.settings import RecheckSettings, Settings
 from domainproof.store.tables.domains import domains, history
 from domainproof.store.tables.runs import run_domains, runs
 
 MAX_OPEN_RUNS = 100  # of one scope
+_TRUSTED_FOR = timedelta(minutes=1)  # an older proof is checked again
 _LONGEST_REVIEW_PAUSE = timedelta(minutes=1)
 
 
@@ -31,10 +33,26 @@ class RunRequest(NamedTuple):
     asked_at: datetime
 
 
-def is_fresh(domain: Domain, oldest: datetime, now: datetime) -> bool:
-    """Whether its latest check saw the proof, between these moments. A future one shows a clock set back."""
-    seen = domain.confirmed_at
-    return domain.is_verified and domain.failure_code is None and seen is not None and oldest <= seen <= now
+def _was_just_seen(domain: Domain, request: RunRequest, recheck: RecheckSettings, now: datetime) -> bool:
+    oldest = request.asked_at - min(_TRUSTED_FOR, recheck.before_run)
+    return domain.has_proof_in_place and _is_between(oldest, domain.confirmed_at, now)
+
+
+def _is_confirmed(domain: Domain, request: RunRequest, recheck: RecheckSettings, now: datetime) -> bool:
+    """Whether a recent check saw the proof, and one made just now at least did not find it gone."""
+    is_gone = domain.missing_since or (
+        domain.failure_code and outcome_of(Code(domain.failure_code)) is Outcome.ABSENT
+    )
+    return (
+        not is_gone
+        and _is_between(request.asked_at - recheck.before_run, domain.confirmed_at, now)
+        and _is_between(request.asked_at - _TRUSTED_FOR, domain.last_checked_at, now)
+    )
+
+
+def _is_between(oldest: datetime, moment: datetime | None, now: datetime) -> bool:
+    """A moment in the future shows a clock that was set back."""
+    return moment is not None and oldest <= moment <= now
 
 
 def next_review(settings: Settings, now: datetime) -> datetime:
@@ -43,12 +61,14 @@ def next_review(settings: Settings, now: datetime) -> datetime:
 
 def stale_domains(tx: Connection, ctx: Context, request: RunRequest) -> list[Domain]:
     """The proofs to check before deciding. Raises ConflictError if no check could open the gate."""
-    return _survey(tx, ctx, request, lock=False).stale
+    _, verified, now = _survey(tx, ctx, request, lock=False)
+    return [domain for domain in verified if not _was_just_seen(domain, request, ctx.settings.recheck, now)]
 
 
 def admit(tx: Connection, ctx: Context, request: RunRequest) -> RunDetails:
     """Decide on locked rows, and store the run with its event. Raises ConflictError to refuse."""
-    details, verified, stale, now = _survey(tx, ctx, request, lock=True)
+    details, verified, now = _survey(tx, ctx, request, lock=True)
+    stale = [domain for domain in verified if not _is_confirmed(domain, request, ctx.settings.recheck, now)]
     scope, stale_ids = details.scope, {domain.id for domain in stale}
     if unconfirmed := [target.domain for target in details.targets if target.domain.id in stale_ids]:
         cause = unconfirmed[0].failure_reason or "Try again."
@@ -81,7 +101,6 @@ def admit(tx: Connection, ctx: Context, request: RunRequest) -> RunDetails:
 class _Survey(NamedTuple):
     details: ScopeDetails
     verified: list[Domain]  # the targets, then the attackable surfaces that the organization has verified
-    stale: list[Domain]
     now: datetime
 
 
@@ -105,10 +124,7 @@ def _survey(tx: Connection, ctx: Context, request: RunRequest, *, lock: bool) ->
             f"The scope has {MAX_OPEN_RUNS} open runs. Complete or cancel one first.",
             code="run_limit_reached",
         )
-    oldest = request.asked_at - ctx.settings.recheck.before_run
-    return _Survey(
-        details, verified, [domain for domain in verified if not is_fresh(domain, oldest, now)], now
-    )
+    return _Survey(details, verified, now)
 
 
 def _manifest(run: Run, details: ScopeDetails, attackable: list[Domain]) -> dict[str, Any]:

@@ -1,12 +1,14 @@
 """Reads runs as they stand now, so that nobody has to wait for background work to learn of a stop."""
 
 from datetime import datetime
+from typing import Any
 
 from sqlalchemy import ColumnElement, Connection, select, true, update
 
 from domainproof.actors import Actor, Right, needs
 from domainproof.context import Context
 from domainproof.domains.registry import own_domain
+from domainproof.errors import UnavailableError
 from domainproof.runs.endings import expire_if_due
 from domainproof.runs.gate import MAX_OPEN_RUNS
 from domainproof.runs.model import SELECT_RUNS, Run, RunDetails, RunStatus, Stop, read_run
@@ -25,12 +27,18 @@ async def review_run(ctx: Context, org_id: str, run_id: str) -> RunDetails:
 
     def look(tx: Connection) -> tuple[RunDetails, Stop | None]:
         allowed = read_run(tx, org_id, run_id)
-        return allowed, None if allowed.run.must_stop else cause_to_stop(tx, allowed, ctx.clock.now())
+        return allowed, None if allowed.run.must_stop else cause_to_stop(tx, ctx, allowed)
 
     allowed, stop = await ctx.db.read(look)
-    if stop or (not allowed.run.ended_at and allowed.run.expires_at <= ctx.clock.now()):
+    if not stop and (allowed.run.ended_at or ctx.clock.now() < allowed.run.expires_at):
+        return allowed
+    try:
         return await ctx.db.write(_settle, ctx, org_id, run_id, stop)
-    return allowed
+    except UnavailableError:
+        if not stop:
+            raise
+        # The scanner must hear of it even while the disk is full.
+        return allowed._replace(run=allowed.run._replace(**_stopping(stop)))
 
 
 @needs(Right.READ_SCOPES)
@@ -87,6 +95,9 @@ def _settle(tx: Connection, ctx: Context, org_id: str, run_id: str, stop: Stop |
     allowed = expire_if_due(tx, ctx, read_run(tx, org_id, run_id, lock=True))
     if allowed.run.must_stop or not stop:
         return allowed
-    stopping = {"status": "stopping", "stop_code": stop.code, "stop_reason": stop.reason}
-    tx.execute(update(runs).where(runs.c.id == run_id).values(stopping))
+    tx.execute(update(runs).where(runs.c.id == run_id).values(_stopping(stop)))
     return read_run(tx, org_id, run_id)
+
+
+def _stopping(stop: Stop) -> dict[str, Any]:
+    return {"status": "stopping", "stop_code": stop.code, "stop_reason": stop.reason}

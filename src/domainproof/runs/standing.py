@@ -1,11 +1,13 @@
 """Whether what the gate allowed still holds. Like the gate, it judges stored checks and makes none."""
 
-from datetime import datetime
+from collections.abc import Iterable
+from datetime import datetime, timedelta
 from typing import Any
 
 from sqlalchemy import Connection
 
 from domainproof.clock import format_optional_time
+from domainproof.context import Context
 from domainproof.domains.model import Domain
 from domainproof.domains.registry import read_domains
 from domainproof.errors import NotFoundError
@@ -17,8 +19,11 @@ WINDOW_CLOSED = Stop("testing_window_closed", "The testing window closed.")
 SCOPE_DELETED = Stop("scope_deleted", "The scope was deleted.")
 
 
-def cause_to_stop(tx: Connection, allowed: RunDetails, now: datetime) -> Stop | None:
-    run = allowed.run
+_TIME_TO_CHECK = timedelta(minutes=5)
+
+
+def cause_to_stop(tx: Connection, ctx: Context, allowed: RunDetails) -> Stop | None:
+    run, now = allowed.run, ctx.clock.now()
     try:
         details = read_details(tx, run.org_id, run.scope_id)
     except NotFoundError:
@@ -33,7 +38,7 @@ def cause_to_stop(tx: Connection, allowed: RunDetails, now: datetime) -> Stop | 
             return Stop("target_removed", f"{proof['host']} was removed from the scope.")
         if lapse := _lapse(proof, domains.get(proof["domain_id"])):
             return lapse
-    return _narrowing(allowed.manifest, details)
+    return _narrowing(allowed.manifest, details) or _unwatched(ctx, domains.values(), now)
 
 
 def covered_domains(tx: Connection, allowed: RunDetails) -> list[Domain]:
@@ -50,6 +55,16 @@ def _lapse(proof: dict[str, Any], domain: Domain | None) -> Stop | None:
         return Stop("scope_verification_lost", f"{proof['host']} lost its verification.")
     if domain.missing_since:
         return Stop("proof_missing", f"The proof of {domain.host} is no longer published.")
+    return None
+
+
+def _unwatched(ctx: Context, domains: Iterable[Domain], now: datetime) -> Stop | None:
+    """A removal would go unnoticed while our disk is full or our network is down, so a run fails closed."""
+    patience = timedelta() if ctx.db.is_failing_writes else _TIME_TO_CHECK
+    oldest = now - ctx.settings.recheck.before_run - patience
+    for domain in domains:
+        if domain.watched_at is None or domain.watched_at < oldest:
+            return Stop("unsupervised", f"We could not check the proof of {domain.host} in time.")
     return None
 
 

@@ -9,7 +9,7 @@ from domainproof.context import Context
 from domainproof.queue.lanes import Lane
 from domainproof.queue.leases import Queue
 from domainproof.runs.gate import next_review
-from domainproof.runs.model import RunDetails
+from domainproof.runs.model import RunDetails, read_run
 from domainproof.runs.review import review_run
 from domainproof.runs.standing import covered_domains
 from domainproof.runs.start import recheck_domains
@@ -25,18 +25,16 @@ async def refresh_proofs(ctx: Context, allowed: RunDetails) -> None:
     domains = await ctx.db.read(covered_domains, allowed)
     now = ctx.clock.now()
     oldest = now - ctx.settings.recheck.before_run
-    due = [
-        d for d in domains if d.is_verified and not (d.last_checked_at and oldest <= d.last_checked_at <= now)
-    ]
+    due = [d for d in domains if d.is_verified and not (d.watched_at and oldest <= d.watched_at <= now)]
     await recheck_domains(ctx, due, decisive=False)
 
 
 def run_review_lane(ctx: Context) -> Lane[None]:
     async def review(row: AnyRow) -> None:
-        allowed = await review_run(ctx, row.org_id, row.id)
+        allowed = await ctx.db.read(read_run, row.org_id, row.id)
         if not allowed.run.must_stop:
-            await refresh_proofs(ctx, allowed)
-            await review_run(ctx, row.org_id, row.id)
+            await refresh_proofs(ctx, allowed)  # first, so that downtime alone stops no run
+        await review_run(ctx, row.org_id, row.id)
 
     def record(tx: Connection, now: datetime, finished: Sequence[tuple[AnyRow, None]]) -> None:
         still_open = (runs.c.id.in_(row.id for row, _ in finished), runs.c.ended_at.is_(None))
