@@ -21,6 +21,8 @@ domains = Table(
     Column("status", Text, nullable=False),
     Column("method", Text),
     Column("scheme", Text),
+    Column("covered_by", Text),  # no foreign key: a wildcard goes at once, and its hosts follow in batches
+    Column("alias_of", Text),
     Column("verified_at", Timestamp),
     Column("confirmed_at", Timestamp),
     Column("failure_code", Text),
@@ -42,6 +44,19 @@ domains = Table(
     Index(None, "org_id", "id"),
     Index(None, "status", "next_check_at"),
     Index(None, "status", "org_id", "next_check_at"),
+)
+
+# A wildcard has changed, and the hosts at and below `base` with ids beyond `after_id` have yet to follow.
+cover_updates = Table(
+    "cover_updates",
+    metadata,
+    id_column(),
+    owner_column("org_id", "organizations", index=False),
+    Column("base", Text, nullable=False),
+    Column("after_id", Text, nullable=False),
+    Column("due_at", Timestamp, nullable=False, index=True),
+    *lease_columns(),
+    Index(None, "org_id", "due_at"),
 )
 
 history = Table(
