@@ -7,15 +7,17 @@ from sqlalchemy import select
 
 from domainproof.proofs.proof import Proof
 from domainproof.proofs.results import Method, Scheme, Source
+from domainproof.proofs.subdomains import WILDCARD, SubdomainsProof
 from domainproof.store.tables.domains import domains
 
 Status = Literal["pending", "verified"]
+PARENT = "parent"  # the method of a host that a wildcard covers
 
 
 class Domain(NamedTuple):
     id: str
     org_id: str
-    host: str
+    host: str  # `*.example.com` for a wildcard
     token: str
     brand: str
     created_at: datetime
@@ -29,6 +31,8 @@ class Domain(NamedTuple):
     status: Status = "pending"
     method: str | None = None  # with `scheme`, the source that last gave the proof
     scheme: Scheme | None = None
+    covered_by: str | None = None  # the id of the wildcard on whose proof it is verified
+    alias_of: str | None = None  # where a covered target's CNAME leads, if to another registrable domain
     verified_at: datetime | None = None
     confirmed_at: datetime | None = None  # when the proof was last seen
 
@@ -54,6 +58,15 @@ class Domain(NamedTuple):
         return self.status == "verified"
 
     @property
+    def is_wildcard(self) -> bool:
+        return self.host.startswith(WILDCARD)
+
+    @property
+    def base(self) -> str:
+        """The name to look up in DNS: the host, without a wildcard's star."""
+        return self.host.removeprefix(WILDCARD)
+
+    @property
     def has_proof_in_place(self) -> bool:
         """Verified, and the last check did not fail."""
         return self.is_verified and not self.failure_code
@@ -65,11 +78,13 @@ class Domain(NamedTuple):
 
     @property
     def proof(self) -> Proof:
+        if self.is_wildcard:
+            return SubdomainsProof._make((self.base, self.token, self.brand))
         return Proof(self.host, self.token, self.brand)
 
     @property
     def source(self) -> Source | None:
-        return Source(Method(self.method), self.scheme) if self.method else None
+        return Source(Method(self.method), self.scheme) if self.method and not self.covered_by else None
 
 
 DOMAIN_COLUMNS = [domains.c[name] for name in Domain._fields]
