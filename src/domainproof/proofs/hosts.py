@@ -151,7 +151,7 @@ def _without_stray_joiners(label: str) -> str:
 def _check_provable(host: str, brand: str) -> None:
     if "." not in host:
         raise _NotAHostError("it is a single label; give a full name such as example.com")
-    if excess := max(0, len(Proof(host, "", brand).txt_host) - _MAX_NAME_LENGTH):
+    if excess := max(0, len(Proof.exact(host, "", brand).txt_host) - _MAX_NAME_LENGTH):
         raise _NotAHostError(
             f"it is too long; {len(host) - excess} characters leave room for the name of its TXT record"
         )

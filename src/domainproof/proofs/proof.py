@@ -1,19 +1,68 @@
 """A token, and the three forms in which an owner can publish it."""
 
+import re
 import secrets
-from typing import NamedTuple
+from contextlib import suppress
+from typing import NamedTuple, Self
+
+from domainproof.errors import InvalidInputError
+from domainproof.text import quoted
+
+_TOKEN = re.compile(r"[0-9a-f]{4,128}|(?=.*[A-Za-z0-9])[A-Za-z0-9_-]{16,128}")
+# A character swapped within its group keeps a token hex, base32 or of one case, if it was.
+_ALIKE = ("0189", "234567", "abcdef", "ghijklmnopqrstuvwxyz", "ABCDEF", "GHIJKLMNOPQRSTUVWXYZ")
+_DECOY_CHANGES = 12  # the last group of a UUID
 
 
 def new_token() -> str:
     return secrets.token_hex(16)
 
 
-class Proof(NamedTuple):
-    """What the owner of `host`, a normalized name, must publish."""
+def parse_token(text: str, brand: str) -> str:
+    """Read a caller's own token, bare or as the whole TXT value. It is safe in a path, a tag and a record."""
+    token = text.strip().strip('"').removeprefix(Proof.exact("", "", brand).value_prefix)
+    if not _TOKEN.fullmatch(token):
+        raise InvalidInputError(
+            f"{quoted(text)} is not a token: expected 16 to 128 letters, digits, hyphens and underscores, "
+            "or 4 to 128 lowercase hex digits."
+        )
+    return token
 
+
+def decoy_for(token: str) -> str:
+    """Another token with the same start, length and alphabet, so that a pattern for one fits both."""
+    decoy = list(token)
+    swappable = [(at, group) for at, char in enumerate(token) for group in _ALIKE if char in group]
+    for at, group in swappable[-_DECOY_CHANGES:]:
+        decoy[at] = secrets.choice(group.replace(token[at], ""))
+    return "".join(decoy)
+
+
+class _ProofFields(NamedTuple):
     host: str
     token: str
     brand: str = "service"
+
+
+class Proof(_ProofFields):
+    """What the owner of `host` must publish.
+
+    The host may be typed or pasted in any form that `check` reads. One that `check` refuses stays as given.
+    """
+
+    __slots__ = ()
+
+    def __new__(cls, host: str, token: str, brand: str = "service") -> Self:
+        from domainproof.proofs.hosts import normalize_host  # late: polls need no IDNA tables
+
+        with suppress(InvalidInputError):
+            host = normalize_host(host, brand)
+        return cls.exact(host, token, brand)
+
+    @classmethod
+    def exact(cls, host: str, token: str, brand: str) -> Self:
+        """For a host that is normalized already, such as a stored one."""
+        return tuple.__new__(cls, (host, token, brand))
 
     @property
     def txt_label(self) -> str:

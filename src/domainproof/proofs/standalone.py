@@ -1,28 +1,32 @@
 """One check with no database and no daemon: `domainproof check` and the Python API."""
 
 import asyncio
-import re
 from collections.abc import Iterable
 
 from domainproof.errors import InvalidInputError
 from domainproof.net.network import Network
 from domainproof.proofs.hosts import normalize_host
 from domainproof.proofs.methods import CheckRequest, parse_methods
-from domainproof.proofs.proof import Proof
+from domainproof.proofs.proof import Proof, parse_token
 from domainproof.proofs.results import CheckResult, Depth, Method
 from domainproof.proofs.verifier import check_proof
 from domainproof.settings import NetworkSettings, Settings, load_settings
-from domainproof.text import quoted
+
+
+class MissingTokenError(InvalidInputError, TypeError):
+    """A TypeError too, as any missing argument is."""
 
 
 async def check_async(
-    host: str,
-    token: str,
+    host: str | Proof,
+    token: str | None = None,
     *,
     method: str | Iterable[str] | None = None,
     settings: Settings | NetworkSettings | None = None,
 ) -> CheckResult:
     """Look for `token` on `host`, by one method, several, or all three.
+
+    A `Proof` may stand for both. Its brand is then used, whatever the settings say.
 
     A missing proof is a result. Only a bad host, token, method or setting raises, as a
     DomainproofError. Without `settings`, they are read as the command line reads them.
@@ -40,8 +44,8 @@ async def check_async(
 
 
 def check(
-    host: str,
-    token: str,
+    host: str | Proof,
+    token: str | None = None,
     *,
     method: str | Iterable[str] | None = None,
     settings: Settings | NetworkSettings | None = None,
@@ -50,9 +54,11 @@ def check(
     return asyncio.run(check_async(host, token, method=method, settings=settings))
 
 
-def _read_proof(host: str, token: str, brand: str) -> Proof:
-    proof = Proof(normalize_host(host, brand), "", brand)
-    bare = token.strip().strip('"').removeprefix(proof.value_prefix)
-    if not re.fullmatch("[0-9a-f]{4,128}", bare):
-        raise InvalidInputError(f"{quoted(token)} is not a token: expected lowercase hex digits (0-9, a-f).")
-    return proof._replace(token=bare)
+def _read_proof(host: str | Proof, token: str | None, brand: str) -> Proof:
+    if isinstance(host, Proof):
+        if token is not None:
+            raise InvalidInputError("A Proof holds its token. Give it alone, or give a host and a token.")
+        return _read_proof(host.host, host.token, Settings(brand=host.brand).brand)
+    if token is None:
+        raise MissingTokenError("A host needs a token. Give both, or give a Proof.")
+    return Proof.exact(normalize_host(host, brand), parse_token(token, brand), brand)

@@ -4,10 +4,11 @@ import os
 import re
 from datetime import timedelta
 from pathlib import Path
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, SecretStr, field_validator, model_validator
 
+from domainproof.settings.refusal import as_settings_error
 from domainproof.settings.values import (
     AddressRange,
     BaseUrl,
@@ -28,6 +29,20 @@ def _user_data_dir() -> Path:
 
 class _Section(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, hide_input_in_errors=True)
+
+    def __init__(self, /, **values: Any) -> None:
+        with as_settings_error():
+            super().__init__(**values)
+
+    @classmethod
+    def model_validate(cls, *args: Any, **options: Any) -> Self:
+        with as_settings_error():
+            return super().model_validate(*args, **options)
+
+    @classmethod
+    def model_validate_json(cls, *args: Any, **options: Any) -> Self:
+        with as_settings_error():
+            return super().model_validate_json(*args, **options)
 
 
 class NetworkSettings(_Section):

@@ -25,7 +25,7 @@ def nothing_of_ours(proof: Proof, zone: str, answer: Answer) -> str:
             f"{_place(proof, answer)} has no record of its own. A wildcard sends every name there to "
             f"{answer.target}, which proves nothing about this one. {_add_at(proof, zone, answer)}"
         )
-    if proof.token in answer.name:
+    if proof.token.lower() in answer.name:
         return (
             f"{proof.txt_host} is an alias (CNAME) with the token as its target, but the record's type "
             f"must be TXT. Delete it. {_add(proof, zone)}"

@@ -34,7 +34,7 @@ async def check_txt(
     lacked the proof when they last answered, and prevent a hit while they are silent.
     """
     cached = depth is Depth.POLL and resolver.settings.authoritative
-    if known and cached and (miss := await poll(resolver, proof, known)):
+    if known and cached and (miss := await poll(resolver, proof, known)) is not None:
         return miss
     began, search = monotonic(), Search(resolver, proof, cached=cached)
     trace, result, is_validated = search.trace, CheckResult(Method.DNS), False
@@ -42,7 +42,7 @@ async def check_txt(
         async with time_limit(resolver, proof):
             zone = result.delegation = await resolver.delegation(proof.host, cached=cached)
             is_untried = known is None or known.servers != zone.servers
-            if cached and is_untried and (miss := await poll(resolver, proof, zone)):
+            if cached and is_untried and (miss := await poll(resolver, proof, zone)) is not None:
                 return miss
             await search.follow(proof.txt_host, zone)
             result.code, result.reason = judge(proof, zone.zone, trace, dissenters) or (None, None)

@@ -4,7 +4,7 @@ import re
 from functools import partial
 
 from domainproof.net.http.fetcher import Attempt, Fetcher, Hop, SiteSession
-from domainproof.proofs.proof import Proof, new_token
+from domainproof.proofs.proof import Proof, decoy_for
 from domainproof.proofs.results import Code, Depth, Method, Scheme
 from domainproof.proofs.web.bot_walls import is_challenge
 from domainproof.proofs.web.misses import LET_US_IN, Miss, answered, challenged, framed, judge_fetch, place
@@ -35,12 +35,12 @@ async def _look(proof: Proof, session: SiteSession, scheme: Scheme) -> JudgedFet
     if miss := await fetch(proof):
         return JudgedFetch(miss, attempts)
     # The token is in the URL, so a site that echoes its URLs would prove anyone's claim.
-    decoy_miss = await fetch(proof._replace(token=new_token()))
+    decoy_miss = await fetch(proof._replace(token=decoy_for(proof.token)))
     decoy = attempts[-1]
     # An object store answers 403 for what it lacks. So does a firewall that has just begun to block us,
     # but that one would refuse the real file too.
     if _is_plain_refusal(decoy) and not await fetch(proof):
-        second_miss = await fetch(proof._replace(token=new_token()))
+        second_miss = await fetch(proof._replace(token=decoy_for(proof.token)))
         if _is_plain_refusal(attempts[-1]):
             return JudgedFetch(None, attempts)
         if not second_miss:

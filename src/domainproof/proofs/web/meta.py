@@ -105,7 +105,7 @@ def judge_page(page: Page, proof: Proof, where: str) -> Miss | None:
     if proof.token in tags.elsewhere:
         return _outside_head(tags, where)
     others = [*tags.in_head, *tags.elsewhere]
-    if garbled := [content for content in others if proof.token in content.lower()]:
+    if garbled := [content for content in others if proof.token.lower() in content.lower()]:
         rule = _STRAIGHT_QUOTES if _CURLY_QUOTES.search(garbled[0]) else "it must stand alone, in lowercase"
         return Miss(
             Code.META_MISMATCH,
