@@ -13,6 +13,7 @@ from domainproof.actors import Actor, Right, needs
 from domainproof.context import Context
 from domainproof.domains.checks.schedule import next_poll
 from domainproof.domains.model import SELECT_DOMAINS, Domain, Status
+from domainproof.domains.states import State
 from domainproof.errors import ConflictError, NotFoundError
 from domainproof.ids import new_id
 from domainproof.proofs.hosts import normalize_host
@@ -39,6 +40,7 @@ class DomainFilter:
     containing: str | None = None
     status: Status | None = None
     updated_since: datetime | None = None
+    state: State | None = None
 
 
 EVERY_DOMAIN = DomainFilter()
@@ -59,8 +61,11 @@ def register_hosts(
     return [Registration(new.get(host) or known[host], host in new) for host in dict.fromkeys(hosts)]
 
 
-def delete_domain(tx: Connection, domain: Domain) -> None:
-    """Raises ConflictError while a scope refers to it. The foreign key decides, so no race slips through."""
+def delete_domain(tx: Connection, domain: Domain) -> bool:
+    """Say whether it was still there.
+
+    Raises ConflictError while a scope refers to it. The foreign key decides, so no race slips through.
+    """
     count = _lock_domain_count(tx, domain.org_id)
     try:
         deleted = tx.execute(delete(domains).where(domains.c.id == domain.id)).rowcount
@@ -70,6 +75,7 @@ def delete_domain(tx: Connection, domain: Domain) -> None:
             code="domain_delete_blocked",
         ) from None
     _set_domain_count(tx, domain.org_id, count - deleted)
+    return bool(deleted)
 
 
 @needs(Right.WRITE_DOMAINS)
@@ -162,6 +168,8 @@ def _conditions(org_id: str, matching: DomainFilter) -> list[ColumnElement[bool]
         conditions.append(domains.c.host.contains(matching.containing, autoescape=True))
     if matching.status:
         conditions.append(domains.c.status == matching.status)
+    if matching.state:
+        conditions.append(domains.c.state == matching.state.value)
     if matching.updated_since:
         conditions.append(domains.c.updated_at >= matching.updated_since)
     return conditions

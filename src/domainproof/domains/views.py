@@ -5,6 +5,7 @@ from typing import Any
 
 from domainproof.clock import format_optional_time, format_time
 from domainproof.domains.model import Domain
+from domainproof.domains.states import grace_ends_at, state_of
 from domainproof.domains.zones import zone_of
 from domainproof.settings import Settings
 
@@ -29,6 +30,8 @@ def domain_json(domain: Domain, settings: Settings) -> dict[str, Any]:
         "target_type": "domain",
         "value": domain.host,
         "verification_status": domain.status,
+        "state": state_of(domain),
+        "grace_ends_at": format_optional_time(grace_ends_at(domain, settings.recheck)),
         "verification_method": domain.method,
         "verification_failure_code": domain.failure_code,
         "verification_failure_reason": domain.failure_reason,
@@ -45,6 +48,11 @@ def domain_json(domain: Domain, settings: Settings) -> dict[str, Any]:
             "token": domain.token,
             "zone": zone,
             "txt_name": proof.txt_name_in(zone),
+            "txt_host": proof.txt_host,
+            "txt_value": proof.txt_value,
+            "file_path": proof.file_path,
+            "file_content": proof.txt_value,
+            "meta_tag": proof.meta_tag,
             "missing_since": format_optional_time(domain.missing_since),
         },
     }

@@ -7,8 +7,10 @@ from typing import Any, NamedTuple
 class EventType(StrEnum):
     DOMAIN_VERIFIED = "domain.verified"
     DOMAIN_PROOF_MISSING = "domain.proof_missing"
+    DOMAIN_PROOF_RESTORED = "domain.proof_restored"
     DOMAIN_VERIFICATION_LOST = "domain.verification_lost"
     DOMAIN_POLLING_STOPPED = "domain.polling_stopped"
+    DOMAIN_DELETED = "domain.deleted"
     CONNECTION_BROKEN = "connection.broken"
     RUN_STARTED = "run.started"
     RUN_COMPLETED = "run.completed"

@@ -114,6 +114,15 @@ class SetupSettings(_Section):
     purpose: str = Field(default="", max_length=500)
 
 
+class AlertSettings(_Section):
+    """The operator's own channels, which hear of every organization."""
+
+    email: Annotated[
+        tuple[Annotated[str, Field(pattern=r"^[!-~]+@[A-Za-z0-9.-]+$")], ...], CommaSeparated
+    ] = ()
+    urls: Annotated[tuple[SecretStr, ...], CommaSeparated] = ()
+
+
 class RunSettings(_Section):
     command: Annotated[tuple[str, ...], CommaSeparated] = ()
     expire_after: Duration = timedelta(hours=24)
@@ -148,6 +157,7 @@ class Settings(_Section):
     limits: LimitSettings = LimitSettings()
     mail: MailSettings = MailSettings()
     setup: SetupSettings = SetupSettings()
+    alerts: AlertSettings = AlertSettings()
     runs: RunSettings = RunSettings()
     providers: dict[str, OAuthClientSettings] = Field(default_factory=dict)
     github: OAuthClientSettings = OAuthClientSettings()

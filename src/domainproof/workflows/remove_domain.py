@@ -8,7 +8,10 @@ from domainproof.actors import Actor, Right, needs
 from domainproof.connections.publishing.records import OurRecord, order_withdrawals
 from domainproof.connections.publishing.withdrawals import withdraw_now
 from domainproof.context import Context
+from domainproof.domains.checks.recording import event_data
 from domainproof.domains.registry import delete_domain, own_domain
+from domainproof.events.recording import record_events
+from domainproof.events.types import EventType, NewEvent
 
 
 @needs(Right.WRITE_DOMAINS)
@@ -20,7 +23,9 @@ async def remove_domain(ctx: Context, actor: Actor, domain_id: str) -> list[OurR
     domain = await own_domain(ctx, actor, domain_id)
 
     def remove(tx: Connection) -> Sequence[OurRecord]:
-        delete_domain(tx, domain)
-        return order_withdrawals(tx, ctx.clock.now(), domain.id)
+        now = ctx.clock.now()
+        if delete_domain(tx, domain):
+            record_events(tx, now, [NewEvent(domain.org_id, EventType.DOMAIN_DELETED, event_data(domain))])
+        return order_withdrawals(tx, now, domain.id)
 
     return await withdraw_now(ctx, await ctx.db.write(remove))

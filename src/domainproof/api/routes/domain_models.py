@@ -8,6 +8,7 @@ from domainproof.api.listing import Paged
 from domainproof.api.models import Timestamp, fields_of
 from domainproof.domains.checks.history import HistoryEntry
 from domainproof.domains.model import Status
+from domainproof.domains.states import State
 from domainproof.proofs.results import Code, Method
 
 
@@ -15,6 +16,11 @@ class Proof(BaseModel):
     token: str = Field(description="The same until the domain is deleted.")
     zone: str = Field(description="The DNS zone that the TXT record belongs in.")
     txt_name: str = Field(description="The record's name relative to `zone`, as most DNS forms want it.")
+    txt_host: str = Field(description="The full name of the TXT record.")
+    txt_value: str
+    file_path: str
+    file_content: str
+    meta_tag: str
     missing_since: Timestamp | None = Field(description="Set while a verified domain's proof is absent.")
 
 
@@ -26,6 +32,10 @@ class Domain(BaseModel):
     target_type: Literal["domain"]
     value: str = Field(description="The host, in lowercase ASCII.")
     verification_status: Status
+    state: State = Field(description="Where the domain stands, in more detail than its status.")
+    grace_ends_at: Timestamp | None = Field(
+        description="While re-checks fail, the earliest that one can end the verification."
+    )
     verification_method: Method | None = Field(description="The method that last found the proof.")
     verification_failure_code: Code | None = Field(description="Why the last check failed.")
     verification_failure_reason: str | None = Field(description="What was seen, and what to change.")

@@ -17,6 +17,7 @@ from domainproof.domains.checks.history import get_history
 from domainproof.domains.checks.waiting import check_domain
 from domainproof.domains.model import Status
 from domainproof.domains.reachability import is_reachable
+from domainproof.domains.states import State
 from domainproof.domains.views import domain_json
 from domainproof.domains.zones import look_up_zone
 from domainproof.errors import InvalidInputError
@@ -84,7 +85,8 @@ async def list_domains(
     actor: DomainsReader,
     paging: Paging,
     value: Annotated[str | None, Query(min_length=1, description="One host, in any spelling.")] = None,
-    status: Annotated[Status | None, Query(description="Only domains in this state.")] = None,
+    status: Annotated[Status | None, Query(description="Only domains with this status.")] = None,
+    state: Annotated[State | None, Query(description="Only domains in this state.")] = None,
     updated_since: Annotated[Moment | None, Query(description="The earliest `updated_at`.")] = None,
 ) -> Response:
     """Oldest first. A `value` that is no host matches nothing."""
@@ -92,7 +94,7 @@ async def list_domains(
         host = None if value is None else normalize_host(value, ctx.settings.brand)
     except InvalidInputError:
         host = value
-    matching = registry.DomainFilter(host=host, status=status, updated_since=updated_since)
+    matching = registry.DomainFilter(host=host, status=status, state=state, updated_since=updated_since)
     fetch = partial(registry.list_domains, ctx, actor, matching)
     return await paging.reply("domains", fetch, partial(domain_json, settings=ctx.settings))
 

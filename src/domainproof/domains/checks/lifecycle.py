@@ -89,7 +89,7 @@ def _confirm(
         "next_check_at": now + jittered(settings.recheck.interval),
     }
     if domain.is_verified:
-        return confirmed, None
+        return confirmed, EventType.DOMAIN_PROOF_RESTORED if domain.missing_since else None
     return confirmed | {"status": "verified", "verified_at": now}, EventType.DOMAIN_VERIFIED
 
 

@@ -31,6 +31,8 @@ domains = Table(
     Column("missing_since", Timestamp),
     Column("missing_for", Span),
     Column("failing_for", Span),
+    Column("outage_since", Timestamp),
+    Column("state", Text, nullable=False, server_default="pending"),  # see domains/states.py
     Column("zone", Text),
     Column("dns_provider", Text),
     Column("nameservers", Text),
@@ -42,6 +44,8 @@ domains = Table(
     *lease_columns(),
     UniqueConstraint("org_id", "host"),
     Index(None, "org_id", "id"),
+    Index(None, "org_id", "state", "id"),
+    Index(None, "state", "id"),
     Index(None, "status", "next_check_at"),
     Index(None, "status", "org_id", "next_check_at"),
 )

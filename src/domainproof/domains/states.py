@@ -1,0 +1,60 @@
+"""Where a domain stands, in more detail than its status, and when its verification may end."""
+
+from datetime import datetime
+from enum import StrEnum, auto
+
+from domainproof.domains.model import Domain
+from domainproof.proofs.results import Code
+from domainproof.settings import RecheckSettings
+
+
+class State(StrEnum):
+    PENDING = auto()
+    NEEDS_ATTENTION = auto()  # waiting will not mend what the last check saw
+    PAUSED = auto()  # polling has given up
+    LOST = auto()  # was verified once
+    VERIFIED = auto()
+    UNCONFIRMED = auto()  # the last check could not tell
+    PROOF_MISSING = auto()
+
+
+ALARMING = (State.PROOF_MISSING, State.UNCONFIRMED, State.LOST)
+NEEDING_SOMEONE = (*ALARMING, State.NEEDS_ATTENTION, State.PAUSED)
+NOTHING_YET = (None, Code.TXT_MISSING, Code.FILE_MISSING, Code.META_MISSING, Code.TXT_PROPAGATING)
+
+_DECIDING_FIELDS = frozenset(("status", "missing_since", "failure_code", "confirmed_at"))
+
+
+def state_of(domain: Domain) -> State:
+    """The column `state` holds a copy for lists and counts, which `record_steps` keeps true."""
+    if domain.is_verified:
+        if domain.missing_since:
+            return State.PROOF_MISSING
+        return State.UNCONFIRMED if domain.failure_code else State.VERIFIED
+    if domain.confirmed_at:
+        return State.LOST
+    if domain.next_check_at is None:
+        return State.PAUSED
+    return State.PENDING if domain.failure_code in NOTHING_YET else State.NEEDS_ATTENTION
+
+
+def new_state(domain: Domain, changes: dict[str, object]) -> State | None:
+    """The state that these changes lead to, if it is another. Quick for a poll that changes little."""
+    stays_scheduled = domain.next_check_at and changes.get("next_check_at", True)
+    if stays_scheduled and _DECIDING_FIELDS.isdisjoint(changes):
+        return None
+    state = state_of(domain._replace(**changes))  # type: ignore[arg-type]
+    return None if state is state_of(domain) else state
+
+
+def grace_ends_at(domain: Domain, recheck: RecheckSettings) -> datetime | None:
+    """The earliest moment at which a re-check can end a failing verification.
+
+    Only watched time uses up grace, so downtime and our own outages move this later.
+    """
+    if not (domain.is_verified and domain.last_checked_at) or domain.failing_for is None:
+        return None
+    grace_if_unused = domain.last_checked_at + recheck.grace
+    too_old_at = (domain.confirmed_at or domain.last_checked_at) + recheck.max_age
+    end = max(too_old_at, grace_if_unused - domain.failing_for)
+    return end if domain.missing_for is None else min(end, grace_if_unused - domain.missing_for)
