@@ -17,6 +17,7 @@ WITHOUT_ACTOR = {
     "The secret in a link is the permission": {
         *("inspect_login_link", "redeem_login_link", "inspect_invite", "accept_invite"),
         *("open_setup_link", "check_by_setup_link", "find_flow", "land"),
+        *("logo_by_setup_link", "start_guest_flow", "finish_guest_flow"),
     },
     "They take the session, and change only its own account": {"set_name", "set_credentials", "sign_out"},
     "They ask public DNS about a domain that an operation returned": {"look_up_zone", "look_up_instructions"},

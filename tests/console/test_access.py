@@ -26,6 +26,8 @@ PUBLIC = {
     "POST /console/invite/{secret}",
     "GET /setup/{secret}",
     "GET /setup/{secret}/live",
+    "GET /setup/{secret}/logo",
+    "POST /setup/{secret}/authorize",
     "POST /setup/{secret}",
     "GET /oauth/callback",
     "GET /console/connections/return",

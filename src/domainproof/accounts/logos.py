@@ -49,10 +49,14 @@ async def remove_logo(ctx: Context, actor: Actor) -> Profile:
 
 @needs(Right.READ_ORG)
 async def get_logo(ctx: Context, actor: Actor) -> Logo:
-    query = select(logos.c.media_type, logos.c.content).where(logos.c.org_id == actor.org_id)
-    if row := await ctx.db.read(lambda tx: tx.execute(query).first()):
-        return Logo._make(row)
+    if logo := await ctx.db.read(read_logo, actor.org_id):
+        return logo
     raise NotFoundError("This organization has no logo.")
+
+
+def read_logo(tx: Connection, org_id: str) -> Logo | None:
+    row = tx.execute(select(logos.c.media_type, logos.c.content).where(logos.c.org_id == org_id)).first()
+    return Logo._make(row) if row else None
 
 
 def _replace(tx: Connection, org_id: str, logo: Logo | None) -> Profile:

@@ -25,6 +25,7 @@ COMMANDS = {
     "connections": ("connections", "List connected DNS accounts."),
     "disconnect": ("connections", "Disconnect a DNS account."),
     "auto-verify": ("auto_verify", "Publish hosts' records through a DNS account, and verify them."),
+    "setup-link": ("setup_link", "Manage pages for whoever looks after a domain's DNS."),
     "serve": ("serve", "Run the daemon."),
     "scope": ("scope", "Manage scopes, which say what a run may test."),
     "run": ("run", "Start your own scanner behind the gate."),

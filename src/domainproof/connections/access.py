@@ -3,7 +3,7 @@
 import json
 from collections.abc import AsyncGenerator, AsyncIterator, Awaitable, Callable, Iterator
 from contextlib import asynccontextmanager, contextmanager
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 import httpx
 
@@ -74,6 +74,17 @@ class Account:
                 raise
         await self._grant.renew()
         return await operation(self._adapter)
+
+
+class GuestAccount(NamedTuple):
+    """An account that a visitor opened to us for one record. Nothing about it is stored."""
+
+    provider_id: str
+    adapter: Adapter
+
+    async def call(self, operation: Callable[[Adapter], Awaitable[T]]) -> T:
+        with _counting_errors(self.provider_id):
+            return await operation(self.adapter)
 
 
 @contextmanager

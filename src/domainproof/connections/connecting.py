@@ -85,7 +85,7 @@ async def start_connecting(
     provider = usable_provider(provider_id)
     client, redirect_uri = OAuthClient.of_provider(ctx, provider), redirect_uri or callback_url(ctx)
     client.require_registration(redirect_uri, UNSUPPORTED)
-    details = _checked_options(provider, options or {}).options
+    details = checked_options(provider, options or {}).options
     return await start_flow(ctx, actor, client, redirect_uri, return_to, details)
 
 
@@ -96,7 +96,7 @@ async def finish_connecting(
     provider = usable_provider(provider_id)
     client = OAuthClient.of_provider(ctx, provider)
     tokens, details = await finish_flow(ctx, actor, client, code, state, invalid_state_code=INVALID_STATE)
-    credentials = _checked_options(provider, details)
+    credentials = checked_options(provider, details)
     try:
         label = await _try(ctx, provider, credentials, tokens)
     except (errors.TemporaryError, errors.RateLimitedError):
@@ -159,7 +159,7 @@ def _client_of(ctx: Context, connection: DnsConnection) -> OAuthClient | None:
     return None
 
 
-def _checked_options(provider: Provider, given: Mapping[str, object]) -> Credentials:
+def checked_options(provider: Provider, given: Mapping[str, object]) -> Credentials:
     try:
         return provider.validate_options(given)
     except errors.InvalidCredentialsError as error:

@@ -45,6 +45,11 @@ class Visit:
         return self.session.actor
 
     @property
+    def browser(self) -> str:
+        """A secret that tells this browser from others, whether or not anyone is signed in."""
+        return self._visitor
+
+    @property
     def client(self) -> str:
         return self.request.client.host if self.request.client else ""
 

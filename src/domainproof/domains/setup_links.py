@@ -2,12 +2,15 @@
 
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
-from typing import Any, NamedTuple
+from typing import Annotated, Any, NamedTuple
 
 from sqlalchemy import Connection, delete, func, insert, select
 
 from domainproof.accounts.attempts import RateLimit
 from domainproof.accounts.bearer import hash_secret, new_secret, note_use
+from domainproof.accounts.logos import Logo, read_logo
+from domainproof.accounts.profile import read_profile
+from domainproof.accounts.return_to import check_return_to
 from domainproof.actors import Actor, Right, needs
 from domainproof.context import Context
 from domainproof.domains.checks.checking import verify_domain
@@ -31,6 +34,8 @@ class SetupLink(NamedTuple):
     created_by: str
     created_at: datetime
     expires_at: datetime
+    branded: Annotated[bool, "Whether its page shows the organization's name and logo."]
+    return_to: Annotated[str | None, "Where its page leads back to."]
     last_used_at: datetime | None = None
 
     def to_json(self) -> dict[str, Any]:
@@ -46,10 +51,18 @@ class NewSetupLink:
         return self.link.to_json() | {"url": self.url}
 
 
+class Sender(NamedTuple):
+    """All that a branded link tells of its organization."""
+
+    name: str
+    has_logo: bool
+
+
 class OpenSetupLink(NamedTuple):
     link: SetupLink
     domain: Domain
     history: list[HistoryEntry]  # the latest entry alone
+    sender: Sender | None
 
 
 _SELECT = select(*(setup_links.c[name] for name in SetupLink._fields))
@@ -57,14 +70,24 @@ _SELECT = select(*(setup_links.c[name] for name in SetupLink._fields))
 
 @needs(Right.WRITE_DOMAINS)
 async def create_setup_link(
-    ctx: Context, actor: Actor, domain_id: str, lifetime: timedelta = USUAL_LIFETIME
+    ctx: Context,
+    actor: Actor,
+    domain_id: str,
+    lifetime: timedelta = USUAL_LIFETIME,
+    *,
+    branded: bool = False,
+    return_to: str | None = None,
 ) -> NewSetupLink:
     """Return the link's URL, this once."""
     if not SHORTEST_LIFETIME <= lifetime <= LONGEST_LIFETIME:
         raise InvalidInputError(f"A setup link lasts between a minute and {LONGEST_LIFETIME.days} days.")
+    if return_to is not None:
+        check_return_to(ctx.settings, return_to)
     domain = await own_domain(ctx, actor, domain_id)
     now, secret = ctx.clock.now(), new_secret()
-    link = SetupLink(new_id("stp"), domain.id, actor.user_id or actor.id, now, now + lifetime)
+    link = SetupLink(
+        new_id("stp"), domain.id, actor.user_id or actor.id, now, now + lifetime, branded, return_to
+    )
 
     def store(tx: Connection) -> None:
         lock_domain(tx, domain.id)
@@ -106,7 +129,8 @@ async def open_setup_link(ctx: Context, secret: str) -> OpenSetupLink:
         works = (setup_links.c.secret_hash == hash_secret(secret), setup_links.c.expires_at > ctx.clock.now())
         row = tx.execute(_SELECT.where(*works)).first()
         if row and (found := read_domains(tx, [row.domain_id])):
-            return OpenSetupLink(SetupLink._make(row), found[0], read_history(tx, row.domain_id, 1))
+            sender = _read_sender(tx, found[0].org_id) if row.branded else None
+            return OpenSetupLink(SetupLink._make(row), found[0], read_history(tx, row.domain_id, 1), sender)
         raise NotFoundError(
             "This setup link has expired or was withdrawn. Ask whoever sent it for a new one.",
             code="invalid_link",
@@ -121,3 +145,15 @@ async def check_by_setup_link(ctx: Context, secret: str) -> Domain:
     domain = (await open_setup_link(ctx, secret)).domain
     await ctx.db.write(CHECKS.spend, ctx.clock.now(), domain.id)
     return await verify_domain(ctx, domain)
+
+
+async def logo_by_setup_link(ctx: Context, secret: str) -> Logo:
+    opened = await open_setup_link(ctx, secret)
+    if opened.sender and (logo := await ctx.db.read(read_logo, opened.domain.org_id)):
+        return logo
+    raise NotFoundError("This page has no logo.")
+
+
+def _read_sender(tx: Connection, org_id: str) -> Sender:
+    profile = read_profile(tx, org_id)
+    return Sender(profile.title, profile.logo_id is not None)

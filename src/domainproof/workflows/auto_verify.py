@@ -1,7 +1,7 @@
 """Auto-verify at a person's request: publish the record, wait until it is served, and check it."""
 
 import asyncio
-from collections.abc import Callable, Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from contextlib import suppress
 from datetime import timedelta
 from typing import NamedTuple
@@ -10,7 +10,6 @@ from domainproof.actors import Actor, Right, needs
 from domainproof.connections.catalogue import find_provider
 from domainproof.connections.publishing.inspection import wait_until_served
 from domainproof.connections.publishing.publications import (
-    Publication,
     after_failure,
     request_publication,
     store_progress,
@@ -54,21 +53,20 @@ async def auto_verify(
     """
     domain = await own_domain(ctx, actor, domain_id)
     await _require_connection(ctx, domain.org_id, provider_id)
-    loop = asyncio.get_running_loop()
-    deadline = loop.time() + wait.total_seconds()
+    deadline = asyncio.get_running_loop().time() + wait.total_seconds()
     task = await ctx.db.write(request_publication, ctx.clock.now(), domain, provider_id, force)
+
+    async def publish() -> None:
+        await Publisher(ctx).publish(domain, task, await ctx.db.read(read_connections, domain.org_id))
+
     try:
-        await _publish(ctx, domain, task, deadline)
+        await keep_trying(publish, deadline)
     except ProviderError as error:
         await ctx.db.write(store_progress, task, after_failure(task, error, ctx.settings, ctx.clock.now()))
         outlook = " It will be tried again in the background." if is_transient(error) else ""
         raise UpstreamError(error.message + outlook, code="dns_record_creation_failed") from None
     await own_domain(ctx, actor, domain.id)  # raises if it was removed meanwhile, which saves the wait
-    await wait_until_served(ctx.network.resolver, domain.proof, timedelta(seconds=deadline - loop.time()))
-    with suppress(TimeoutError):
-        async with asyncio.timeout_at(max(deadline, loop.time()) + _CHECK_SECONDS):
-            return await verify_domain(ctx, domain, [Method.DNS])
-    return await own_domain(ctx, actor, domain.id)
+    return await verify_once_served(ctx, domain, deadline) or await own_domain(ctx, actor, domain.id)
 
 
 @needs(Right.WRITE_DOMAINS)
@@ -109,15 +107,23 @@ async def _require_connection(ctx: Context, org_id: str, provider_id: str | None
         )
 
 
-async def _publish(ctx: Context, domain: Domain, task: Publication, deadline: float) -> None:
+async def verify_once_served(ctx: Context, domain: Domain, deadline: float) -> Domain | None:
+    """Wait for the record until `deadline` at most, and check. None if that check takes too long."""
+    loop = asyncio.get_running_loop()
+    await wait_until_served(ctx.network.resolver, domain.proof, timedelta(seconds=deadline - loop.time()))
+    with suppress(TimeoutError):
+        async with asyncio.timeout_at(max(deadline, loop.time()) + _CHECK_SECONDS):
+            return await verify_domain(ctx, domain, [Method.DNS])
+    return None
+
+
+async def keep_trying(publish: Callable[[], Awaitable[None]], deadline: float) -> None:
     """Retry through a brief fault or rate limit. Raises ProviderError."""
     loop, faults = asyncio.get_running_loop(), 0
     while True:
         try:
             async with asyncio.timeout_at(deadline):
-                return await Publisher(ctx).publish(
-                    domain, task, await ctx.db.read(read_connections, domain.org_id)
-                )
+                return await publish()
         except TimeoutError:
             raise TemporaryError("The provider or the zone's name servers did not answer in time.") from None
         except ProviderError as error:

@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from domainproof.accounts.return_to import with_result
 from domainproof.actors import Actor
 from domainproof.connections.connecting import INVALID_STATE, finish_connecting
 from domainproof.connections.oauth.client import PROVIDER_SECTION
@@ -12,12 +13,12 @@ from domainproof.connections.oauth.flows import (
     find_flow,
     unknown_state,
 )
-from domainproof.connections.oauth.return_to import with_result
 from domainproof.connections.registry import DnsConnection
 from domainproof.context import Context
 from domainproof.errors import InvalidInputError
 from domainproof.repositories.linking import finish_linking
 from domainproof.repositories.registry import Repository
+from domainproof.workflows.guest_publishing import setup_link_of
 
 
 class Landing(NamedTuple):
@@ -34,7 +35,7 @@ async def land(ctx: Context, actor: Actor | None, state: str, code: str | None, 
     Raises InvalidInputError for an unknown state, and RefusedError if the actor's own flow failed.
     """
     flow = await find_flow(ctx, state)
-    if flow is None or flow.redirect_uri != callback_url(ctx):
+    if flow is None or flow.redirect_uri != callback_url(ctx) or setup_link_of(flow):
         raise unknown_state(INVALID_STATE)
     if not (code or error):
         raise InvalidInputError("The provider sent neither a code nor an error.")

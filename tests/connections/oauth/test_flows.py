@@ -9,11 +9,11 @@ from hypothesis import strategies as st
 from sqlalchemy import select
 
 from domainproof.accounts.organizations import create_organization
+from domainproof.accounts.return_to import check_return_to
 from domainproof.actors import OPERATOR, Actor
 from domainproof.connections.catalogue import check_provider_sections
 from domainproof.connections.connecting import connect_with_credentials, finish_connecting, start_connecting
 from domainproof.connections.oauth import flows
-from domainproof.connections.oauth.return_to import check_return_to
 from domainproof.connections.registry import list_connections
 from domainproof.errors import (
     ForbiddenError,

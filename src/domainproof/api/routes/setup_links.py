@@ -25,6 +25,10 @@ class SetupLinkRequest(RequestModel):
         le=setup_links.LONGEST_LIFETIME // _SECOND,
         description="In seconds.",
     )
+    branded: bool = Field(default=False, description="Show the organization's name and logo on the page.")
+    return_to: str | None = Field(
+        default=None, description="Where the page leads back to: a URL on one of `server.return_origins`."
+    )
 
 
 @fields_of(SetupLink)
@@ -45,14 +49,22 @@ class SetupLinkList(Paged):
     summary="Make a setup link",
     status_code=201,
     response_model=NewSetupLink,
-    responses=refusals({409: f"`setup_link_limit_reached`: {setup_links.MOST_PER_DOMAIN} are open."}),
+    responses=refusals(
+        {
+            409: f"`setup_link_limit_reached`: {setup_links.MOST_PER_DOMAIN} are open.",
+            422: "`invalid_return_to`: not on an allowed origin.",
+        }
+    ),
 )
 async def create_setup_link(
     ctx: Ctx, actor: DomainsWriter, domain_id: str, body: SetupLinkRequest | None = None
 ) -> Json:
     """A page for someone with no account: this domain's instructions, its diagnosis and "Check now"."""
-    lifetime = (body or SetupLinkRequest()).expires_in * _SECOND
-    return (await setup_links.create_setup_link(ctx, actor, domain_id, lifetime)).to_json()
+    body = body or SetupLinkRequest()
+    made = await setup_links.create_setup_link(
+        ctx, actor, domain_id, body.expires_in * _SECOND, branded=body.branded, return_to=body.return_to
+    )
+    return made.to_json()
 
 
 @router.get("/domains/{domain_id}/setup-links", summary="List setup links", response_model=SetupLinkList)

@@ -8,9 +8,9 @@ from typing import NamedTuple
 from sqlalchemy import ColumnElement, Connection, delete, func, insert, select
 
 from domainproof.accounts.bearer import hash_secret
+from domainproof.accounts.return_to import check_return_to
 from domainproof.actors import Actor
 from domainproof.connections.oauth.client import OAuthClient, Tokens
-from domainproof.connections.oauth.return_to import check_return_to
 from domainproof.context import Context
 from domainproof.errors import InvalidInputError, RateLimitedError, UpstreamError
 from domainproof.ids import new_id

@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Sequence
+from contextlib import suppress
 from datetime import datetime, timedelta
 from typing import NamedTuple
 from weakref import WeakValueDictionary
@@ -9,10 +10,15 @@ from weakref import WeakValueDictionary
 import structlog
 from sqlalchemy import Connection
 
-from domainproof.connections.access import Account, open_account
+from domainproof.connections.access import Account, GuestAccount, open_account
 from domainproof.connections.publishing import inspection
 from domainproof.connections.publishing.candidates import likely_connections, unlikely_connections
-from domainproof.connections.publishing.publications import Publication, find_publication, mark_published
+from domainproof.connections.publishing.publications import (
+    Publication,
+    find_publication,
+    mark_published,
+    request_publication,
+)
 from domainproof.connections.publishing.records import OurRecord, announce_write, end_write, forget_record
 from domainproof.connections.publishing.withdrawals import withdraw_now
 from domainproof.connections.registry import DnsConnection
@@ -21,6 +27,7 @@ from domainproof.context import Context
 from domainproof.domains.model import Domain
 from domainproof.domains.registry import lock_domain
 from domainproof.domains.zones import remembered_delegation
+from domainproof.errors import NotFoundError
 from domainproof.net.dns.delegation import Delegation
 from domainproof.queue.leases import LEASE
 from domainproof_providers.adapter import Zone
@@ -46,7 +53,8 @@ class _Attempt(NamedTuple):
     task: Publication
     delegation: Delegation  # of the zone that the record belongs in
     is_there: bool  # a name server has the value already
-    has_choice: bool  # more than one account may hold the zone
+    has_choice: bool = False  # more than one account may hold the zone
+    is_guest: bool = False  # the account is a visitor's, and `task` is not stored
 
 
 class _WrongZoneError(ZoneNotFoundError):
@@ -75,23 +83,12 @@ class Publisher:
         if known and task.stage == "automatic":
             self._candidates(task, connections, known)  # most of a large backlog ends here, without a query
         delegation = await inspection.find_delegation(resolver, proof)
-        candidates = self._candidates(task, connections, delegation)
-
-        findings = await inspection.look_at_name(resolver, proof, delegation)
-        own_zone = await inspection.zone_at_name(resolver, proof, findings)
-        if own_zone:
-            delegation, candidates = own_zone, self._candidates(task, connections, own_zone)
-            findings = await inspection.look_at_name(resolver, proof, delegation)
-        is_there = any(answer.has_proof for answer in findings.ends)
-        # A person may be putting back a record that the name servers have not dropped yet.
-        if is_there and (task.stage == "automatic" or findings.steps):
-            await self._ctx.db.write(mark_published, self._ctx.clock.now(), domain.id, None)
+        self._candidates(task, connections, delegation)  # without an account, the name is not worth a look
+        attempt = await self._inspect(domain, task, delegation)
+        if attempt is None:
             return
-        inspection.check_name_is_free(proof, findings)
-        if not own_zone:  # a name that exists already cannot hide a wildcard anew
-            await inspection.check_no_wildcard_is_hidden(resolver, proof, delegation)
-
-        attempt, failures = _Attempt(domain, task, delegation, is_there, len(candidates) > 1), []
+        candidates = self._candidates(task, connections, attempt.delegation)
+        attempt, failures = attempt._replace(has_choice=len(candidates) > 1), []
         for connection in candidates:
             try:
                 await self._publish_through(connection, attempt)
@@ -99,6 +96,33 @@ class Publisher:
             except _NotHereError as failure:
                 failures.append(failure.cause)
         raise _most_telling(failures)
+
+    async def publish_as_guest(self, domain: Domain, account: GuestAccount) -> None:
+        """Like `publish`, but leaves nothing to retry or withdraw: the account will not be open again."""
+        task = Publication(domain.id, domain.org_id, "requested", self._ctx.clock.now(), None)
+        delegation = await inspection.find_delegation(self._ctx.network.resolver, domain.proof)
+        if attempt := await self._inspect(domain, task, delegation):
+            attempt = attempt._replace(is_guest=True)
+            zone = await _find_zone(account, account.provider_id, attempt)
+            if removed := await self._write(account, account.provider_id, attempt, zone):
+                await withdraw_now(self._ctx, [removed])
+
+    async def _inspect(self, domain: Domain, task: Publication, delegation: Delegation) -> _Attempt | None:
+        """None if there is nothing to write. Raises ProviderError unless writing is safe."""
+        resolver, proof = self._ctx.network.resolver, domain.proof
+        findings = await inspection.look_at_name(resolver, proof, delegation)
+        own_zone = await inspection.zone_at_name(resolver, proof, findings)
+        if own_zone:
+            findings = await inspection.look_at_name(resolver, proof, own_zone)
+        is_there = any(answer.has_proof for answer in findings.ends)
+        # A person may be putting back a record that the name servers have not dropped yet.
+        if is_there and (task.stage == "automatic" or findings.steps):
+            await self._ctx.db.write(mark_published, self._ctx.clock.now(), domain.id, None)
+            return None
+        inspection.check_name_is_free(proof, findings)
+        if not own_zone:  # a name that exists already cannot hide a wildcard anew
+            await inspection.check_no_wildcard_is_hidden(resolver, proof, delegation)
+        return _Attempt(domain, task, own_zone or delegation, is_there)
 
     def _candidates(
         self, task: Publication, connections: Sequence[DnsConnection], delegation: Delegation
@@ -129,7 +153,7 @@ class Publisher:
                     raise _NotHereError(missing)
                 async with open_account(self._ctx, connection) as account:
                     zone = await _find_zone(account, connection.provider, attempt)
-                    removed = await self._write(account, connection, attempt, zone)
+                    removed = await self._write(account, connection.provider, attempt, zone)
         except ProviderError as error:
             if zone:
                 raise
@@ -140,11 +164,11 @@ class Publisher:
             await withdraw_now(self._ctx, [removed])
 
     async def _write(
-        self, account: Account, connection: DnsConnection, attempt: _Attempt, zone: Zone
+        self, account: Account | GuestAccount, provider_id: str, attempt: _Attempt, zone: Zone
     ) -> OurRecord | None:
         """Return the record if its domain was removed while we wrote."""
         db, clock = self._ctx.db, self._ctx.clock
-        announced = await db.write(_announce, clock.now(), attempt.domain, connection.provider, zone)
+        announced = await db.write(_announce, clock.now(), attempt, provider_id, zone)
         if announced is None:
             return None
         record, is_first = announced
@@ -155,16 +179,17 @@ class Publisher:
                         lambda adapter: adapter.publish(zone, record.name, record.value)
                     )
             except TimeoutError:
-                raise TemporaryError(f"The {connection.provider} account did not answer in time.") from None
+                raise TemporaryError(f"The {provider_id} account did not answer in time.") from None
         except BaseException as error:
             was_refused = isinstance(error, ProviderError) and not isinstance(error, TemporaryError)
-            if is_first and (was_refused or attempt.is_there):
+            if is_first and (was_refused or attempt.is_there or attempt.is_guest):
                 await db.write(forget_record, record)
             else:
                 await db.write(end_write, record, None if was_refused else clock.now() + _LANDING_TIME)
             raise
         log.info("record published", name=record.name, provider=record.provider, was_there=not added)
-        return await db.write(_conclude, clock.now(), record, zone.mismatch, is_ours=added or not is_first)
+        is_ours = not is_first or (added and not attempt.is_guest)
+        return await db.write(_conclude, clock.now(), attempt, record, zone.mismatch, is_ours=is_ours)
 
     def _known_missing(self, connection: DnsConnection, delegation: Delegation) -> ZoneNotFoundError | None:
         missing = self._missing.get(_key(connection, delegation))
@@ -196,33 +221,41 @@ def _key(connection: DnsConnection, delegation: Delegation) -> tuple[str, dateti
     return connection.id, connection.connected_at, delegation.zone
 
 
-async def _find_zone(account: Account, provider_id: str, attempt: _Attempt) -> Zone:
+async def _find_zone(account: Account | GuestAccount, provider_id: str, attempt: _Attempt) -> Zone:
     nameservers = [server.name for server in attempt.delegation.servers]
     zone = await account.call(lambda adapter: adapter.find_zone(attempt.delegation.zone, nameservers))
     # Detection alone is only a hint. Where the vendor itself names other servers, a person must ask.
     is_trusted = attempt.task.stage == "requested" or not zone.nameservers
     is_worth_trying = zone.may_be_vanity and is_trusted and not attempt.has_choice
     if zone.mismatch and not (attempt.task.is_forced or is_worth_trying):
-        raise _WrongZoneError(
-            f"{zone.mismatch} A record in that zone would not be served. Connect the account that serves "
-            f"the domain or, if this is the one after all, use auto-verify --provider {provider_id} --force."
+        advice = (
+            "Sign in to the account that serves the domain."
+            if attempt.is_guest
+            else "Connect the account that serves the domain or, if this is the one after all, "
+            f"use auto-verify --provider {provider_id} --force."
         )
+        raise _WrongZoneError(f"{zone.mismatch} A record in that zone would not be served. {advice}")
     return zone
 
 
 def _announce(
-    tx: Connection, now: datetime, domain: Domain, provider_id: str, zone: Zone
+    tx: Connection, now: datetime, attempt: _Attempt, provider_id: str, zone: Zone
 ) -> tuple[OurRecord, bool] | None:
     """None if, while we waited for our turn, the record was published or the domain verified."""
-    current, task = lock_domain(tx, domain.id), find_publication(tx, domain.id)
+    domain = attempt.domain
+    current = lock_domain(tx, domain.id)
+    task = attempt.task if attempt.is_guest else find_publication(tx, domain.id)
     if task is None or task.stage == "published" or (task.stage == "automatic" and task.is_obsolete(current)):
         return None
     return announce_write(tx, now, domain, provider_id, zone)
 
 
 def _conclude(
-    tx: Connection, now: datetime, record: OurRecord, doubt: str | None, *, is_ours: bool
+    tx: Connection, now: datetime, attempt: _Attempt, record: OurRecord, doubt: str | None, *, is_ours: bool
 ) -> OurRecord | None:
+    if attempt.is_guest:  # its task is stored only now, or the organization's own accounts would retry it
+        with suppress(NotFoundError):
+            request_publication(tx, now, attempt.domain, record.provider, is_forced=False)
     mark_published(tx, now, record.domain_id, record.provider, doubt)
     if is_ours:
         return end_write(tx, record, None)

@@ -64,7 +64,14 @@ async def publish(visit: Visit, domain_id: str) -> Response:
 
 @pages.post("/console/domains/{domain_id}/setup-links", needs=Right.WRITE_DOMAINS, on=domain_page)
 async def make_link(visit: Visit, domain_id: str) -> Response:
-    made = await create_setup_link(visit.ctx, visit.actor, domain_id, visit.duration("lifetime"))
+    made = await create_setup_link(
+        visit.ctx,
+        visit.actor,
+        domain_id,
+        visit.duration("lifetime"),
+        branded=bool(visit.text("branded")),
+        return_to=visit.text("return_to").strip() or None,
+    )
     return await domain_page(visit, domain_id, made)
 
 

@@ -10,10 +10,12 @@ from domainproof.connections.registry import DnsConnection
 from domainproof.console.flash import Flash
 from domainproof.console.pages.connections import CONNECTIONS, RETURN_PATH, after_connecting
 from domainproof.console.pages.scope_repository import link_and_show
+from domainproof.console.pages.setup import back_from_provider
 from domainproof.console.routing import Pages
 from domainproof.console.visit import Visit
 from domainproof.errors import ForbiddenError, UpstreamError
 from domainproof.repositories.registry import Repository
+from domainproof.workflows.guest_publishing import setup_link_of
 from domainproof.workflows.oauth_landing import land
 
 pages = Pages()
@@ -25,6 +27,8 @@ _LOOPBACK_TWINS = {"127.0.0.1": "localhost", "localhost": "127.0.0.1"}
 async def callback(visit: Visit) -> Response:
     state, code, error = map(visit.query, ("state", "code", "error"))
     flow = await find_flow(visit.ctx, state)
+    if flow and setup_link_of(flow):
+        return await back_from_provider(visit, flow)
     return_to = flow.return_to if flow else None
     waiting = dict(parse_qsl(urlsplit(return_to or "").query))
     domain_id, scope_id = waiting.get("domain"), waiting.get("scope")

@@ -1,17 +1,34 @@
-"""What the holder of a setup link sees: one domain, and nothing else of its organization."""
+"""What the holder of a setup link sees: one domain, and of its organization at most the name and logo."""
 
+import asyncio
 from typing import Any
+from urllib.parse import urlsplit
 
 from starlette.responses import Response
 
+from domainproof.accounts.logos import LOGO_HEADERS
+from domainproof.connections.connecting import MalformedCredentialsError
+from domainproof.connections.oauth.flows import LIFETIME, Flow
+from domainproof.console.flash import Flash
+from domainproof.console.pages.connections import leave_for
 from domainproof.console.routing import Pages
 from domainproof.console.visit import Visit
 from domainproof.console.wording import check_outcome
-from domainproof.domains.checks.history import HistoryEntry
 from domainproof.domains.instructions import look_up_instructions
-from domainproof.domains.model import Domain
-from domainproof.domains.setup_links import check_by_setup_link, open_setup_link
-from domainproof.errors import RateLimitedError
+from domainproof.domains.setup_links import (
+    OpenSetupLink,
+    check_by_setup_link,
+    logo_by_setup_link,
+    open_setup_link,
+)
+from domainproof.errors import RateLimitedError, UpstreamError
+from domainproof.workflows.guest_publishing import (
+    GuestOutcome,
+    finish_guest_flow,
+    guest_provider,
+    setup_link_of,
+    start_guest_flow,
+)
 
 pages = Pages()
 
@@ -20,22 +37,36 @@ VIEWS_PER_SECOND = 10  # of one domain's page, since each asks its name servers
 
 @pages.get("/setup/{secret}", needs=None)
 async def setup_page(visit: Visit, secret: str) -> Response:
-    link, domain, history = await open_setup_link(visit.ctx, secret)
+    opened = await open_setup_link(visit.ctx, secret)
     try:
-        visit.request.app.state.setup_views.spend(domain.id, visit.ctx.clock.now())
+        visit.request.app.state.setup_views.spend(opened.domain.id, visit.ctx.clock.now())
     except RateLimitedError as error:
         raise RateLimitedError(
             "This page is being opened too often. Try again in a second.", retry_after=error.retry_after
         ) from None
-    instructions = await look_up_instructions(visit.ctx, domain)
-    live = _live_values(secret, instructions.domain, history)
-    return await visit.page("setup.html", expires_at=link.expires_at, instructions=instructions, **live)
+    instructions = await look_up_instructions(visit.ctx, opened.domain)
+    refusal = visit.refusal
+    return await visit.page(
+        "setup.html",
+        instructions=instructions,
+        # Publishing would be refused, but only after the whole trip to the provider.
+        provider=None
+        if instructions.wildcard
+        else await asyncio.to_thread(guest_provider, visit.ctx.settings, instructions.domain),
+        problems=refusal.problems if isinstance(refusal, MalformedCredentialsError) else {},
+        **_live_values(secret, opened._replace(domain=instructions.domain)),
+    )
 
 
 @pages.get("/setup/{secret}/live", needs=None)
 async def live_status(visit: Visit, secret: str) -> Response:
-    _, domain, history = await open_setup_link(visit.ctx, secret)
-    return visit.render("setup_live.html", **_live_values(secret, domain, history))
+    return visit.render("setup_live.html", **_live_values(secret, await open_setup_link(visit.ctx, secret)))
+
+
+@pages.get("/setup/{secret}/logo", needs=None)
+async def logo(visit: Visit, secret: str) -> Response:
+    found = await logo_by_setup_link(visit.ctx, secret)
+    return Response(found.content, media_type=found.media_type, headers=LOGO_HEADERS)
 
 
 @pages.post("/setup/{secret}", needs=None, on=setup_page)
@@ -43,6 +74,43 @@ async def check(visit: Visit, secret: str) -> Response:
     return visit.back(check_outcome(await check_by_setup_link(visit.ctx, secret)))
 
 
-def _live_values(secret: str, domain: Domain, history: list[HistoryEntry]) -> dict[str, Any]:
-    path = f"/setup/{secret}"
-    return {"domain": domain, "history": history, "live_path": f"{path}/live", "check_path": path}
+@pages.post("/setup/{secret}/authorize", needs=None, on=setup_page)
+async def authorize(visit: Visit, secret: str) -> Response:
+    answers = {name: visit.text(name) for name in visit.form}
+    link_id, provider, flow = await start_guest_flow(visit.ctx, secret, visit.browser, answers)
+    reply = leave_for(visit, provider.name, flow.authorize_url)
+    # We store only the secret's hash, so the browser has to remember its way back.
+    visit.site.set_cookie(reply, link_id, secret, LIFETIME)
+    return reply
+
+
+async def back_from_provider(visit: Visit, flow: Flow) -> Response:
+    secret = visit.site.cookie(visit.request, setup_link_of(flow) or "")
+    state, code, error = map(visit.query, ("state", "code", "error"))
+    try:
+        message = _told(await finish_guest_flow(visit.ctx, flow, secret, visit.browser, state, code, error))
+    except UpstreamError as refusal:
+        message = Flash(f"The record was not published. {refusal.message}", "bad")
+    return visit.redirect(f"/setup/{secret}", message)
+
+
+def _told(outcome: GuestOutcome) -> Flash:
+    access = (
+        f"Our access to your {outcome.vendor} account has ended."
+        if outcome.is_revoked
+        else f"We kept no key, but could not revoke our access: remove it in your {outcome.vendor} account."
+    )
+    if outcome.refusal:  # last, since a long message is cut short
+        return Flash(f"{access} Publishing the record failed. {outcome.refusal}", "bad")
+    watching = "" if outcome.is_verified else " We are watching for it on the name servers."
+    return Flash(f"The record is published. {access}{watching}", "good" if outcome.is_revoked else "warn")
+
+
+def _live_values(secret: str, opened: OpenSetupLink) -> dict[str, Any]:
+    path, return_to = f"/setup/{secret}", opened.link.return_to
+    return opened._asdict() | {
+        "path": path,
+        "live_path": f"{path}/live",
+        "check_path": path,
+        "return_name": opened.sender.name if opened.sender else urlsplit(return_to or "").hostname,
+    }

@@ -1,4 +1,4 @@
-"""Where a browser may be sent after a flow. The address receives the code, so it must be the operator's."""
+"""Where a browser may be sent back to. It may receive an OAuth code, so it must be the operator's."""
 
 import re
 from collections.abc import Mapping
