@@ -84,6 +84,12 @@ def reply(answer=(), authority=(), additional=(), flags=0x8480) -> bytes:
     return b"".join([counts, *answer, *authority, *additional])
 
 
+def to_zone(zone: str, *hosts: int) -> bytes:
+    """A referral to one server, with these addresses on loopback."""
+    glue = [record(rdatatype.A, bytes([127, 0, 0, host]), f"ns.{zone}") for host in hosts]
+    return reply((), [record(rdatatype.NS, encode_name(f"ns.{zone}"), zone)], glue, flags=0x8000)
+
+
 def seeds() -> list[bytes]:
     value = PROOF.txt_value.encode()
     text = record(rdatatype.TXT, bytes([len(value)]) + value)
@@ -108,19 +114,26 @@ def seeds() -> list[bytes]:
     ]
     referral = reply((), cut, [record(rdatatype.A, bytes([127, 0, 0, 3]), f"ns.{PROOF.host}")], flags=0x8000)
     stories = [
-        [hit, hit, empty],
+        [hit, empty, empty],
+        [hit, hit, empty, denial, hit, empty, empty],
         [denial] * 8 + [hit, reply([address]), reply([address]), denial],
-        [alias, denial, hit, empty],
+        [alias, denial, empty, hit, empty],
         [alias, alias, alias, denial, alias, denial],
-        [renamed, denial, *zone, hit, empty, empty],
-        [reply([text, signature(rdatatype.TXT)]), keys, denial],
-        [referral, hit, reply(flags=0x81A3), keys, keys],
+        [renamed, denial, empty, to_zone("other.test", 5), denial, hit, empty, empty, empty],
+        [reply([text, signature(rdatatype.TXT)]), empty, keys, denial],
+        [referral, empty, hit, empty, reply(flags=0x81A3), denial, reply(cut[1:]), keys, keys],
+        [hit, zone[0], hit, empty],
         [failure, alias, failure, empty, failure],
     ]
-    two_servers = [zone[0], reply([address, record(rdatatype.A, bytes([127, 0, 0, 4]))]), empty]
-    disagreements = [[hit, hit, denial], [hit, alias, denial, referral, hit, denial], [referral, hit, denial]]
-    scripts = [*(zone + story for story in stories), *(two_servers + story for story in disagreements)]
-    return [bytes([mode]) + BETWEEN.join([denial, *each]) for mode in range(len(MODES)) for each in scripts]
+    disagreements = [[hit, denial], [hit, alias, denial, referral, hit, denial], [referral, hit, denial]]
+    # The resolver names the top-level zone's server, which refers to shop.test, where the host is no zone.
+    one_server = [*zone, to_zone("shop.test", 2), denial]
+    two_servers = [*zone, to_zone("shop.test", 2, 4), denial]
+    scripts = [
+        *(start + story for start in (one_server, [denial, *zone]) for story in stories),
+        *(two_servers + story for story in disagreements),
+    ]
+    return [bytes([mode]) + BETWEEN.join(each) for mode in range(len(MODES)) for each in scripts]
 
 
 if __name__ == "__main__":
