@@ -88,7 +88,8 @@ async def check_no_wildcard_is_hidden(resolver: Resolver, proof: Proof, delegati
 
 
 async def is_served(resolver: Resolver, proof: Proof) -> bool:
-    return (await check_txt(resolver, proof, Depth.FULL)).found
+    # A poll spares the parent zone, and asks every server once one has the record.
+    return (await check_txt(resolver, proof, Depth.POLL)).found
 
 
 async def wait_until_served(resolver: Resolver, proof: Proof, longest: timedelta) -> bool:
