@@ -26,6 +26,7 @@ class Right(Enum):
     READ_DOMAINS = "domains:read", "admin", "member"
     READ_TEST_USERS = "domains:read", "admin", "admin"
     WRITE_DOMAINS = "domains:write", "admin", "admin"
+    ADOPT_RECORDS = "domains:write", "admin", "admin", True  # a tenant could pick a value that is public
     READ_SCOPES = "scopes:read", "admin", "member"
     READ_REPOSITORIES = "scopes:read", "admin", "admin"
     WRITE_SCOPES = "scopes:write", "admin", "admin"

@@ -38,6 +38,8 @@ FAILURES: dict[str, str] = {
     Code.META_MISSING: "No meta tag found",
     Code.META_MISMATCH: "The meta tag has the wrong token",
     Code.META_OUTSIDE_HEAD: "The meta tag is outside the head",
+    Code.METHOD_DISABLED: "This kind of proof no longer counts",
+    Code.CLAIMED_ELSEWHERE: "Another organization holds this host",
 }
 NOTHING_YET = (None, Code.TXT_MISSING, Code.FILE_MISSING, Code.META_MISSING, Code.TXT_PROPAGATING)
 _LITERAL = re.compile(r'"([^"]*)"|(?<!\S)(_[\w.-]*\w)')  # a value in quotes, or the name of a record

@@ -49,6 +49,11 @@ class Domain(NamedTuple):
     nameservers_until: datetime | None = None
     dissenting_servers: str | None = None  # see checks/dissent.py
 
+    adopted_txt_host: str | None = (
+        None  # with `adopted_txt_value`, another system's record that proves it too
+    )
+    adopted_txt_value: str | None = None
+
     history_length: int = 0
     issue_count: int | None = None
     last_tested_at: datetime | None = None

@@ -56,6 +56,8 @@ class Code(StrEnum):
     META_MISSING = auto()
     META_MISMATCH = auto()
     META_OUTSIDE_HEAD = auto()
+    METHOD_DISABLED = auto()
+    CLAIMED_ELSEWHERE = auto()
 
 
 _UNKNOWN = {
@@ -69,8 +71,10 @@ _UNKNOWN = {
     Code.ACCESS_BLOCKED,
     Code.HTTP_STATUS,
     Code.TOO_LARGE,
+    Code.CLAIMED_ELSEWHERE,
 }
 _NEAR_MISSES = (
+    Code.CLAIMED_ELSEWHERE,
     Code.TXT_PROPAGATING,
     Code.TXT_MISPLACED,
     Code.TXT_MISMATCH,

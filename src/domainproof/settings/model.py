@@ -6,7 +6,7 @@ from datetime import timedelta
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field, SecretStr, field_validator, model_validator
+from pydantic import BaseModel, ConfigDict, Field, SecretStr, ValidationInfo, field_validator, model_validator
 
 from domainproof.settings.refusal import as_settings_error
 from domainproof.settings.values import (
@@ -21,6 +21,8 @@ from domainproof.settings.values import (
     Url,
     ZoneName,
 )
+
+_Methods = Annotated[tuple[Literal["dns", "file", "meta"], ...], CommaSeparated, Field(min_length=1)]
 
 
 def _user_data_dir() -> Path:
@@ -57,12 +59,13 @@ class NetworkSettings(_Section):
     http_timeout: Duration = timedelta(seconds=10)
 
 
+class PolicySettings(_Section):
+    methods: _Methods = ("dns", "file", "meta")
+    exclusive: bool = False
+
+
 class PollingSettings(_Section):
-    methods: Annotated[tuple[Literal["dns", "file", "meta"], ...], CommaSeparated, Field(min_length=1)] = (
-        "dns",
-        "file",
-        "meta",
-    )
+    methods: _Methods = ("dns", "file", "meta")
     initial: Duration = timedelta(seconds=10)
     factor: float = Field(default=1.3, ge=1, le=100)
     max: Duration = timedelta(hours=2)
@@ -151,6 +154,7 @@ class Settings(_Section):
     log_level: Literal["debug", "info", "warning", "error"] = "info"
     log_format: Literal["auto", "json", "text"] = "auto"
     network: NetworkSettings = NetworkSettings()
+    policy: PolicySettings = PolicySettings()
     polling: PollingSettings = PollingSettings()
     recheck: RecheckSettings = RecheckSettings()
     server: ServerSettings = ServerSettings()
@@ -169,6 +173,14 @@ class Settings(_Section):
         if not re.fullmatch(r"[a-z0-9]([a-z0-9-]{0,30}[a-z0-9])?", brand):
             raise ValueError("expected up to 32 lowercase letters, digits and inner hyphens")
         return brand
+
+    @field_validator("polling")
+    @classmethod
+    def _polls_what_counts(cls, polling: PollingSettings, info: ValidationInfo) -> PollingSettings:
+        policy = info.data.get("policy")
+        if policy and not set(policy.methods) & set(polling.methods):
+            raise ValueError("methods must include one of policy.methods, or no poll could find a proof")
+        return polling
 
     @property
     def key_path(self) -> Path:

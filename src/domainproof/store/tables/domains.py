@@ -1,6 +1,8 @@
-from sqlalchemy import JSON, Column, Index, Integer, PrimaryKeyConstraint, Table, Text, UniqueConstraint
+from sqlalchemy import JSON, Column, Index, Integer, PrimaryKeyConstraint, Table, Text, UniqueConstraint, text
 
 from domainproof.store.tables.columns import Span, Timestamp, id_column, lease_columns, metadata, owner_column
+
+_HELD = text("verified_at IS NOT NULL")
 
 # domains/model.py says what each column means.
 domains = Table(
@@ -11,6 +13,8 @@ domains = Table(
     Column("host", Text, nullable=False),
     Column("token", Text, nullable=False),
     Column("brand", Text, nullable=False),
+    Column("adopted_txt_host", Text),
+    Column("adopted_txt_value", Text),
     Column("metadata", JSON),
     Column("created_at", Timestamp, nullable=False),
     Column("updated_at", Timestamp, nullable=False),
@@ -46,6 +50,7 @@ domains = Table(
     Index(None, "org_id", "id"),
     Index(None, "org_id", "state", "id"),
     Index(None, "state", "id"),
+    Index(None, "host", "verified_at", sqlite_where=_HELD, postgresql_where=_HELD),
     Index(None, "status", "next_check_at"),
     Index(None, "status", "org_id", "next_check_at"),
 )
