@@ -3,13 +3,17 @@ BIN := .venv/bin
 LOCK := requirements-dev.txt
 PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check
 
-.PHONY: run test fuzz bench lint format lock clean
+.PHONY: demo run test fuzz bench lint format lock clean
 
 ## Start the daemon and print a link to its console. With DOMAIN=example.com, add that domain first.
 run: .venv/installed
 	@if [ -n "$$DOMAIN" ]; then $(BIN)/domainproof add -- "$$DOMAIN"; fi
 	@[ -n "$$JOURNAL_STREAM" ] && [ ! -t 1 ] || $(BIN)/domainproof login-link
 	@exec $(BIN)/domainproof serve
+
+## See it work without a domain or settings. Keeps nothing.
+demo: .venv/installed
+	@exec $(BIN)/domainproof demo $(ARGS)
 
 ## Four processes suit even two cores, since many tests wait for servers.
 test: .venv/installed-dev

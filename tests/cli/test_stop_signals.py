@@ -7,7 +7,7 @@ import sys
 
 import pytest
 
-from domainproof.cli.stop_signals import is_serve
+from domainproof.cli.stop_signals import runs_until_stopped
 
 # Runs the program, which signals itself when it first imports a module or prepares a statement.
 SIGNALLING = """
@@ -62,9 +62,9 @@ def test_a_signal_during_a_migration_exits_0_and_rolls_it_back(cli, tmp_path, nu
 
 @pytest.mark.parametrize("line", ["serve", "--config a.toml serve", "--config=a.toml serve", "-- serve"])
 def test_serve_is_recognized(line):
-    assert is_serve(line.split())
+    assert runs_until_stopped(line.split())
 
 
 @pytest.mark.parametrize("line", ["", "--config", "--config serve list", "run scope -- serve"])
 def test_no_other_command_reports_success_when_it_is_stopped(line):
-    assert not is_serve(line.split())
+    assert not runs_until_stopped(line.split())

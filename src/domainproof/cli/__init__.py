@@ -4,14 +4,14 @@ import io
 import os
 import sys
 
-from domainproof.cli.stop_signals import exit_on_stop_signal, is_serve
+from domainproof.cli.stop_signals import exit_on_stop_signal, runs_until_stopped
 from domainproof.errors import DomainproofError, RateLimitedError, UnavailableError, UpstreamError
 
 REFUSED, BAD_INPUT, OUR_FAULT = 1, 2, 3
 
 
 def main() -> None:
-    if is_serve(sys.argv[1:]):
+    if runs_until_stopped(sys.argv[1:]):
         exit_on_stop_signal()
     _run()
 

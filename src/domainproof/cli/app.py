@@ -13,6 +13,7 @@ from domainproof.version import __version__
 
 # name: (module in cli/commands, summary)
 COMMANDS = {
+    "demo": ("demo", "See it work, with no domain and no network."),
     "add": ("add", "Register hosts and show the proofs to publish."),
     "verify": ("verify", "Check hosts now, or do whatever is due."),
     "list": ("domains", "List domains."),

@@ -1,17 +1,17 @@
-"""Lets `serve` exit with status 0 when it is told to stop before it has started. Keep the imports few."""
+"""Lets `serve` and `demo` exit with status 0 when they are stopped during start-up. Keep the imports few."""
 
 import os
 import signal
 
 
-def is_serve(arguments: list[str]) -> bool:
+def runs_until_stopped(arguments: list[str]) -> bool:
     """Find the command without Typer, which is slow to import. Only `--config` takes a value before it."""
     remaining = iter(arguments)
     for argument in remaining:
         if argument == "--config":
             next(remaining, None)
         elif not argument.startswith("-"):
-            return argument == "serve"
+            return argument in ("serve", "demo")
     return False
 
 

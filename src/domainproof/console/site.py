@@ -4,6 +4,7 @@ import re
 from datetime import timedelta
 from urllib.parse import urlencode, urlsplit
 
+from jinja2 import Template
 from starlette.requests import Request
 from starlette.responses import Response
 
@@ -26,6 +27,8 @@ def own_page(wanted: str) -> str:
 
 class Site:
     """A proxy takes the path of `public_url` off each request, and links must put it back."""
+
+    banner: Template | None = None  # heads every signed-in page; only the demo has one
 
     def __init__(self, public_url: str) -> None:
         parts = urlsplit(public_url)
