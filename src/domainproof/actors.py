@@ -1,7 +1,7 @@
 """Who is acting, in which organization, and what they may do."""
 
 from collections.abc import Awaitable, Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import Enum
 from functools import wraps
 from typing import Any, Concatenate, Literal, TypeVar, cast, get_args
@@ -14,6 +14,7 @@ TokenScope = Literal["domains:read", "domains:write", "scopes:read", "scopes:wri
 
 ROLES: tuple[Role, ...] = get_args(Role)  # lowest first
 TOKEN_SCOPES: tuple[TokenScope, ...] = get_args(TokenScope)
+ALL_ORGS = "*"  # in place of an organization's id
 
 Operation = TypeVar("Operation", bound=Callable[Concatenate[Any, "Actor", ...], Awaitable[Any]])
 
@@ -35,6 +36,7 @@ class Right(Enum):
     WRITE_ORG = "org:write", "admin", "admin"
     LIST_ORGS = "org:read", "admin", "admin", True
     CREATE_ORGS = "org:write", "admin", "admin", True
+    ERASE_ORGS = "org:write", "owner", "owner", True
     AS_MEMBER = None, "member", "member"  # one's own account, tokens and notifications
     MANAGE_WEBHOOKS = None, "admin", "admin"
     AS_OPERATOR = None, "owner", "owner", True
@@ -93,6 +95,12 @@ class Actor:
     @property
     def token_id(self) -> str | None:
         return self.id if self.id.startswith("tok_") else None
+
+    def across_orgs(self) -> "Actor":
+        """For the lists that can span all organizations. Any other operation then finds nothing."""
+        if not self.all_orgs:
+            raise ForbiddenError("Only a token made with --all-orgs can look across organizations.")
+        return replace(self, org_id=ALL_ORGS)
 
     def is_at_least(self, role: Role) -> bool:
         return ROLES.index(self.role) >= ROLES.index(role)

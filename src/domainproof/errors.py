@@ -35,6 +35,10 @@ class NotFoundError(DomainproofError):
     default_code = "not_found"
 
 
+class GoneError(DomainproofError):
+    default_code = "gone"
+
+
 class ConflictError(DomainproofError):
     default_code = "conflict"
 

@@ -21,7 +21,7 @@ class Domain(NamedTuple):
     token: str
     brand: str
     created_at: datetime
-    updated_at: datetime  # moves with the status and the failure code, not with every check
+    updated_at: datetime  # moves with the status, the failure code and the metadata, not with every check
 
     polling_since: datetime
     next_check_at: datetime | None  # None once polling has given up
@@ -57,6 +57,7 @@ class Domain(NamedTuple):
     history_length: int = 0
     issue_count: int | None = None
     last_tested_at: datetime | None = None
+    metadata: dict[str, str] | None = None
 
     @property
     def is_verified(self) -> bool:

@@ -183,5 +183,10 @@ class Settings(_Section):
         return polling
 
     @property
+    def reports_dir(self) -> Path:
+        """Where a scanner's output is kept if it could not be stored as findings."""
+        return self.data_dir / "reports"
+
+    @property
     def key_path(self) -> Path:
         return self.key_file or self.data_dir / "secret.key"
