@@ -28,7 +28,7 @@ OPEN_TO_MEMBERS = {"create_token", "revoke_token", "mark_read", "complete_onboar
 CLOSED_TO_TOKENS = {"create_token", "revoke_token", "mark_read", "set_plan", "create_login_link"}
 SUBJECTS = {
     **dict.fromkeys(["domains", "connections", "workflows"], "domains"),
-    **dict.fromkeys(["scopes", "runs", "repositories", "add_target"], "scopes"),
+    **dict.fromkeys(["scopes", "runs", "repositories", "add_target", "add_targets"], "scopes"),
     "accounts": "org",
 }
 

@@ -49,6 +49,7 @@ ADMINS_PAGES = {
     "GET /console/scopes/{scope_id}/repository",
     "GET /console/scopes/{scope_id}/rules",
     "GET /console/scopes/{scope_id}/schedule",
+    "GET /console/scopes/{scope_id}/targets/add",
     "GET /console/webhooks",
     "GET /console/webhooks/{endpoint_id}",
 }

@@ -93,6 +93,7 @@ BODIES = {
     "PATCH /scopes/{scope_id}/schedule": {"cron": "0 3 * * 1"},
     "PATCH /scopes/{scope_id}/scope-enabled": {"enabled": True},
     "POST /scopes/{scope_id}/repository": {"repository_id": "{repository_id}"},
+    "POST /scopes/{scope_id}/targets/bulk": {"values": ["{host}"]},
     "POST /scopes/{scope_id}/targets": {"target_type": "domain", "value": "{host}"},
     "POST /scopes/{scope_id}/surfaces": {"host": "www.{host}", "source": "first_party"},
     "POST /scopes/{scope_id}/surfaces/exclude-all": {"source": "third_party"},
@@ -106,6 +107,7 @@ BODIES = {
 UPLOADS = {
     "POST /org/logo": ("logo.png", picture("png")),
     "POST /scopes/{scope_id}/documents": ("notes.md", b"# Notes"),
+    "POST /scopes/{scope_id}/targets/import": ("hosts.txt", b"listed.test"),
     "POST /scopes/{scope_id}/targets/api-spec": ("api.json", b'{"openapi": "3.1.0"}'),
 }
 

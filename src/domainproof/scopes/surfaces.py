@@ -16,7 +16,7 @@ from domainproof.records import as_json
 from domainproof.scopes.lookup import row_by_id
 from domainproof.scopes.model import Scope
 from domainproof.scopes.registry import change_scope, save_scope
-from domainproof.scopes.targets import read_targets
+from domainproof.scopes.targets import read_target_hosts
 from domainproof.store.tables.scopes import surfaces, targets
 
 Source = Literal["first_party", "third_party"]
@@ -65,9 +65,7 @@ async def add_surface(
             return _classify(tx, known, classification or known.classification)
         if len(present) >= MAX_SURFACES:
             raise ConflictError(f"A scope may list {MAX_SURFACES:,} hosts.", code="surface_limit_reached")
-        origin = source or _source_of(
-            host, _sites(target.domain.host for target in read_targets(tx, scope.id))
-        )
+        origin = source or _source_of(host, _sites(read_target_hosts(tx, scope.id)))
         chosen = classification or _DEFAULTS[origin]
         surface = Surface(new_id("srf"), scope.id, host, origin, chosen, None, ctx.clock.now())
         tx.execute(insert(surfaces).values(surface._asdict()))
@@ -120,16 +118,18 @@ def record_discovered(
 ) -> None:
     """Add to a locked scope the hosts that it does not know. No existing entry is ever changed."""
     present = read_surfaces(tx, scope.id)
-    target_hosts = {target.domain.host for target in read_targets(tx, scope.id)}
-    known, sites = target_hosts | {surface.host for surface in present}, _sites(target_hosts)
+    target_hosts = read_target_hosts(tx, scope.id)
+    known = target_hosts | {surface.host for surface in present}
     room = max(MAX_DISCOVERED - len(present), 0)
-    rows = []
-    for host in [host for host in dict.fromkeys(hosts) if host not in known][:room]:
+    unknown = [host for host in dict.fromkeys(hosts) if host not in known][:room]
+    if not unknown:
+        return
+    rows, sites = [], _sites(target_hosts)
+    for host in unknown:
         source = _source_of(host, sites)
         classification = "out_of_scope" if source in scope.excluded_sources else _DEFAULTS[source]
         rows.append(Surface(new_id("srf"), scope.id, host, source, classification, found_on, now)._asdict())
-    if rows:
-        tx.execute(insert(surfaces), rows)
+    tx.execute(insert(surfaces), rows)
 
 
 def _classify(tx: Connection, surface: Surface, classification: Classification) -> Surface:

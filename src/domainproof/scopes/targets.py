@@ -1,9 +1,10 @@
 """A scope's targets. A domain target has no state of its own: it shows its domain's."""
 
+from collections.abc import Sequence
 from datetime import datetime
 from typing import Any, NamedTuple
 
-from sqlalchemy import Connection, delete, insert, select
+from sqlalchemy import Connection, delete, select
 
 from domainproof.actors import Actor, Right, needs
 from domainproof.clock import format_time
@@ -18,11 +19,12 @@ from domainproof.scopes.attachments import Attachment, read_attachments
 from domainproof.scopes.model import Scope
 from domainproof.scopes.registry import change_scope, read_scope
 from domainproof.settings import Settings
+from domainproof.store.batches import insert_each, is_among, keys
 from domainproof.store.tables.domains import domains
 from domainproof.store.tables.scopes import attachments, surfaces, targets
-from domainproof.text import quoted
+from domainproof.text import counted, quoted
 
-MAX_TARGETS = 500
+MAX_TARGETS = 10_000
 _SHARED_FIELDS = (
     "verification_status",
     "verification_method",
@@ -40,6 +42,25 @@ class Target(NamedTuple):
     id: str
     created_at: datetime
     domain: Domain
+
+
+class AddedTarget(NamedTuple):
+    target: Target
+    is_new: bool
+
+
+def added_json(added: Sequence[AddedTarget], settings: Settings) -> dict[str, Any]:
+    return {
+        "targets": [target_json(target, settings) for target, _ in added],
+        "added": sum(is_new for _, is_new in added),
+    }
+
+
+def describe_added(added: Sequence[AddedTarget]) -> str:
+    new = sum(is_new for _, is_new in added)
+    known = f" The scope had the other {len(added) - new:,} already." if new < len(added) else ""
+    pending = sum(not target.domain.is_verified for target, _ in added)
+    return f"Added {counted(new, 'target')}.{known}" + (f" Not verified yet: {pending:,}." if pending else "")
 
 
 def target_json(target: Target | Attachment, settings: Settings) -> dict[str, Any]:
@@ -64,21 +85,43 @@ def read_targets(tx: Connection, scope_id: str, *, lock: bool = False) -> list[T
     return [Target(row[0], row[1], Domain._make(row[2:])) for row in rows]
 
 
-def insert_target(tx: Connection, now: datetime, scope: Scope, domain: Domain) -> Target:
-    """Add a domain to a locked scope. One that is there already keeps its target."""
-    present = read_targets(tx, scope.id)
-    if known := next((target for target in present if target.domain.id == domain.id), None):
-        return known
-    if len(present) >= MAX_TARGETS:
-        raise ConflictError(f"A scope may have {MAX_TARGETS} domain targets.", code="target_limit_reached")
-    target = Target(new_id("tgt"), now, domain)
-    owners = {"org_id": scope.org_id, "scope_id": scope.id, "domain_id": domain.id}
+def read_target_hosts(tx: Connection, scope_id: str) -> set[str]:
+    query = select(domains.c.host).join(targets, domains.c.id == targets.c.domain_id)
+    return set(tx.scalars(query.where(targets.c.scope_id == scope_id)))
+
+
+def insert_targets(tx: Connection, now: datetime, scope: Scope, given: Sequence[Domain]) -> list[AddedTarget]:
+    """Add distinct domains to a locked scope. One that is there already keeps its target."""
+    query = select(targets.c.domain_id, targets.c.id, targets.c.created_at)
+    present = {row.domain_id: row for row in tx.execute(query.where(targets.c.scope_id == scope.id))}
+    added = [
+        AddedTarget(Target(row.id, row.created_at, domain), is_new=False)
+        if (row := present.get(domain.id))
+        else AddedTarget(Target(new_id("tgt"), now, domain), is_new=True)
+        for domain in given
+    ]
+    new = [target for target, is_new in added if is_new]
+    if new and len(present) + len(new) > MAX_TARGETS:
+        raise too_many_targets(len(present) + len(new))
     discover_at = now if scope.scope_enabled else None
-    tx.execute(insert(targets).values(id=target.id, created_at=now, discover_at=discover_at, **owners))
+    columns = [
+        targets.c[name] for name in ("id", "domain_id", "org_id", "scope_id", "created_at", "discover_at")
+    ]
+    insert_each(tx, columns, [(t.id, t.domain.id, scope.org_id, scope.id, now, discover_at) for t in new])
     # Naming a host as a target says that it may be tested, not merely reached. An exclusion stands.
-    same_host = (surfaces.c.scope_id == scope.id, surfaces.c.host == domain.host)
-    tx.execute(delete(surfaces).where(*same_host, surfaces.c.classification == "accessible"))
-    return target
+    same_hosts = (surfaces.c.scope_id == scope.id, is_among(surfaces.c.host, "hosts"))
+    tx.execute(
+        delete(surfaces).where(*same_hosts, surfaces.c.classification == "accessible"),
+        {"hosts": keys([target.domain.host for target in new])},
+    )
+    return added
+
+
+def too_many_targets(count: int) -> ConflictError:
+    return ConflictError(
+        f"Nothing was added. A scope may have {MAX_TARGETS:,} domain targets, not {count:,}.",
+        code="target_limit_reached",
+    )
 
 
 @needs(Right.WRITE_SCOPES)

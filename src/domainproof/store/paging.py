@@ -1,6 +1,6 @@
 """Pages of a long list. A cursor is the last id of the page before, so paging never skips or repeats."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
 
@@ -34,3 +34,9 @@ def fetch_page(
     rows = tx.execute(query).all()
     more = limit is not None and len(rows) > limit
     return Page([build(row) for row in rows[:limit]], rows[-2]._mapping[key] if more else None)
+
+
+def cut_page(items: Iterable[T], key: Callable[[T], str], *, limit: int, cursor: str) -> Page[T]:
+    """Like `fetch_page`, for what has been read whole."""
+    following = sorted((item for item in items if key(item) > cursor), key=key)
+    return Page(following[:limit], key(following[limit - 1]) if len(following) > limit else None)

@@ -15,6 +15,7 @@ from domainproof.text import counted
 from domainproof.workflows.add_domains import add_domains
 
 MOST_HOSTS = 10_000
+LARGEST_LIST = 10 * 1024 * 1024
 _ONE_ENTRY = re.compile(r"""[^\s,;|"']+""")
 
 
@@ -30,14 +31,21 @@ async def add_pasted(
     ctx: Context, actor: Actor, given: str | bytes, *, column: str | None = None, skip_invalid: bool
 ) -> tuple[list[Registration], Omissions]:
     """Return each host once. Raises BadLinesError, having added nothing, unless told to skip those lines."""
-    rows, omissions = await asyncio.to_thread(_read, given, column, ctx.settings.brand)
-    hosts = list(dict.fromkeys(row.host for row in rows if row.host))
-    if (bad := [row for row in rows if not row.host]) and not (skip_invalid and hosts):
-        raise BadLinesError(bad, len(hosts))
+    hosts, omissions = await read_pasted(given, column, ctx.settings.brand, skip_invalid=skip_invalid)
     batches = [hosts[start : start + BATCH] for start in range(0, len(hosts), BATCH)]
     await check_room(ctx, actor, batches, len(hosts))
     added = [registration for batch in batches for registration in await add_domains(ctx, actor, batch)]
     return added, omissions
+
+
+async def read_pasted(
+    given: str | bytes, column: str | None, brand: str, *, skip_invalid: bool
+) -> tuple[list[str], Omissions]:
+    rows, omissions = await asyncio.to_thread(_read, given, column, brand)
+    hosts = list(dict.fromkeys(row.host for row in rows if row.host))
+    if (bad := [row for row in rows if not row.host]) and not (skip_invalid and hosts):
+        raise BadLinesError(bad, len(hosts))
+    return hosts, omissions
 
 
 def _read(given: str | bytes, column: str | None, brand: str) -> tuple[list[HostRow], Omissions]:

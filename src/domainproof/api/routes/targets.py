@@ -1,29 +1,60 @@
 """A scope's targets and documents."""
 
+import asyncio
+from typing import Annotated
 from urllib.parse import quote
 
-from fastapi import Response, UploadFile
-from pydantic import Field
+from fastapi import Form, Response, UploadFile
+from pydantic import BaseModel, Field
 
 from domainproof.api.access import Ctx, ScopesReader, ScopesWriter
 from domainproof.api.errors import refusals
-from domainproof.api.models import Json, Removed
+from domainproof.api.models import Json, Removed, RequestModel
 from domainproof.api.routes.domains import Host
 from domainproof.api.routes.scope_models import AttachmentReply, TargetReply
 from domainproof.api.routing import api_router, body_limit
 from domainproof.scopes import attachments, targets
-from domainproof.workflows.add_target import add_target
+from domainproof.workflows.add_pasted import LARGEST_LIST, BadLinesError, read_pasted
+from domainproof.workflows.add_target import add_target, add_targets, bad_hosts
 
 router = api_router("Targets and documents")
 
 _UPLOAD_LIMIT = body_limit(attachments.MAX_FILE_BYTES + 2**16)  # with room for the form around the file
 _FULL = "`file_limit_reached`: the scope holds too many files, or too much."
+_NO_ROOM = "`target_limit_reached` or `domain_limit_reached`: the scope or the organization is full."
+_LIST_LIMIT = body_limit(LARGEST_LIST + 2**16)
+_LIST_REFUSALS = refusals({409: _NO_ROOM, 422: "`invalid_scope_target`: the message names the bad rows."})
 _BYTES = "application/octet-stream"
 _FILE_REPLY: dict[int | str, Json] = {200: {"description": "The file.", "content": {_BYTES: {}}}}
 
 
 class NewTarget(Host):
     target_type: str = Field(description="Always `domain`.", examples=["domain"])
+
+
+class NewTargets(RequestModel):
+    values: list[str] = Field(
+        min_length=1,
+        max_length=targets.MAX_TARGETS,
+        description="Hosts, or URLs on them.",
+        examples=[["shop.example.com", "api.example.com"]],
+    )
+
+
+class AddedTargets(BaseModel):
+    targets: list[TargetReply] = Field(description="One for each distinct host, in the order given.")
+    added: int = Field(description="How many of them the scope did not have.")
+
+
+class PassedOverLines(BaseModel):
+    reason: str
+    count: int
+    lines: list[int] = Field(description="The first thousand.")
+
+
+class ImportedTargets(AddedTargets):
+    passed_over: list[PassedOverLines] = Field(description="Lines that name no host, such as comments.")
+    unread_sheets: list[str]
 
 
 @router.post(
@@ -33,7 +64,7 @@ class NewTarget(Host):
     response_model=TargetReply,
     responses=refusals(
         {
-            409: "`target_limit_reached` or `domain_limit_reached`: the scope or the organization is full.",
+            409: _NO_ROOM,
             422: "`invalid_scope_target`: not a host, or an unknown type.",
         }
     ),
@@ -43,6 +74,46 @@ async def create_target(ctx: Ctx, actor: ScopesWriter, scope_id: str, body: NewT
     return targets.target_json(
         await add_target(ctx, actor, scope_id, body.value, body.target_type), ctx.settings
     )
+
+
+@router.post(
+    "/scopes/{scope_id}/targets/bulk",
+    summary="Add many hosts",
+    status_code=201,
+    response_model=AddedTargets,
+    responses=_LIST_REFUSALS,
+    openapi_extra=_LIST_LIMIT,
+)
+async def create_targets(ctx: Ctx, actor: ScopesWriter, scope_id: str, body: NewTargets) -> Json:
+    """All or none. Each is added as by "Add a host"."""
+    added = await add_targets(ctx, actor, scope_id, body.values)
+    return await asyncio.to_thread(targets.added_json, added, ctx.settings)
+
+
+@router.post(
+    "/scopes/{scope_id}/targets/import",
+    summary="Add the hosts in a file",
+    status_code=201,
+    response_model=ImportedTargets,
+    responses=_LIST_REFUSALS,
+    openapi_extra=_LIST_LIMIT,
+)
+async def import_targets(
+    ctx: Ctx,
+    actor: ScopesWriter,
+    scope_id: str,
+    file: UploadFile,
+    column: Annotated[str, Form(description="The heading, number or JSON key that holds the hosts.")] = "",
+) -> Json:
+    """A list, CSV, Excel workbook, JSON lines or zone file. All or none."""
+    try:
+        hosts, omissions = await read_pasted(
+            await file.read(), column or None, ctx.settings.brand, skip_invalid=False
+        )
+    except BadLinesError as error:
+        raise bad_hosts([f"Line {row.line}: {row.problem}" for row in error.rows]) from None
+    added = await add_targets(ctx, actor, scope_id, hosts)
+    return await asyncio.to_thread(targets.added_json, added, ctx.settings) | omissions.as_json()
 
 
 @router.post(

@@ -46,9 +46,21 @@ MOST_LOOKED_UP = 100  # hosts whose zones are looked up at once; the first poll 
 MOST_AWAITED = 10_000
 MOST_PROBLEMS_NAMED = 1000
 
+FileOption = Annotated[
+    Path | None,
+    typer.Option("--file", metavar="FILE", help="A list, CSV, .xlsx, JSON lines or zone file; - is stdin."),
+]
+ColumnOption = Annotated[
+    str | None,
+    typer.Option(metavar="NAME|NUMBER", help="The file's column or JSON key that holds the hosts."),
+]
+SkipInvalidOption = Annotated[
+    bool, typer.Option("--skip-invalid", help="Add the good hosts even if some are bad.")
+]
+
 
 @dataclass(frozen=True)
-class _Input:
+class HostInput:
     """Can be read repeatedly: first to validate it all, then to add it without holding it in memory."""
 
     typed: list[str]
@@ -75,38 +87,35 @@ class _Input:
             yield batch
 
 
-@app.command()
-def add(
-    hosts: OptionalHostsArgument = None,
-    file: Annotated[
-        Path | None,
-        typer.Option(
-            "--file", metavar="FILE", help="A list, CSV, .xlsx, JSON lines or zone file; - is stdin."
-        ),
-    ] = None,
-    column: Annotated[
-        str | None,
-        typer.Option(metavar="NAME|NUMBER", help="The file's column or JSON key that holds the hosts."),
-    ] = None,
-    skip_invalid: Annotated[
-        bool, typer.Option("--skip-invalid", help="Add the good hosts even if some are bad.")
-    ] = False,
-    wait: WaitOption = None,
-    json: JsonOption = False,
-    org: OrgOption = DEFAULT_ORGANIZATION,
-) -> None:
-    """Register hosts and show the proofs to publish. A known host keeps its token."""
+@contextlib.contextmanager
+def open_hosts(
+    hosts: list[str] | None, file: Path | None, column: str | None, skip_invalid: bool
+) -> Iterator[HostInput]:
     if not hosts and not file:
         raise InvalidInputError("Name the hosts to add, or give --file.")
     if column and not file:
         raise InvalidInputError("--column needs --file.")
     with open_input(file) if file else contextlib.nullcontext() as opened:
-        given = _Input(hosts or [], opened, column, skip_invalid)
+        yield HostInput(hosts or [], opened, column, skip_invalid)
+
+
+@app.command()
+def add(
+    hosts: OptionalHostsArgument = None,
+    file: FileOption = None,
+    column: ColumnOption = None,
+    skip_invalid: SkipInvalidOption = False,
+    wait: WaitOption = None,
+    json: JsonOption = False,
+    org: OrgOption = DEFAULT_ORGANIZATION,
+) -> None:
+    """Register hosts and show the proofs to publish. A known host keeps its token."""
+    with open_hosts(hosts, file, column, skip_invalid) as given:
         run_in_org(org, lambda ctx, actor: _add(ctx, actor, given, wait, json=json))
 
 
-async def _add(ctx: Context, actor: Actor, given: _Input, wait: timedelta | None, *, json: bool) -> None:
-    total, omissions = _validate(given, ctx.settings.brand)
+async def _add(ctx: Context, actor: Actor, given: HostInput, wait: timedelta | None, *, json: bool) -> None:
+    total, omissions = validate_input(given, ctx.settings.brand)
     if wait and total > MOST_AWAITED:
         raise InvalidInputError(f"--wait takes up to {MOST_AWAITED:,} hosts. Leave more to the daemon.")
     await check_room(ctx, actor, given.batches(ctx.settings.brand), total)
@@ -132,7 +141,7 @@ async def _add(ctx: Context, actor: Actor, given: _Input, wait: timedelta | None
         writer.close(**(omissions.as_json() if given.file else {}))
 
 
-def _validate(given: _Input, brand: str) -> tuple[int, Omissions]:
+def validate_input(given: HostInput, brand: str) -> tuple[int, Omissions]:
     """Name every bad host and every line passed over on stderr, and count the good hosts."""
     good = bad = 0
     omissions = Omissions()
@@ -163,7 +172,7 @@ def _validate(given: _Input, brand: str) -> tuple[int, Omissions]:
 
 
 async def _register(
-    ctx: Context, actor: Actor, given: _Input, total: int
+    ctx: Context, actor: Actor, given: HostInput, total: int
 ) -> AsyncIterator[list[Registration]]:
     """One transaction a batch, so that a running daemon is never locked out for long."""
     started_at, done = ctx.clock.now(), 0

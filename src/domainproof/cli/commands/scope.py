@@ -7,7 +7,8 @@ import typer
 
 from domainproof.accounts.organizations import DEFAULT_ORGANIZATION
 from domainproof.actors import Actor
-from domainproof.cli.options import HostArgument, JsonOption, OrgOption, command_group
+from domainproof.cli.commands import add
+from domainproof.cli.options import JsonOption, OptionalHostsArgument, OrgOption, command_group, command_line
 from domainproof.cli.rendering.domains import print_proofs, print_status
 from domainproof.cli.rendering.output import print_json, print_note, print_table, relative_time
 from domainproof.cli.rendering.scopes import ScopeArgument, print_scope
@@ -22,7 +23,7 @@ from domainproof.scopes import editing, registry, schedules, targets
 from domainproof.scopes.details import get_scope
 from domainproof.scopes.model import ScanType
 from domainproof.text import quoted
-from domainproof.workflows.add_target import add_target
+from domainproof.workflows.add_target import add_target, add_targets
 
 app = command_group()
 scope = command_group("Manage scopes. A scope says what a run may test, how hard and when.")
@@ -75,22 +76,41 @@ def show(scope_id: ScopeArgument, json: JsonOption = False, org: OrgOption = DEF
 @scope.command("add-target")
 def add_target_(
     scope_id: ScopeArgument,
-    host: HostArgument,
+    hosts: OptionalHostsArgument = None,
+    file: add.FileOption = None,
+    column: add.ColumnOption = None,
+    skip_invalid: add.SkipInvalidOption = False,
     json: JsonOption = False,
     org: OrgOption = DEFAULT_ORGANIZATION,
 ) -> None:
-    """Add a host to a scope. One that is not registered yet is registered, and its proofs are shown."""
+    """Add hosts to a scope, all or none. New hosts are registered, and their proofs are shown."""
 
-    async def work(ctx: Context, actor: Actor) -> None:
+    async def add_one(ctx: Context, actor: Actor, host: str) -> None:
         target = await add_target(ctx, actor, scope_id, host)
         if json:
             print_json(targets.target_json(target, ctx.settings))
-            return
-        print_status(target.domain)
-        if not target.domain.is_verified:
-            print_proofs(await look_up_instructions(ctx, target.domain))
+        else:
+            await _print_target(ctx, target)
 
-    run_in_org(org, work)
+    async def add_many(ctx: Context, actor: Actor, given: add.HostInput) -> None:
+        _, omissions = add.validate_input(given, ctx.settings.brand)
+        valid = [host for batch in given.batches(ctx.settings.brand) for host in batch]
+        added = await add_targets(ctx, actor, scope_id, valid)
+        if json:
+            print_json(targets.added_json(added, ctx.settings) | omissions.as_json())
+            return
+        print(targets.describe_added(added))
+        if len(added) <= add.MOST_SHOWN:
+            for target, _ in added:
+                await _print_target(ctx, target)
+        elif not all(target.domain.is_verified for target, _ in added):
+            print(f"For the proofs to publish: {command_line('list --csv')}, or {command_line('show HOST')}")
+
+    with add.open_hosts(hosts, file, column, skip_invalid) as given:
+        if len(given.typed) == 1 and not file:
+            run_in_org(org, lambda ctx, actor: add_one(ctx, actor, given.typed[0]))
+        else:
+            run_in_org(org, lambda ctx, actor: add_many(ctx, actor, given))
 
 
 @scope.command("remove-target")
@@ -235,6 +255,12 @@ async def _show(ctx: Context, actor: Actor, scope_id: str, *, json: bool) -> Non
         print_json(details.to_json(ctx.settings, ctx.clock.now()))
     else:
         print_scope(details, ctx.clock.now())
+
+
+async def _print_target(ctx: Context, target: targets.Target) -> None:
+    print_status(target.domain)
+    if not target.domain.is_verified:
+        print_proofs(await look_up_instructions(ctx, target.domain))
 
 
 def _number(typed: str) -> float:

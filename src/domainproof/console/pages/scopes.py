@@ -1,5 +1,7 @@
 """Scopes, their targets and their runs."""
 
+from operator import attrgetter, itemgetter
+
 from starlette.responses import Response
 
 from domainproof.actors import Right
@@ -13,6 +15,7 @@ from domainproof.scopes.details import get_scope
 from domainproof.scopes.editing import rename_scope
 from domainproof.scopes.registry import create_scope, list_scopes
 from domainproof.scopes.targets import remove_target
+from domainproof.store.paging import cut_page
 from domainproof.workflows.add_target import add_target
 
 pages = Pages()
@@ -32,7 +35,10 @@ async def scope_page(visit: Visit, scope_id: str) -> Response:
     runs = await list_runs(
         visit.ctx, visit.actor, scope_id=scope_id, limit=PAGE_SIZE, cursor=visit.query("after")
     )
-    return await visit.page("scope.html", details=details, scope=details.scope, runs=runs)
+    wanted = visit.query("host").strip().lower()
+    matching = (target for target in details.targets if wanted in target.domain.host)
+    targets = cut_page(matching, attrgetter("id"), limit=PAGE_SIZE, cursor=visit.query("targets_after"))
+    return await visit.page("scope.html", details=details, scope=details.scope, targets=targets, runs=runs)
 
 
 @pages.get("/console/runs/{run_id}", needs=Right.READ_SCOPES)
@@ -41,7 +47,15 @@ async def run_page(visit: Visit, run_id: str) -> Response:
     findings = await list_run_findings(
         visit.ctx, visit.actor, run_id, limit=PAGE_SIZE, cursor=visit.query("after")
     )
-    return await visit.page("run.html", allowed=allowed, run=allowed.run, findings=findings)
+    proofs, left_out = (
+        cut_page(
+            allowed.evidence[name], itemgetter("host"), limit=PAGE_SIZE, cursor=visit.query(f"{name}_after")
+        )
+        for name in ("proofs", "left_out")
+    )
+    return await visit.page(
+        "run.html", allowed=allowed, run=allowed.run, findings=findings, proofs=proofs, left_out=left_out
+    )
 
 
 @pages.post("/console/scopes", needs=Right.WRITE_SCOPES, on=scopes_page)
