@@ -38,6 +38,8 @@ class Page:
 class Api:
     """Subclass it to read a vendor's error bodies. Paths are given as segments, each of them escaped."""
 
+    path_ending = ""  # "/" where every route ends in one
+
     def __init__(self, provider: ProviderInfo, access: Access, url: str | None = None) -> None:
         self.vendor = provider.name
         self.access = access
@@ -62,6 +64,14 @@ class Api:
         if status == 429:
             return RateLimitedError
         return TemporaryError if status == 408 or status >= 500 else RefusedError
+
+    def reports_failure(self, body: Json) -> bool:
+        """For vendors that send some errors with a status of success."""
+        return False
+
+    def wait(self, headers: httpx.Headers) -> timedelta:
+        """How long to wait when throttled."""
+        return retry_after(headers)
 
     async def get(self, *path: str, params: Params | None = None) -> Json:
         return await self.call("GET", *path, params=params)
@@ -148,12 +158,12 @@ class Api:
     def _url_of(self, path: tuple[str, ...]) -> str:
         if any(segment in ("", ".", "..") or not segment.isprintable() for segment in path):
             raise RefusedError(f'"{quotable("/".join(path))}" is not a path in the {self.vendor} API.')
-        return "/".join([self.url, *(quote(segment, safe="") for segment in path)])
+        return "/".join([self.url, *(quote(segment, safe="@") for segment in path)]) + self.path_ending
 
     async def _exchange(self, method: str, url: str, **request: Any) -> tuple[httpx.Response, Json]:
         response, content = await self.send(method, url, **request)
         body = Json.parse(content, self.vendor)
-        if not response.is_success:
+        if not response.is_success or self.reports_failure(body):
             raise self._failure(response, body, content)
         if content.strip() and body.raw is None:
             raise body.garbled("JSON")
@@ -179,7 +189,7 @@ class Api:
         message = f"{self.vendor} answered {status}: {words}"
         kind = self.classify(status, body)
         if kind is RateLimitedError:
-            return RateLimitedError(message, retry_after=retry_after(response.headers), status=status)
+            return RateLimitedError(message, retry_after=self.wait(response.headers), status=status)
         return kind(message, status=status)
 
     def _quotable(self, text: str, sent: Mapping[str, str]) -> str:

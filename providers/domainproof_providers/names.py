@@ -1,9 +1,12 @@
 """Domain names and TXT values, in the forms in which vendors write them."""
 
 import re
+from collections.abc import Iterable
 from contextlib import suppress
 
 import idna
+
+from domainproof_providers.errors import RefusedError
 
 _NAME = re.compile(r"(?=.{1,253}\Z)[a-z0-9_-]{1,63}(\.[a-z0-9_-]{1,63})*")
 _STRING = r'"((?:[^"\\]|\\.)*)"'
@@ -41,6 +44,14 @@ def relative(name: str, zone: str, *, apex: str = "") -> str:
     return apex if name == zone else name.removesuffix(f".{zone}")
 
 
+def strictly_relative(name: str, zone: str, *, apex: str = "") -> str:
+    """For vendors that also take full names, and so would write to another name than the one meant."""
+    short = relative(name, zone, apex=apex)
+    if f".{short}".endswith(f".{zone}"):
+        raise RefusedError(f"{name} repeats its zone's name, and the provider would take it for {short}.")
+    return short
+
+
 def absolute(name: str, zone: str) -> str:
     """The full name of a record that a vendor shows relative to its zone."""
     return zone if name in ("", "@") else f"{name}.{zone}"
@@ -50,6 +61,12 @@ def parents(name: str) -> list[str]:
     """The enclosing names, closest first, without the top-level one."""
     labels = name.split(".")
     return [".".join(labels[start:]) for start in range(1, len(labels) - 1)]
+
+
+def named_after(zones: Iterable[str]) -> str:
+    """A label for an account whose vendor shows no name for it."""
+    first = min(map(canonical, filter(None, zones)), default="")
+    return first and f"account with {first}"
 
 
 def quoted(value: str) -> str:

@@ -1,16 +1,20 @@
 """Publishing where the API replaces a whole record set: read, merge, and write under a race guard."""
 
+import asyncio
 from abc import abstractmethod
+from collections.abc import Hashable
 from dataclasses import dataclass
 from typing import Any
+from weakref import WeakValueDictionary
 
 import httpx
 
 from domainproof_providers.adapter import TTL_SECONDS, Adapter, Zone
-from domainproof_providers.errors import RefusedError, TemporaryError
+from domainproof_providers.errors import RefusedError
 from domainproof_providers.names import quoted, unquoted
+from domainproof_providers.writes import MAX_ATTEMPTS, following_up, kept_changing
 
-MAX_ATTEMPTS = 5
+_turns: WeakValueDictionary[Hashable, asyncio.Lock] = WeakValueDictionary()
 
 
 @dataclass(frozen=True)
@@ -61,6 +65,24 @@ class RecordSetAdapter(Adapter):
                     raise
             else:
                 return True
-        raise TemporaryError(
-            f"Another program keeps changing the TXT records of {name} at {self.provider.name}."
+        raise kept_changing(name, self.provider.name)
+
+
+class UnguardedSetAdapter(RecordSetAdapter):
+    """For vendors without a conditional write. Writers in this process take turns, and read back.
+
+    Another program's edit of the same set between our read and our write is lost.
+    """
+
+    async def _change(self, zone: Zone, name: str, value: str, *, wanted: bool) -> bool:
+        place = (self.provider.id, frozenset(self.options.items()), name)
+        async with _turns.setdefault(place, asyncio.Lock()):
+            # Repeat until a read finds nothing left to do, in case another program wrote over our change.
+            for writes in range(MAX_ATTEMPTS):
+                with following_up(has_written=writes > 0):
+                    if not await super()._change(zone, name, value, wanted=wanted):
+                        return writes > 0
+        raise RefusedError(
+            f"{self.provider.name} does not keep the change to {name}. "
+            "The record is disabled, or something undoes it."
         )

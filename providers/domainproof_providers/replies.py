@@ -80,6 +80,14 @@ class Json:
             raise self.garbled("a number")
         return default
 
+    def number_or_none(self) -> int | None:
+        return None if self.raw is None else self.number()
+
+    def complaints(self) -> list[str]:
+        """The messages in an object that lists them by field."""
+        fields = self.raw if isinstance(self.raw, dict) else ()
+        return [message.text("") for field in fields for message in self[field].each()]
+
     def garbled(self, expected: str) -> TemporaryError:
         return TemporaryError(
             f"{self.vendor} sent a reply that we cannot read: {self.path} is not {expected}."

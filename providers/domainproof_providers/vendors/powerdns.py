@@ -1,25 +1,20 @@
 """The PowerDNS Authoritative Server, through its HTTP API."""
 
-import asyncio
 import re
 from contextlib import suppress
 from dataclasses import replace
 from datetime import timedelta
 from typing import Any
-from weakref import WeakValueDictionary
 
 from domainproof_providers import fields
 from domainproof_providers.adapter import Access, Zone
 from domainproof_providers.api import Api
 from domainproof_providers.descriptor import Provider, ServerField
-from domainproof_providers.errors import ProviderError, RefusedError, TemporaryError
+from domainproof_providers.errors import ProviderError, RefusedError
 from domainproof_providers.fields import Field
 from domainproof_providers.names import canonical
-from domainproof_providers.recordsets import MAX_ATTEMPTS, RecordSet, RecordSetAdapter
+from domainproof_providers.recordsets import RecordSet, UnguardedSetAdapter
 from domainproof_providers.replies import Json
-
-# REPLACE has no precondition, so at least the writers in this process take turns at a name.
-_turns: WeakValueDictionary[tuple[str, str], asyncio.Lock] = WeakValueDictionary()
 
 
 class PowerDnsApi(Api):
@@ -27,7 +22,7 @@ class PowerDnsApi(Api):
         return {"X-API-Key": self.access.credentials.secrets["api_key"]}
 
 
-class PowerDns(RecordSetAdapter):
+class PowerDns(UnguardedSetAdapter):
     """Changes single records with EXTEND and PRUNE (4.9.12, 5.0.2), and on older servers the whole set."""
 
     def __init__(self, provider: Provider, access: Access) -> None:
@@ -60,22 +55,6 @@ class PowerDns(RecordSetAdapter):
                 nameservers = _served(await self._stored(zone, name, "NS"))
                 zones.append(replace(zone, nameservers=nameservers))
         return zones
-
-    async def _change(self, zone: Zone, name: str, value: str, *, wanted: bool) -> bool:
-        # Repeat until a read finds nothing left to do, in case another program wrote over our change.
-        async with _turns.setdefault((self.api.url, name), asyncio.Lock()):
-            for writes in range(MAX_ATTEMPTS):
-                try:
-                    if not await super()._change(zone, name, value, wanted=wanted):
-                        return writes > 0
-                except ProviderError as error:
-                    if not writes:
-                        raise
-                    # Any other kind of error would tell the caller that nothing was written.
-                    raise TemporaryError(error.message, status=error.status) from None
-        raise RefusedError(
-            f"PowerDNS does not keep the change to {name}. The record is disabled, or something undoes it."
-        )
 
     async def _read(self, zone: Zone, name: str) -> RecordSet:
         stored = await self._stored(zone, name, "TXT")

@@ -84,7 +84,7 @@ class FakeAccount:
         return {record.ttl for record in self.records if record.name == name}
 
     def handle(self, request):
-        if request.headers.get("Authorization", "").removeprefix("Bearer ") not in self.tokens:
+        if self.token_of(request) not in self.tokens:
             return self.unauthenticated()
         if request.method != "GET" and self.throttled_writes:
             self.throttled_writes -= 1
@@ -94,6 +94,9 @@ class FakeAccount:
             return self.answer(request, path, request.url.params, json.loads(request.content or "null"))
         except NotFoundError:
             return self.error(404, "Not found")
+
+    def token_of(self, request):
+        return request.headers.get("Authorization", "").removeprefix("Bearer ")
 
     def answer(self, request, path, query, body):
         raise NotImplementedError
