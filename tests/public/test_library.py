@@ -41,14 +41,14 @@ def test_a_proof_is_still_a_named_tuple():
         assert (type(twin), twin) == (Proof, proof)
 
 
-def test_a_proof_is_checked_under_its_own_brand(dns, settings):
+def test_a_proof_is_checked_under_its_own_brand_and_only_a_hit_is_true(dns, settings):
     proof = Proof("https://Shop.test/", OWN_TOKEN, "acme")
     dns.add_zone("shop.test")
-    assert not check(proof, method="dns", settings=settings).found
+    assert not check(proof, method="dns", settings=settings)
 
     dns.publish(proof)
-    assert check(proof, method="dns", settings=settings).found
-    assert not check(proof.host, proof.token, method="dns", settings=settings).found
+    assert check(proof, method="dns", settings=settings)
+    assert not check(proof.host, proof.token, method="dns", settings=settings)
 
     other_case = check(proof._replace(token=OWN_TOKEN.swapcase()), method="dns", settings=settings)
     assert other_case.code == "txt_mismatch"

@@ -155,6 +155,10 @@ class CheckResult:
     delegation: Delegation | None = None  # the host's zone and its name servers, when DNS was asked
     votes: ServerVotes | None = None  # when every name server was asked
 
+    def __bool__(self) -> bool:
+        """A miss is false, so test an optional result with `is None`."""
+        return self.found
+
     @property
     def found(self) -> bool:
         return self.code is None
