@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 
 class Ports(NamedTuple):
-    """Only tests change these, so that their servers need no privileges."""
+    """Only tests and the demo change these, so that their servers need no privileges."""
 
     dns: int = 53
     http: int = 80
