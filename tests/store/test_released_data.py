@@ -22,6 +22,7 @@ from domainproof.store.tables.columns import metadata
 from tests.support.api import Api
 
 RELEASED = Path(__file__).with_name("released")
+REVISIONS = sorted({"0001", *(folder.name for folder in RELEASED.glob("[0-9]*"))})
 
 
 def rows_of(database, columns=None):
@@ -46,8 +47,12 @@ def every_secret(tx, vault):
     ]
 
 
+def test_the_present_schema_has_a_folder():
+    assert REVISIONS[-1] == known_revisions()[-1], "see released/README.md"
+
+
 @pytest.mark.parametrize("form", ["database", "backup"])
-@pytest.mark.parametrize("revision", known_revisions())
+@pytest.mark.parametrize("revision", REVISIONS)
 async def test_it_opens_with_every_row_and_secret(revision, form, tmp_path, dns):
     released, settings = RELEASED / revision, Settings(data_dir=tmp_path, network=dns.settings())
     with closing(sqlite3.connect(tmp_path / "released.db")) as db:
