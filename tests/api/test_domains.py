@@ -210,3 +210,15 @@ async def test_a_whole_list_is_streamed_in_batches(api, ctx, operator, monkeypat
 
     assert (list(reply.json()), hosts(reply.json())) == (["domains"], expected)
     assert ("Content-Length" in reply.headers) == (count == 2)
+
+
+async def test_a_list_filters_by_state_and_a_proof_outlasts_success(api, ctx, dns, org):
+    domain = await add_verified_domain(ctx, dns, org.id, "shop.test")
+    dns.withdraw(domain.proof)
+    await api.post(f"/domains/{domain.id}/verify")
+
+    [listed] = (await api.get("/domains?state=proof_missing")).json()["domains"]
+    assert listed["grace_ends_at"] > listed["last_checked_at"]
+    assert listed["proof"]["txt_value"] == domain.proof.txt_value
+    assert hosts((await api.get("/domains?state=verified")).json()) == []
+    assert (await api.get("/domains?state=fine")).status_code == 422

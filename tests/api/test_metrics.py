@@ -55,6 +55,7 @@ async def test_work_is_counted_and_its_lag_is_measured(make_context, org, dns, w
     assert 580 < behind["queue_lag_seconds", "polls"] < 700
     assert after["queue_lag_seconds", "polls"] == behind["queue_lag_seconds", "rechecks"] == 0
     assert (after["domains", "pending"], after["domains", "verified"]) == (1, 1)
+    assert (after["domain_states", "verified"], after["domain_states", "lost"]) == (1, 0)
     grown = {
         key: value - before.get(key, 0) for key, value in after.items() if not key[0].startswith("process")
     }

@@ -81,8 +81,11 @@ def test_a_closed_output_is_no_fault(cli):
 
 
 async def test_cron_says_whose_verification_is_lost(ctx, org, capsys):
-    print_change(await add_domain(ctx, org.id, "shop.test"), "acme")
-    assert capsys.readouterr().out == "shop.test in acme: pending again: its verification is lost\n"
+    lost = (await add_domain(ctx, org.id, "shop.test"))._replace(confirmed_at=ctx.clock.now())
+    print_change(ctx, lost, None, "acme")
+    news, advice = capsys.readouterr().out.splitlines()
+    assert news == "shop.test in acme: pending again: its verification is lost"
+    assert "Put back" in advice and lost.proof.txt_value in advice
 
 
 def test_an_idle_cron_run_is_silent_and_loads_little(cli):

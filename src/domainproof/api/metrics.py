@@ -11,7 +11,7 @@ from prometheus_client import CollectorRegistry, ProcessCollector
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metric
 from prometheus_client.exposition import choose_encoder
 from prometheus_client.registry import Collector
-from sqlalchemy import Connection, func, select
+from sqlalchemy import Connection
 from starlette.applications import Starlette
 from starlette.requests import Request
 from starlette.responses import Response
@@ -20,13 +20,13 @@ from starlette.routing import Route
 from domainproof import metrics
 from domainproof.context import Context
 from domainproof.daemon.backlog import read_lags
+from domainproof.domains.census import read_census
+from domainproof.domains.states import STILL_VERIFIED, State
 from domainproof.errors import UnavailableError
-from domainproof.store.tables.domains import domains
-from domainproof.store.tables.organizations import organizations
 from domainproof.version import __version__
 
 _TIMEOUT = timedelta(seconds=3)
-_CENSUS_LASTS = timedelta(minutes=1)  # counting walks an index entry for each verified domain
+_CENSUS_LASTS = timedelta(minutes=1)  # counting walks an index entry for each domain that is not pending
 
 
 def create_metrics_app(ctx: Context) -> Starlette:
@@ -46,7 +46,7 @@ class _Collector(Collector):
     def __init__(self, ctx: Context) -> None:
         self._ctx = ctx
         self._stored: list[Metric] = []
-        self._census: dict[str, int] = {}
+        self._census: dict[State, int] = {}
         self._census_expires = 0.0
         self._one_at_a_time = asyncio.Lock()
 
@@ -85,19 +85,17 @@ class _Collector(Collector):
 
     def _read(self, tx: Connection) -> list[Metric]:
         if time.monotonic() >= self._census_expires:
-            self._census = _count_domains(tx)
+            self._census = read_census(tx)
             self._census_expires = time.monotonic() + _CENSUS_LASTS.total_seconds()
         lags = {lane: lag.total_seconds() for lane, lag in read_lags(tx, self._ctx).items()}
+        verified = sum(self._census[state] for state in STILL_VERIFIED)
+        statuses = {"pending": sum(self._census.values()) - verified, "verified": verified}
+        states = {state.value: count for state, count in self._census.items()}
         return [
             _gauge("queue_lag_seconds", "How long the oldest due task has waited.", "lane", lags),
-            _gauge("domains", "Domains of all organizations.", "status", self._census),
+            _gauge("domains", "Domains of all organizations.", "status", statuses),
+            _gauge("domain_states", "Domains of all organizations, by state.", "state", states),
         ]
-
-
-def _count_domains(tx: Connection) -> dict[str, int]:
-    everything = select(func.coalesce(func.sum(organizations.c.domain_count), 0)).scalar_subquery()
-    total, verified = tx.execute(select(everything, func.count()).where(domains.c.status == "verified")).one()
-    return {"pending": total - verified, "verified": verified}
 
 
 def _kind(error_class: str) -> str:

@@ -16,6 +16,7 @@ COMMANDS = {
     "demo": ("demo", "See it work, with no domain and no network."),
     "add": ("add", "Register hosts and show the proofs to publish."),
     "verify": ("verify", "Check hosts now, or do whatever is due."),
+    "status": ("status", "Count domains by state, and show those that need someone."),
     "list": ("domains", "List domains."),
     "show": ("domains", "Show a domain, and what each server answered."),
     "history": ("domains", "Show how a domain's checks have changed."),

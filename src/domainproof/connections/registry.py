@@ -10,6 +10,7 @@ from domainproof.actors import Actor, Right, needs
 from domainproof.clock import format_optional_time, format_time
 from domainproof.context import Context
 from domainproof.errors import NotFoundError
+from domainproof.events.alerts import Alert, Cause, raise_alerts
 from domainproof.events.feed import notify
 from domainproof.events.recording import record_events
 from domainproof.events.types import EventType, NewEvent
@@ -145,6 +146,8 @@ def mark_broken(
         data = {"connection_id": connection.id, "provider": connection.provider}
         record_events(tx, now, [NewEvent(connection.org_id, EventType.CONNECTION_BROKEN, data)])
         notify(tx, now, connection.org_id, EventType.CONNECTION_BROKEN.value, message)
+        plain = _describe_breakage(connection.provider, "").strip()  # a chat might act on the vendor's words
+        raise_alerts(tx, now, [Alert(connection.org_id, Cause.CONNECTION_BROKEN, message=plain)])
     return CredentialsRejectedError(message)
 
 

@@ -6,6 +6,7 @@ from domainproof.console import wording
 from domainproof.console.assets import asset_path
 from domainproof.console.recurrence import Recurrence
 from domainproof.console.site import with_query
+from domainproof.domains.states import NOTHING_YET, grace_ends_at
 from domainproof.domains.views import next_check
 from domainproof.domains.wildcard_warning import wildcard_warning
 from domainproof.proofs.hosts import display_host
@@ -28,10 +29,12 @@ templates = jinja2.Environment(
     auto_reload=False,
 )
 templates.globals.update(
+    NOTHING_YET=NOTHING_YET,
     Recurrence=Recurrence,
     asset_path=asset_path,
     counted=counted,
     display_host=display_host,
+    grace_ends_at=grace_ends_at,
     next_check=next_check,
     wildcard_warning=wildcard_warning,
     with_query=with_query,

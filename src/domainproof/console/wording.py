@@ -8,6 +8,7 @@ from typing import NamedTuple
 from domainproof.console.flash import Flash, Tone
 from domainproof.domains.checks.history import HistoryEntry
 from domainproof.domains.model import Domain
+from domainproof.domains.states import State, state_of
 from domainproof.proofs.methods import METHODS
 from domainproof.proofs.results import Code, Method
 from domainproof.text import counted
@@ -41,7 +42,6 @@ FAILURES: dict[str, str] = {
     Code.METHOD_DISABLED: "This kind of proof no longer counts",
     Code.CLAIMED_ELSEWHERE: "Another organization holds this host",
 }
-NOTHING_YET = (None, Code.TXT_MISSING, Code.FILE_MISSING, Code.META_MISSING, Code.TXT_PROPAGATING)
 _LITERAL = re.compile(r'"([^"]*)"|(?<!\S)(_[\w.-]*\w)')  # a value in quotes, or the name of a record
 _UNITS = {"day": 86400, "hour": 3600, "minute": 60, "second": 1}
 
@@ -55,20 +55,22 @@ class Standing(NamedTuple):
     icon: str
 
 
+_STANDINGS = {
+    State.PENDING: Standing("Pending", "Waiting for the proof", "info", "clock"),
+    State.NEEDS_ATTENTION: Standing("Needs attention", "Something is in the way", "warn", "alert"),
+    State.PAUSED: Standing("Paused", "We have stopped looking for the proof", "warn", "clock"),
+    State.LOST: Standing("Lost", "The verification is lost", "bad", "alert"),
+    State.VERIFIED: Standing("Verified", "Verified", "good", "shield"),
+    State.UNCONFIRMED: Standing("Unconfirmed", "Verified, but the last check failed", "warn", "alert"),
+    State.PROOF_MISSING: Standing("Proof missing", "The proof has gone missing", "bad", "alert"),
+}
+
+
 def standing_of(domain: Domain) -> Standing:
-    code = domain.failure_code
-    if domain.missing_since:
-        return Standing("Proof missing", "The proof has gone missing", "bad", "alert")
-    if domain.is_verified:
-        if code:
-            return Standing("Unconfirmed", "Verified, but the last check failed", "warn", "alert")
-        return Standing("Verified", "Verified", "good", "shield")
-    if code and code not in NOTHING_YET:
-        return Standing("Needs attention", FAILURES[code], "warn", "alert")
-    if domain.next_check_at is None:
-        return Standing("Paused", "We have stopped looking for the proof", "warn", "clock")
-    headline = FAILURES[code] if code == Code.TXT_PROPAGATING else "Waiting for the proof"
-    return Standing("Pending", headline, "info", "clock")
+    state, code = state_of(domain), domain.failure_code
+    if code and (state is State.NEEDS_ATTENTION or (state is State.PENDING and code == Code.TXT_PROPAGATING)):
+        return _STANDINGS[state]._replace(headline=FAILURES[code])
+    return _STANDINGS[state]
 
 
 def check_outcome(domain: Domain) -> Flash:

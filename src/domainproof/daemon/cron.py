@@ -3,27 +3,29 @@
 from collections.abc import Callable, Sequence
 from typing import Any
 
+from domainproof.alerts.telling import alerts_chore
 from domainproof.context import Context
 from domainproof.daemon import duties
 from domainproof.domains.checks.background import BackgroundChecks
 from domainproof.domains.checks.lifecycle import Step
 from domainproof.domains.checks.recording import STATUS_CHANGES
-from domainproof.domains.model import Domain
+from domainproof.events.types import EventType
 from domainproof.proofs.results import Method
 from domainproof.queue.claims import FairClaims, SweepingClaims
 from domainproof.queue.lanes import Lane
 from domainproof.queue.worker import Worker
 
 _FINISH_SECONDS = 3
+_REPORTED = (*STATUS_CHANGES, EventType.DOMAIN_PROOF_MISSING, EventType.DOMAIN_PROOF_RESTORED)
 
 
 class CronRun:
-    """Does what is due, or checks `everything`, in all organizations. Reports each change of status."""
+    """Does what is due, or checks `everything`, in all organizations. Reports proofs that come or go."""
 
     def __init__(
         self,
         ctx: Context,
-        on_change: Callable[[Domain], None],
+        on_change: Callable[[Step], None],
         *,
         everything: bool = False,
         methods: Sequence[Method] | None = None,
@@ -62,6 +64,9 @@ class CronRun:
             await self._drain(worker)
         for lane in duties.lanes_after_checks(self._ctx):
             await self._drain(self._worker(lane))
+        await alerts_chore(self._ctx, wait_for_more=False).run()
+        for lane in duties.lanes_after_alerts(self._ctx):
+            await self._drain(self._worker(lane))
 
     def _worker(self, lane: Lane[Any], sweeping: bool = False) -> Worker[Any]:
         # Only what is due by now, so that the run ends even when work falls due as fast as it is done.
@@ -77,5 +82,5 @@ class CronRun:
                 await worker.wind_down(_FINISH_SECONDS)
 
     def _hear(self, step: Step) -> None:
-        if step.event in STATUS_CHANGES:
-            self._on_change(step.domain)
+        if step.event in _REPORTED:
+            self._on_change(step)

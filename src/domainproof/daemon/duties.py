@@ -4,6 +4,8 @@ from typing import Any
 
 from domainproof.accounts.mail.outbox import mail_lane
 from domainproof.accounts.sign_in.expiry import expired_credentials_chore
+from domainproof.alerts.channels import alert_lane
+from domainproof.alerts.telling import alerts_chore
 from domainproof.connections.publishing.background import publishing_lanes, withdrawal_lane
 from domainproof.context import Context
 from domainproof.daemon.set_back import set_back_chore
@@ -20,12 +22,17 @@ def chores(ctx: Context) -> list[Chore]:
     return [set_back_chore(ctx), retention_chore(ctx), expired_credentials_chore(ctx)]
 
 
+def daemon_chores(ctx: Context) -> list[Chore]:
+    """Cron tells alerts at its end instead, so that one run makes one message."""
+    return [*chores(ctx), alerts_chore(ctx, wait_for_more=True)]
+
+
 def all_lanes(ctx: Context) -> list[Lane[Any]]:
     checks = BackgroundChecks(ctx)
     rechecks = [checks.rechecks()] if ctx.settings.recheck.enabled else []
     shared = [*lanes_before_checks(ctx), checks.polls(), *rechecks, *lanes_after_checks(ctx)]
     # Cron starts no scheduled run: it would wait hours for it, and under a timer no other pass would start.
-    return [*shared, schedule_lane(ctx)]
+    return [*shared, *lanes_after_alerts(ctx), schedule_lane(ctx)]
 
 
 def lanes_before_checks(ctx: Context) -> list[Lane[Any]]:
@@ -38,7 +45,10 @@ def lanes_after_checks(ctx: Context) -> list[Lane[Any]]:
     return [
         withdrawal_lane(ctx),
         run_review_lane(ctx),
-        mail_lane(ctx),
         *delivery_lanes(ctx),
         discovery_lane(ctx),
     ]
+
+
+def lanes_after_alerts(ctx: Context) -> list[Lane[Any]]:
+    return [mail_lane(ctx), alert_lane(ctx)]

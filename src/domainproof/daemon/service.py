@@ -42,7 +42,7 @@ async def background_work(ctx: Context) -> AsyncIterator[None]:
     serving = [asyncio.create_task(worker.serve()) for worker in workers]
     scheduler = AsyncIOScheduler(timezone=UTC, job_defaults={"coalesce": True, "misfire_grace_time": None})
     scheduler.add_job(_tick, _Every(seconds=TICK_SECONDS, timezone=UTC), [workers])
-    for chore in duties.chores(ctx):
+    for chore in duties.daemon_chores(ctx):
         trigger = _Every(seconds=chore.every.total_seconds(), timezone=UTC)
         scheduler.add_job(_do, trigger, [chore], next_run_time=datetime.now(UTC))
     scheduler.start()

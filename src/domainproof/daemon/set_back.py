@@ -17,6 +17,7 @@ from domainproof.runs.gate import next_review
 from domainproof.scopes import discovery
 from domainproof.settings import Settings
 from domainproof.store.tables.accounts import outbox
+from domainproof.store.tables.alerts import alert_messages
 from domainproof.store.tables.connections import connections, our_records, publications
 from domainproof.store.tables.domains import domains
 from domainproof.store.tables.runs import runs
@@ -56,6 +57,7 @@ def _far_off_work(
         ([publications.c.due_at, publications.c.since], now),
         ([our_records.c.withdraw_at, our_records.c.removed_at], now),
         ([outbox.c.due_at, outbox.c.created_at], now),
+        ([alert_messages.c.due_at, alert_messages.c.created_at], now),
         ([connections.c.backlog_due_at], now),
         ([runs.c.review_at], next_review(settings, now)),
         ([targets.c.discover_at], now + 2 * discovery.EVERY),

@@ -42,6 +42,7 @@ class Domain(NamedTuple):
     missing_since: datetime | None = None
     missing_for: timedelta | None = None  # how long we have watched the proof be absent
     failing_for: timedelta | None = None  # how long we have watched re-checks fail in any way
+    outage_since: datetime | None = None  # since when every check has failed by our own fault
 
     zone: str | None = None
     dns_provider: str | None = None

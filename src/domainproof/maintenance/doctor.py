@@ -46,6 +46,7 @@ async def examine(
             lambda: doctor.examine_dns(network),
             lambda: doctor.check("web ports", lambda: check_web_ports(network), "network"),
             lambda: doctor.check("mail", lambda: services.check_mail(settings), "mail"),
+            lambda: doctor.in_thread("alerts", lambda: services.check_alerts(settings), "alerts", "mail"),
             lambda: doctor.in_thread("runner", lambda: services.check_runner(settings), "runs.command"),
         ]
         for part in parts:

@@ -7,6 +7,7 @@ from datetime import timedelta
 from sqlalchemy import Connection, select
 
 from domainproof.accounts.mail import smtp
+from domainproof.alerts.channels import channels, open_url
 from domainproof.connections.access import open_adapter
 from domainproof.connections.oauth.client import Tokens
 from domainproof.connections.registry import DnsConnection, read_connections, read_secrets
@@ -131,6 +132,21 @@ async def check_mail(settings: Settings) -> Diagnosis:
         mend = "Check host, port, security, username and password under [mail]."
         return failed(UpstreamError(f"{server} did not let us in: {error.message}"), mend)
     return ok(f"{server} let us in. Nothing was sent.")
+
+
+def check_alerts(settings: Settings) -> Diagnosis:
+    """Sends nothing."""
+    if settings.alerts.email and not settings.mail.host:
+        return failed(SettingsError("alerts.email is set, but mail.host is not."), "Fill in [mail].")
+    for name, target in channels(settings).items():
+        try:
+            if not isinstance(target, str):
+                open_url(target)
+        except SettingsError as error:
+            return failed(SettingsError(f"Cannot use {name}: {error.message}."), "Mend or remove that entry.")
+    if count := len(channels(settings)):
+        return ok(f"Alerts go to {counted(count, 'channel')} of yours. None was tried.")
+    return skipped("[alerts] is empty, so only the feed and each organization's admins hear of trouble.")
 
 
 def check_runner(settings: Settings) -> Diagnosis:

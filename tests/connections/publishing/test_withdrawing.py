@@ -9,6 +9,7 @@ from domainproof.connections.connecting import disconnect
 from domainproof.connections.publishing import publisher
 from domainproof.connections.publishing.withdrawals import list_withdrawals
 from domainproof.errors import NotFoundError
+from domainproof.events.feed import list_notifications
 from domainproof.workflows.auto_verify import auto_verify
 from domainproof.workflows.remove_domain import remove_domain
 from tests.support.installation import run_cron
@@ -147,6 +148,9 @@ async def test_disconnecting_keeps_live_proofs_and_a_withdrawal_waits_for_the_ne
     ctx.clock.advance("20d")
     await run_cron(ctx)
     assert cloudflare.records
+    assert [entry.kind for entry in (await list_notifications(ctx, operator)).items] == [
+        "record.not_withdrawn"
+    ]
 
     await connect()
     await run_cron(ctx)
@@ -172,6 +176,8 @@ async def test_a_withdrawal_is_given_up_after_30_days(ctx, operator, cloudflare,
     ctx.clock.advance("31d")
     await run_cron(ctx)
     assert await list_withdrawals(ctx, operator) == []
+    [entry] = (await list_notifications(ctx, operator)).items
+    assert NAME in entry.message and "given up" in entry.message
 
 
 @pytest.mark.parametrize("is_delegated", [True, False])

@@ -12,6 +12,7 @@ from domainproof.context import Context
 from domainproof.ids import new_id
 from domainproof.queue.lanes import Lane
 from domainproof.queue.leases import Queue
+from domainproof.settings import Settings
 from domainproof.store.batches import AnyRow
 from domainproof.store.tables.accounts import outbox
 from domainproof.text import printable
@@ -49,19 +50,24 @@ def queue_mail(
     return bool(addresses)
 
 
+async def send_mail(
+    settings: Settings, mail_id: str, written_at: datetime, recipient: str, subject: str, body: str
+) -> Failure | None:
+    from domainproof.accounts.mail import smtp
+
+    if not settings.mail.host:
+        return Failure("mail.host is not set")
+    try:
+        await smtp.send(settings, smtp.Letter(mail_id, written_at, recipient, subject, body))
+    except smtp.NotSentError as error:
+        return Failure(error.message, error.is_permanent)
+    return None
+
+
 def mail_lane(ctx: Context) -> Lane[Failure | None]:
     async def send(row: AnyRow) -> Failure | None:
-        from domainproof.accounts.mail import smtp
-
-        if not ctx.settings.mail.host:
-            return Failure("mail.host is not set")
         body = ctx.vault.unseal(outbox.c.body, row.id, row.body)
-        letter = smtp.Letter(row.id, row.created_at, row.recipient, row.subject, body)
-        try:
-            await smtp.send(ctx.settings, letter)
-        except smtp.NotSentError as error:
-            return Failure(error.message, error.is_permanent)
-        return None
+        return await send_mail(ctx.settings, row.id, row.created_at, row.recipient, row.subject, body)
 
     return Lane("mail", _QUEUE, _SLOTS, _SLOTS - 1, send, _record)
 

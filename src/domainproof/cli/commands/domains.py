@@ -42,6 +42,7 @@ from domainproof.domains.registry import (
     get_domains_by_host,
     list_domains,
 )
+from domainproof.domains.states import State, grace_ends_at, state_of
 from domainproof.domains.views import domain_json, next_check
 from domainproof.domains.zones import detection_of, look_up_zone
 from domainproof.errors import InvalidInputError
@@ -64,12 +65,15 @@ _CSV_COLUMNS = {
     "last_checked_at": "last_checked_at",
     "next_check_at": "next_check_at",
     "id": "id",
+    "state": "state",
+    "grace_ends_at": "grace_ends_at",
 }
 
 
 @app.command("list")
 def list_(
-    status: Annotated[Status | None, typer.Option(help="Only domains in this state.")] = None,
+    status: Annotated[Status | None, typer.Option(help="Only domains with this status.")] = None,
+    state: Annotated[State | None, typer.Option(help="Only domains in this state.")] = None,
     csv: Annotated[bool, typer.Option("--csv", help="Print CSV, with the proofs to publish.")] = False,
     json: JsonOption = False,
     org: OrgOption = DEFAULT_ORGANIZATION,
@@ -77,14 +81,17 @@ def list_(
     """List an organization's domains, oldest first."""
     if csv and json:
         raise InvalidInputError("Give --csv or --json, not both.")
-    write = _list_as_json if json else _list_as_csv if csv else partial(_list_as_table, status=status)
-    run_in_org(org, lambda ctx, actor: write(ctx, _in_batches(ctx, actor, status)))
+    write = (
+        _list_as_json if json else _list_as_csv if csv else partial(_list_as_table, wanted=state or status)
+    )
+    matching = DomainFilter(status=status, state=state)
+    run_in_org(org, lambda ctx, actor: write(ctx, _in_batches(ctx, actor, matching)))
 
 
-async def _in_batches(ctx: Context, actor: Actor, status: Status | None) -> AsyncIterator[list[Domain]]:
+async def _in_batches(ctx: Context, actor: Actor, matching: DomainFilter) -> AsyncIterator[list[Domain]]:
     cursor = None
     while True:
-        page = await list_domains(ctx, actor, DomainFilter(status=status), limit=BATCH, cursor=cursor)
+        page = await list_domains(ctx, actor, matching, limit=BATCH, cursor=cursor)
         yield page.items
         if not (cursor := page.next_cursor):
             return
@@ -105,15 +112,15 @@ async def _list_as_csv(ctx: Context, batches: AsyncIterator[list[Domain]]) -> No
             sys.stdout.write(csv_line([fields[name] for name in _CSV_COLUMNS.values()]))
 
 
-async def _list_as_table(ctx: Context, batches: AsyncIterator[list[Domain]], status: Status | None) -> None:
-    headings: tuple[str, ...] = ("Host", "Status", "Method", "Problem", "Next check")
+async def _list_as_table(ctx: Context, batches: AsyncIterator[list[Domain]], wanted: str | None) -> None:
+    headings: tuple[str, ...] = ("Host", "State", "Method", "Problem", "Next check")
     async for domains in batches:
         if not domains:
             how_to_add = f"No domains. Add one with: {command_line('add example.com')}"
-            print_note(f"No domain is {status}." if status else how_to_add)
+            print_note(f"No domain is {wanted}." if wanted else how_to_add)
             return
         now = ctx.clock.now()
-        rows = [(d.host, d.status, d.method, d.failure_code, _next_check(ctx, d, now)) for d in domains]
+        rows = [(d.host, state_of(d), d.method, d.failure_code, _next_check(ctx, d, now)) for d in domains]
         print_table(rows, headings)
         headings = ()
 
@@ -143,10 +150,12 @@ def show(host: HostArgument, json: JsonOption = False, org: OrgOption = DEFAULT_
 def _facts(ctx: Context, domain: Domain) -> dict[str, str | None]:
     now, detection = ctx.clock.now(), detection_of(domain)
     return {
+        "State": state_of(domain),
         "Zone": domain.zone,
         "DNS provider": detection.display_name if detection else None,
         "Verified": relative_time(domain.verified_at, now),
         "Proof went missing": relative_time(domain.missing_since, now),
+        "Grace ends": relative_time(grace_ends_at(domain, ctx.settings.recheck), now),
         "Last check": relative_time(domain.last_checked_at, now) or "none yet",
         "Next check": _next_check(ctx, domain, now),
     }

@@ -11,6 +11,7 @@ import typer
 
 from domainproof.accounts.organizations import DEFAULT_ORGANIZATION, get_organization
 from domainproof.actors import Actor
+from domainproof.alerts.telling import alerts_chore
 from domainproof.cli.options import (
     JsonOption,
     MethodOption,
@@ -25,6 +26,7 @@ from domainproof.cli.session import run, run_in_org
 from domainproof.context import Context
 from domainproof.daemon.cron import CronRun
 from domainproof.daemon.process import on_stop_signal, raise_open_file_limit
+from domainproof.domains.checks.lifecycle import Step
 from domainproof.domains.checks.waiting import verify_domains
 from domainproof.domains.model import Domain
 from domainproof.domains.registry import get_domains_by_host
@@ -49,7 +51,7 @@ def verify(
     """Check these hosts now, and exit 1 if one is still pending.
 
     Without hosts, do the work that is due in all organizations, as the daemon would, and print only
-    changes of status. That is the form for cron.
+    changes of status and proofs that have gone missing or come back. That is the form for cron.
     """
     methods = parse_methods(method or ())
     if hosts and everything:
@@ -80,6 +82,7 @@ async def verify_and_report(
     sys.stdout.flush()
     with progress("Waiting for proofs" if wait else "Checking", len(domains)) as advance:
         checked = await verify_domains(ctx, actor, domains, methods, wait, advance)
+    await alerts_chore(ctx, wait_for_more=False).run()  # there may be no daemon to fill the feed
     if json:
         print_domains_json(ctx, checked)
     else:
@@ -91,17 +94,18 @@ async def verify_and_report(
 
 async def _run_once(ctx: Context, everything: bool, methods: Sequence[Method], *, json: bool) -> None:
     writer = JsonListWriter("domains")
-    changed: deque[Domain] = deque()
+    changed: deque[Step] = deque()
     org_names: dict[str, str] = {}
 
-    async def report(domain: Domain) -> None:
+    async def report(step: Step) -> None:
+        domain = step.domain
         if json:
             writer.write([domain_json(domain, ctx.settings)])
             return
         if domain.org_id not in org_names:
             org_names[domain.org_id] = (await get_organization(ctx, domain.org_id)).name
         org = org_names[domain.org_id]
-        print_change(domain, None if org == DEFAULT_ORGANIZATION else org)
+        print_change(ctx, domain, step.event, None if org == DEFAULT_ORGANIZATION else org)
 
     cron = CronRun(ctx, changed.append, everything=everything, methods=methods)
     with on_stop_signal(cron.stop), progress("Checking") as advance:

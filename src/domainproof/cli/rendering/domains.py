@@ -6,15 +6,23 @@ from typing import Any
 from domainproof.cli.rendering.evidence import print_reason
 from domainproof.cli.rendering.output import JsonListWriter, print_prose, print_table, styled
 from domainproof.context import Context
+from domainproof.domains.advice import advice
 from domainproof.domains.instructions import Instructions
 from domainproof.domains.model import Domain
+from domainproof.domains.states import State, state_of
 from domainproof.domains.views import domain_json
 from domainproof.domains.wildcard_warning import wildcard_warning
+from domainproof.events.types import EventType
 from domainproof.proofs.hosts import display_host
 from domainproof.proofs.methods import METHODS
 from domainproof.proofs.results import Method
 
 _INDENT = " " * 5
+_REMARKS = {
+    State.PROOF_MISSING: ": its proof is missing",
+    State.LOST: " again: its verification is lost",
+    State.PAUSED: ", and no longer polled: `verify HOST` restarts polling",
+}
 
 
 def print_domains_json(ctx: Context, domains: Sequence[Domain], **more: Any) -> None:
@@ -28,16 +36,25 @@ def print_status(domain: Domain) -> None:
     print_reason(domain.failure_code, domain.failure_reason)
 
 
-def print_change(domain: Domain, org: str | None) -> None:
+def print_change(ctx: Context, domain: Domain, event: EventType | None, org: str | None) -> None:
     """For cron's mail, whose reader knows neither the earlier status nor whose domain this is."""
-    status = _status(domain) + ("" if domain.is_verified else " again: its verification is lost")
-    print(f"{_name(domain)}{f' in {org}' if org else ''}: {status}")
+    if domain.has_proof_in_place:
+        is_back = event is EventType.DOMAIN_PROOF_RESTORED
+        print(f"{_name(domain, org)}: {_status(domain)}{': its proof is back' if is_back else ''}")
+    else:
+        print_trouble(ctx, domain, org)
+
+
+def print_trouble(ctx: Context, domain: Domain, org: str | None) -> None:
+    print(f"{_name(domain, org)}: {_status(domain)}{_REMARKS.get(state_of(domain), '')}")
     print_reason(domain.failure_code, domain.failure_reason)
+    print_prose(advice(domain, ctx.settings), "  ")
 
 
-def _name(domain: Domain) -> str:
+def _name(domain: Domain, org: str | None = None) -> str:
     readable = display_host(domain.host)
-    return styled(domain.host if readable == domain.host else f"{domain.host} ({readable})", bold=True)
+    name = styled(domain.host if readable == domain.host else f"{domain.host} ({readable})", bold=True)
+    return f"{name} in {org}" if org else name
 
 
 def _status(domain: Domain) -> str:

@@ -15,6 +15,7 @@ from domainproof.connections.registry import get_connection
 from domainproof.connections.retries import is_transient, retry_delay
 from domainproof.context import Context
 from domainproof.errors import NotFoundError
+from domainproof.events.alerts import Alert, Cause, raise_alerts
 from domainproof.net.errors import NetworkError
 from domainproof.store.tables.columns import Timestamp
 from domainproof.store.tables.connections import our_records
@@ -28,6 +29,7 @@ log = structlog.get_logger()
 GIVE_UP_AFTER = timedelta(days=30)
 MOST_LISTED = 1000
 _AT_ONCE_SECONDS = 8
+_FAULTS_BEFORE_ALERT = 10  # half an hour of trouble that may pass; a refusal is told at once
 
 
 class Withdrawal(NamedTuple):
@@ -114,7 +116,15 @@ def record_withdrawal(tx: Connection, now: datetime, attempt: Withdrawal) -> Non
     if error and now - (record.removed_at or now) < GIVE_UP_AFTER:
         due = now + retry_delay(error, record.faults)
         tx.execute(change.values(withdraw_at=due, faults=record.faults + 1, problem=error.message))
+        if record.faults == _FAULTS_BEFORE_ALERT or not (record.faults or is_transient(error)):
+            _alert(
+                tx,
+                now,
+                record,
+                f"We keep trying until {(record.removed_at or now) + GIVE_UP_AFTER:%Y-%m-%d}.",
+            )
     elif error:
+        _alert(tx, now, record, "We have given up.")
         log.warning("gave up withdrawing a record", name=record.name, value=record.value, cause=error.message)
         forget_record(tx, record)
     elif record.writing_until and record.writing_until > started_at:
@@ -123,3 +133,10 @@ def record_withdrawal(tx: Connection, now: datetime, attempt: Withdrawal) -> Non
         tx.execute(change.values(withdraw_at=over))
     else:
         forget_record(tx, record)
+
+
+def _alert(tx: Connection, now: datetime, record: OurRecord, outlook: str) -> None:
+    message = (
+        f'Delete the value "{record.value}" of the TXT record {record.name} at {record.provider}. {outlook}'
+    )
+    raise_alerts(tx, now, [Alert(record.org_id, Cause.NOT_WITHDRAWN, message=message)])

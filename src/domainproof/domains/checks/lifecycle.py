@@ -66,6 +66,8 @@ def advance(domain: Domain, check: Check, settings: Settings, now: datetime) -> 
     else:
         outcome, event = _miss_poll(domain, check, settings, now)
     changes |= outcome
+    if check.is_our_fault != bool(domain.outage_since):
+        changes["outage_since"] = check.started_at if check.is_our_fault else None
     if is_news:
         changes |= _diagnosis(check.result)
         if _alters(changes, domain, "status", "failure_code", "method", "scheme"):

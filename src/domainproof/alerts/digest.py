@@ -1,0 +1,105 @@
+"""Puts many alerts into the words of one message."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+from domainproof.domains.advice import advice
+from domainproof.domains.model import Domain
+from domainproof.events.alerts import Cause
+from domainproof.settings import Settings
+from domainproof.text import counted
+
+MOST_DESCRIBED = 1000  # for each cause in a mail
+SHORT = 1700  # characters, which fit the feed and a chat message
+_WHERE_THE_REST_IS = "The console and `domainproof status` list what needs someone."
+
+# cause: (headline, what it counts, what follows from it)
+_WORDS = {
+    Cause.LOST: ("Verification lost", "domain", "Pending again, with the same token."),
+    Cause.PROOF_MISSING: ("Proof missing", "domain", "Still verified, until the time given."),
+    Cause.UNCONFIRMED: ("Proof unconfirmed for a day", "domain", "Still verified, until the time given."),
+    Cause.OUTAGE: (
+        "Our own checks failed for over an hour",
+        "domain",
+        "This ends no verification. The operator should run `domainproof doctor`.",
+    ),
+    Cause.CONNECTION_BROKEN: ("DNS connection broken", "connection", "No record is published through it."),
+    Cause.NOT_WITHDRAWN: ("Record not withdrawn", "record", "It proves nothing any more."),
+    Cause.RESTORED: ("Proof restored", "domain", "There is nothing more to do."),
+}
+
+
+class Item(NamedTuple):
+    org_id: str
+    cause: Cause
+    domain: Domain | None
+    message: str | None
+
+
+class Digest:
+    """With `org_names`, each line says whose it is."""
+
+    def __init__(
+        self, items: Sequence[Item], settings: Settings, org_names: Mapping[str, str] | None = None
+    ) -> None:
+        self._settings, self._org_names = settings, org_names or {}
+        # A wildcard leads, since its one record mends all that it covered.
+        ordered = sorted(items, key=lambda item: not (item.domain and item.domain.is_wildcard))
+        by_cause = {cause: [item for item in ordered if item.cause is cause] for cause in Cause}
+        self._items = {cause: found for cause, found in by_cause.items() if found}
+
+    @property
+    def causes(self) -> list[Cause]:
+        return list(self._items)
+
+    @property
+    def subject(self) -> str:
+        return "; ".join(map(self._headline, self._items))
+
+    def in_full(self) -> str:
+        paragraphs = [paragraph for cause in self._items for paragraph in self._paragraphs(cause)]
+        return "\n\n".join([*paragraphs, f"{self._settings.server.public_url}/console/domains\n"])
+
+    def in_short(self) -> str:
+        return "\n\n".join("\n".join(self.lines(cause, SHORT // len(self._items))) for cause in self._items)
+
+    def lines(self, cause: Cause, room: int = SHORT) -> list[str]:
+        """The first item and as many more as fit, without remote text, which a chat might act on."""
+        lines = [self._opening(cause)]
+        for item in self._items[cause]:
+            line = self._line(item)
+            if len(lines) > 1 and sum(map(len, lines)) + len(line) > room:
+                return [*lines, self._rest(cause, len(lines) - 1)]
+            lines.append(line)
+        return lines
+
+    def _paragraphs(self, cause: Cause) -> Iterator[str]:
+        yield self._opening(cause)
+        for item in self._items[cause][:MOST_DESCRIBED]:
+            reason = item.domain and item.domain.failure_reason
+            yield self._line(item) + (f"\n  {reason}" if reason else "")
+        if len(self._items[cause]) > MOST_DESCRIBED:
+            yield self._rest(cause, MOST_DESCRIBED)
+
+    def _headline(self, cause: Cause) -> str:
+        (first, *others), (headline, noun, _) = self._items[cause], _WORDS[cause]
+        if others:
+            return f"{headline}: {counted(len(others) + 1, noun)}"
+        return f"{headline}: {first.domain.host}" if first.domain else headline
+
+    def _opening(self, cause: Cause) -> str:
+        return f"{self._headline(cause)}. {_WORDS[cause][2]}"
+
+    def _line(self, item: Item) -> str:
+        org, domain = self._org_names.get(item.org_id), item.domain
+        whose = f"[{org}] " if org else ""
+        if domain is None:
+            return f"{whose}{item.message}"
+        if domain.has_proof_in_place:
+            return f"{whose}{domain.host} is verified."
+        code = f" ({domain.failure_code})" if domain.failure_code else ""
+        to_do = "." if item.cause is Cause.OUTAGE else f": {advice(domain, self._settings)}"
+        return f"{whose}{domain.host}{code}{to_do}"
+
+    def _rest(self, cause: Cause, described: int) -> str:
+        return f"And {len(self._items[cause]) - described:,} more. {_WHERE_THE_REST_IS}"

@@ -1,0 +1,100 @@
+"""Turns the waiting alerts into one message for each organization, and one for the operator."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from datetime import datetime, timedelta
+from functools import partial
+
+from sqlalchemy import Connection, delete, exists, func, select
+
+from domainproof.accounts.mail.outbox import queue_mail
+from domainproof.accounts.users import read_members
+from domainproof.alerts.channels import queue_for_operator
+from domainproof.alerts.digest import Digest, Item
+from domainproof.alerts.pace import is_time_to_tell, note_round
+from domainproof.context import Context
+from domainproof.domains.registry import read_domains
+from domainproof.domains.states import ALARMING
+from domainproof.events.alerts import Cause
+from domainproof.events.feed import notify
+from domainproof.queue.lanes import Chore
+from domainproof.store.batches import is_among, keys
+from domainproof.store.migrate import lock_installation
+from domainproof.store.tables.accounts import users
+from domainproof.store.tables.alerts import alerts
+from domainproof.store.tables.domains import domains
+from domainproof.store.tables.organizations import organizations
+from domainproof.store.tables.webhooks import notifications
+
+# What one transaction takes on. Beyond it, there is a further message.
+MOST_ALERTS, MOST_ORGANIZATIONS = 20_000, 1000
+
+
+def alerts_chore(ctx: Context, *, wait_for_more: bool) -> Chore:
+    """Only a process that stays can wait for the rest of a burst."""
+
+    async def tell_all() -> None:
+        is_time = partial(is_time_to_tell, wait_for_more=wait_for_more)
+        while await ctx.db.read(is_time, ctx.settings.recheck, ctx.clock.now()):
+            await ctx.db.write(_tell, ctx)
+
+    return Chore("alerts", timedelta(seconds=2), tell_all)
+
+
+def _tell(tx: Connection, ctx: Context) -> None:
+    lock_installation(tx)  # or two processes would each tell a part
+    now, by_org = ctx.clock.now(), _take(tx)
+    for org_id in by_org:
+        if any(item.cause is Cause.OUTAGE for item in by_org[org_id]) and _knows_of_outage(tx, org_id):
+            by_org[org_id] = [item for item in by_org[org_id] if item.cause is not Cause.OUTAGE]
+    if not (everything := [item for items in by_org.values() for item in items]):
+        return
+    named = select(organizations.c.id, organizations.c.name).where(is_among(organizations.c.id, "ids"))
+    names = {row.id: row.name for row in tx.execute(named, {"ids": keys(by_org)})}
+    for org_id, items in by_org.items():
+        if items:
+            _tell_organization(tx, ctx, now, org_id, names[org_id], items)
+    queue_for_operator(tx, ctx.settings, now, Digest(everything, ctx.settings, names))
+    note_round(tx, now)
+
+
+def _take(tx: Connection) -> dict[str, list[Item]]:
+    """Remove the waiting alerts. Of several about one domain, the latest stands."""
+    org_ids = select(alerts.c.org_id).distinct().limit(MOST_ORGANIZATIONS)
+    first = select(alerts.c.id).where(alerts.c.org_id.in_(org_ids)).order_by(alerts.c.id).limit(MOST_ALERTS)
+    rows = tx.execute(delete(alerts).where(alerts.c.id.in_(first)).returning(alerts)).all()
+    latest = {
+        (row.domain_id or row.id, row.cause == Cause.OUTAGE): row
+        for row in sorted(rows, key=lambda row: (row.created_at, row.id))
+    }
+    found = {domain.id: domain for domain in read_domains(tx, {r.domain_id for r in rows if r.domain_id})}
+    by_org = defaultdict(list)
+    for row in latest.values():
+        by_org[row.org_id].append(Item(row.org_id, Cause(row.cause), found.get(row.domain_id), row.message))
+    return by_org
+
+
+def _knows_of_outage(tx: Connection, org_id: str) -> bool:
+    """Whether the outage that it last heard of still lasts. Each domain runs into one in its own time."""
+    told_at = select(func.max(notifications.c.created_at)).where(
+        notifications.c.org_id == org_id, notifications.c.kind == Cause.OUTAGE.value
+    )
+    still_failing = exists().where(
+        domains.c.org_id == org_id,
+        domains.c.state.in_(ALARMING),
+        domains.c.outage_since < told_at.scalar_subquery(),
+    )
+    return bool(tx.scalar(select(still_failing)))
+
+
+def _tell_organization(
+    tx: Connection, ctx: Context, now: datetime, org_id: str, name: str, items: Sequence[Item]
+) -> None:
+    digest = Digest(items, ctx.settings)
+    for cause in reversed(digest.causes):
+        if cause is not Cause.CONNECTION_BROKEN:  # which enters the feed as it happens
+            notify(tx, now, org_id, cause.value, " ".join(digest.lines(cause)))
+    operators = {address.lower() for address in ctx.settings.alerts.email}  # who get the whole digest
+    admins = read_members(tx, users.c.org_id == org_id, users.c.role.in_(("owner", "admin")))
+    if recipients := [admin.email for admin in admins if admin.email and admin.email not in operators]:
+        queue_mail(tx, ctx, org_id, recipients, f"[{name}] {digest.subject}", digest.in_full())

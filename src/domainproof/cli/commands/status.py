@@ -1,0 +1,62 @@
+"""`status`: whether any domain needs someone."""
+
+from collections.abc import AsyncIterator
+from typing import Annotated
+
+import typer
+
+from domainproof.accounts.organizations import DEFAULT_ORGANIZATION, list_organizations
+from domainproof.actors import Actor
+from domainproof.cli.options import JsonOption, OrgOption, command_group
+from domainproof.cli.rendering.domains import print_trouble
+from domainproof.cli.rendering.output import JsonListWriter, print_table
+from domainproof.cli.session import run_in_org
+from domainproof.context import Context
+from domainproof.domains.census import count_states, list_in_state
+from domainproof.domains.model import Domain
+from domainproof.domains.states import ALARMING, NEEDING_SOMEONE
+from domainproof.domains.views import domain_json
+
+app = command_group()
+
+
+@app.command()
+def status(
+    all_orgs: Annotated[bool, typer.Option("--all-orgs", help="Cover every organization.")] = False,
+    json: JsonOption = False,
+    org: OrgOption = DEFAULT_ORGANIZATION,
+) -> None:
+    """Count domains by state and show those that need someone, as the last checks left them.
+
+    Exit 1 if a proof is missing, unconfirmed or lost.
+    """
+
+    async def report(ctx: Context, actor: Actor) -> None:
+        counts = await count_states(ctx, actor, all_orgs=all_orgs)
+        troubled = _needing_someone(ctx, actor, all_orgs)
+        if json:
+            writer = JsonListWriter("domains")
+            async for domain in troubled:
+                writer.write([domain_json(domain, ctx.settings)])
+            writer.close(counts=counts)
+        else:
+            print_table([(state, f"{count:,}") for state, count in counts.items()], ("State", "Domains"))
+            names = {o.id: o.name for o in (await list_organizations(ctx, actor)).items} if all_orgs else {}
+            async for domain in troubled:
+                print()
+                print_trouble(ctx, domain, names.get(domain.org_id))
+        if any(counts[state] for state in ALARMING):
+            raise typer.Exit(1)
+
+    run_in_org(org, report)
+
+
+async def _needing_someone(ctx: Context, actor: Actor, all_orgs: bool) -> AsyncIterator[Domain]:
+    for state in NEEDING_SOMEONE:
+        cursor = None
+        while True:
+            page = await list_in_state(ctx, actor, state, all_orgs=all_orgs, cursor=cursor)
+            for domain in page.items:
+                yield domain
+            if not (cursor := page.next_cursor):
+                break

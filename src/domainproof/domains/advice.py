@@ -1,0 +1,31 @@
+"""What to put back, where, and by when."""
+
+from domainproof.domains.model import Domain
+from domainproof.domains.states import grace_ends_at
+from domainproof.proofs.results import Method
+from domainproof.settings import Settings
+
+
+def advice(domain: Domain, settings: Settings) -> str:
+    """One sentence, for a domain whose proof is not in place. It holds no remote text."""
+    deadline = grace_ends_at(domain, settings.recheck)
+    when = f" by {deadline:%Y-%m-%d %H:%M} UTC" if deadline else ""
+    if domain.covered_by:
+        return f"Put back the TXT record of the wildcard that covers it{when}."
+    proof = _proof_to_publish(domain, settings)
+    if domain.is_verified and not domain.missing_since:
+        return f"Make sure that we can read {proof}{when}."
+    return f"{'Put back' if domain.confirmed_at else 'Publish'} {proof}{when}."
+
+
+def _proof_to_publish(domain: Domain, settings: Settings) -> str:
+    proof, used = domain.proof, domain.method or domain.failure_method
+    if used not in settings.policy.methods:
+        used = settings.policy.methods[0]
+    if domain.is_wildcard:
+        used = Method.DNS
+    if used == Method.FILE:
+        return f'the file https://{proof.host}{proof.file_path} with the content "{proof.txt_value}"'
+    if used == Method.META:
+        return f"the tag {proof.meta_tag} in the head of https://{proof.host}/"
+    return f'the TXT record {proof.txt_host} with the value "{proof.txt_value}"'

@@ -1,0 +1,88 @@
+import importlib
+import random
+
+import pytest
+from sqlalchemy import select, text
+
+from domainproof.domains.census import count_states
+from domainproof.domains.checks.checking import verify_domain
+from domainproof.domains.registry import DomainFilter, list_domains
+from domainproof.domains.states import State, grace_ends_at, state_of
+from domainproof.store.migrate import MIGRATIONS
+from domainproof.store.tables.domains import domains
+from domainproof.workflows.remove_domain import remove_domain
+from tests.support.checks import ABSENT, FOUND, OUR_FAULT, UNKNOWN, record_check
+from tests.support.installation import add_domain, add_verified_domain, stored_events
+
+STORIES = {
+    State.PENDING: [ABSENT],
+    State.NEEDS_ATTENTION: [UNKNOWN],
+    State.PAUSED: [UNKNOWN] * 9,
+    State.LOST: [FOUND, *[ABSENT] * 14],
+    State.VERIFIED: [FOUND, ABSENT, FOUND],
+    State.UNCONFIRMED: [FOUND, UNKNOWN],
+    State.PROOF_MISSING: [FOUND, ABSENT, UNKNOWN],
+}
+
+
+async def live_through(ctx, org_id, host, outcomes):
+    domain = await add_domain(ctx, org_id, host)
+    for outcome in outcomes:
+        ctx.clock.advance("1d")
+        [domain] = await record_check(ctx, [domain], outcome)
+    return domain
+
+
+async def test_each_state_is_reached_listed_counted_and_migrated_alike(ctx, admin, rival):
+    await live_through(ctx, rival.org_id, "theirs.test", STORIES[State.LOST])
+    for state, outcomes in STORIES.items():
+        domain = await live_through(ctx, admin.org_id, f"{state}.test", outcomes)
+        assert state_of(domain) is state
+        assert (await list_domains(ctx, admin, DomainFilter(state=state), limit=9)).items == [domain]
+    assert await count_states(ctx, admin) == dict.fromkeys(State, 1)
+
+    [file] = MIGRATIONS.glob("versions/*_states_and_alerts.py")
+    rule = importlib.import_module(f"domainproof.store.migrations.versions.{file.stem}")._STATE
+    assert all(
+        a == b for a, b in await ctx.db.read(lambda tx: tx.execute(select(domains.c.state, text(rule))).all())
+    )
+
+
+@pytest.mark.parametrize("seed", range(3))
+async def test_no_verification_ends_before_the_deadline_that_was_shown(ctx, admin, seed):
+    chance, losses = random.Random(seed), 0
+    domain = await add_domain(ctx, admin.org_id, "shop.test")
+    for _ in range(100):
+        before, deadline = domain, grace_ends_at(domain, ctx.settings.recheck)
+        ctx.clock.advance(chance.choice(["1m", "9h", "1d", "9d"]))
+        outcome = chance.choice([ABSENT, UNKNOWN, UNKNOWN, OUR_FAULT]) if domain.is_verified else FOUND
+        [domain] = await record_check(ctx, [domain], outcome)
+        assert (await count_states(ctx, admin))[state_of(domain)] == 1
+        if before.is_verified and not domain.is_verified:
+            losses += 1
+            assert deadline <= ctx.clock.now()
+    assert losses
+
+
+async def test_the_deadline_holds_while_we_watch_and_moves_when_we_do_not(ctx, admin):
+    domain = await live_through(ctx, admin.org_id, "shop.test", [FOUND, ABSENT])
+    first = grace_ends_at(domain, ctx.settings.recheck)
+    assert first == domain.last_checked_at + ctx.settings.recheck.grace
+    for gap, outcome, hours_later in [("5h", ABSENT, 0), ("3h", OUR_FAULT, 3), ("30h", ABSENT, 9)]:
+        ctx.clock.advance(gap)
+        [domain] = await record_check(ctx, [domain], outcome)
+        assert (
+            round((grace_ends_at(domain, ctx.settings.recheck) - first).total_seconds() / 3600) == hours_later
+        )
+
+
+async def test_a_restored_proof_and_a_deleted_domain_are_events(ctx, dns, admin):
+    domain = await add_verified_domain(ctx, dns, admin.org_id, "shop.test")
+    for change in (dns.withdraw, dns.publish):
+        change(domain.proof)
+        await verify_domain(ctx, domain)
+    await remove_domain(ctx, admin, domain.id)
+
+    *_, restored, deleted = await stored_events(ctx)
+    assert (restored.type, deleted.type) == ("domain.proof_restored", "domain.deleted")
+    assert restored.data == deleted.data and deleted.data["domain_id"] == domain.id
