@@ -5,6 +5,7 @@ from typing import Literal, NamedTuple
 
 from sqlalchemy import select
 
+from domainproof.proofs.adopted import AdoptedRecord
 from domainproof.proofs.proof import Proof
 from domainproof.proofs.results import Method, Scheme, Source
 from domainproof.proofs.subdomains import WILDCARD, SubdomainsProof
@@ -50,9 +51,7 @@ class Domain(NamedTuple):
     nameservers_until: datetime | None = None
     dissenting_servers: str | None = None  # see checks/dissent.py
 
-    adopted_txt_host: str | None = (
-        None  # with `adopted_txt_value`, another system's record that proves it too
-    )
+    adopted_txt_host: str | None = None  # of another system's record, which proves the host too
     adopted_txt_value: str | None = None
 
     history_length: int = 0
@@ -87,7 +86,13 @@ class Domain(NamedTuple):
     def proof(self) -> Proof:
         if self.is_wildcard:
             return SubdomainsProof._make((self.base, self.token, self.brand))
-        return Proof(self.host, self.token, self.brand)
+        return Proof.exact(self.host, self.token, self.brand)
+
+    @property
+    def adopted(self) -> AdoptedRecord | None:
+        if self.adopted_txt_host is None or self.adopted_txt_value is None:
+            return None
+        return AdoptedRecord.at(self.host, self.adopted_txt_host, self.adopted_txt_value)
 
     @property
     def source(self) -> Source | None:

@@ -10,7 +10,7 @@ from domainproof.net.errors import NetworkError
 from domainproof.net.network import Network
 from domainproof.proofs.dns.txt import check_txt
 from domainproof.proofs.proof import Proof
-from domainproof.proofs.results import CheckResult, Code, Depth, Method, Outcome, Source
+from domainproof.proofs.results import CheckResult, Code, Depth, Evidence, Method, Outcome, Source, closest
 from domainproof.text import listed, quoted
 
 if TYPE_CHECKING:
@@ -25,6 +25,7 @@ class CheckRequest(NamedTuple):
     known: Delegation | None = None
     source: Source | None = None  # where the proof was last found
     dissenters: Collection[ServerAddress] = ()  # name servers that lacked it when they last answered
+    adopted: Proof | None = None  # another system's TXT record, which counts as ours does
 
 
 class Value(NamedTuple):
@@ -52,7 +53,22 @@ class MethodSpec(NamedTuple):
 
 
 async def _check_record(network: Network, request: CheckRequest) -> CheckResult:
-    return await check_txt(network.resolver, request.proof, request.depth, request.known, request.dissenters)
+    if request.adopted is None:
+        return await _look_for(request.proof, network, request)
+    adopted = await _look_for(request.adopted, network, request)
+    if adopted.found:
+        return adopted
+    own = await _look_for(request.proof, network, request)
+    if own.found:
+        return own
+    # Either record may have given the proof, so it is gone only if both are seen to be.
+    doubts = [result for result in (adopted, own) if request.source and result.outcome is Outcome.UNKNOWN]
+    answers = adopted.evidence.answers + own.evidence.answers
+    return replace(closest(doubts or (adopted, own)), evidence=Evidence(answers))
+
+
+def _look_for(record: Proof, network: Network, request: CheckRequest) -> Awaitable[CheckResult]:
+    return check_txt(network.resolver, record, request.depth, request.known, request.dissenters)
 
 
 # The web checks are imported late: a run that only asks DNS needs no HTTP client and no HTML parser.

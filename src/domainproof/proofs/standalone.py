@@ -6,9 +6,10 @@ from collections.abc import Iterable
 from domainproof.errors import InvalidInputError
 from domainproof.net.network import Network
 from domainproof.proofs.hosts import normalize_host
-from domainproof.proofs.methods import CheckRequest, parse_methods
+from domainproof.proofs.methods import CheckRequest
+from domainproof.proofs.policy import allowed_methods, choose_methods, with_alternatives
 from domainproof.proofs.proof import Proof, parse_token
-from domainproof.proofs.results import CheckResult, Depth, Method
+from domainproof.proofs.results import CheckResult, Depth
 from domainproof.proofs.verifier import check_proof
 from domainproof.settings import NetworkSettings, Settings, load_settings
 
@@ -24,7 +25,7 @@ async def check_async(
     method: str | Iterable[str] | None = None,
     settings: Settings | NetworkSettings | None = None,
 ) -> CheckResult:
-    """Look for `token` on `host`, by one method, several, or all three.
+    """Look for `token` on `host`, by one method, several, or all that `policy.methods` allows.
 
     A `Proof` may stand for both. Its brand is then used, whatever the settings say.
 
@@ -34,11 +35,12 @@ async def check_async(
     if isinstance(settings, NetworkSettings):
         settings = Settings(network=settings)
     settings = settings or load_settings()
-    methods = parse_methods([method] if isinstance(method, str) else method or ()) or tuple(Method)
+    methods = choose_methods(settings, [method] if isinstance(method, str) else method or ())
     proof = _read_proof(host, token, settings.brand)
     network = Network(settings.network)
     try:
-        return await check_proof(network, CheckRequest(proof, Depth.DIAGNOSE), methods)
+        result = await check_proof(network, CheckRequest(proof, Depth.DIAGNOSE), methods)
+        return with_alternatives(result, allowed_methods(settings))
     finally:
         await network.aclose()
 

@@ -83,7 +83,7 @@ async def check_no_wildcard_is_hidden(resolver: Resolver, proof: Proof, delegati
         raise RefusedError(
             f"{proof.host} exists only through the wildcard {wildcard}. A record at {proof.txt_host} would "
             f"stop the wildcard from covering it, and take the site offline. First give {proof.host} its own "
-            "copy of the wildcard's records, or prove it by file or meta tag."
+            "copy of the wildcard's records."
         )
 
 

@@ -38,6 +38,8 @@ class Publication(NamedTuple):
 
     def is_obsolete(self, domain: Domain) -> bool:
         """Once a proof has been seen, its absence is the owner's decision. Only a person overrides that."""
+        if self.stage == "automatic" and domain.adopted:
+            return True  # its owner has a record already
         seen_at = domain.confirmed_at
         return seen_at is not None and (self.stage == "automatic" or seen_at > self.since)
 

@@ -28,7 +28,7 @@ async def decoded(
             "connect_failed",
             f"The reply is compressed in a way that we did not ask for: {quoted(content_encoding, 40)}.",
             "Have the server or its cache honour Accept-Encoding, and so send Brotli (br) or zstd only to "
-            "clients that ask for it, or use the DNS record instead.",
+            "clients that ask for it.",
         )
     layers = [_Inflater(most_input=2 * limit + 8 * _STEP) for _ in names]
     async for chunk in chunks:

@@ -141,7 +141,7 @@ def _judge_decoy(miss: Miss | None, decoy: Attempt, attempt: Attempt) -> Miss | 
             Code.FILE_REFLECTED,
             f"{place(attempt)} holds the token, but the site also confirms one that we made up, so it "
             "would confirm anyone's claim. Replace the rule that answers for every token with the one real "
-            "file, or use the DNS record instead.",
+            "file.",
         )
     if miss.is_absence:
         return None
@@ -157,5 +157,5 @@ def _judge_decoy(miss: Miss | None, decoy: Attempt, attempt: Attempt) -> Miss | 
         miss.code,
         f"The file at {place(attempt)} is right. We also ask for a file that cannot exist, to be sure "
         f"that the site does not confirm every token, and got no clear answer. {seen} Make the site answer "
-        "404 for missing files under /.well-known/, or use the DNS record instead.",
+        "404 for missing files under /.well-known/.",
     )

@@ -71,7 +71,7 @@ async def _judge_content(attempt: Attempt, proof: Proof) -> Miss | None:
         return Miss(
             Code.META_MISSING,
             f"A browser would not show {where} as a web page ({label}), so it cannot hold a tag. "
-            "Use the file or the DNS record instead.",
+            "Serve the home page as HTML.",
         )
     if not page.is_cut and not may_hold_tag(page, proof):
         return _missing(page, proof, where)
@@ -98,7 +98,7 @@ def judge_page(page: Page, proof: Proof, where: str) -> Miss | None:
         return Miss(
             Code.TOO_LARGE,
             f"The <head> of {where} is too long or intricate to read (the limit is {PAGE_LIMIT >> 20} MiB). "
-            "Move its inline scripts and styles into files, or use the file or the DNS record instead.",
+            "Move its inline scripts and styles into files.",
         )
     if proof.token in tags.in_head:
         return None

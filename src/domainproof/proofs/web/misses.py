@@ -11,13 +11,13 @@ from domainproof.proofs.web.bot_walls import is_challenge
 from domainproof.proofs.web.stubs import framed_site
 from domainproof.text import listed, printable, quoted
 
-LET_US_IN = 'Let requests whose User-Agent starts with "domainproof" through, or use the DNS record instead.'
+LET_US_IN = 'Let requests whose User-Agent starts with "domainproof" through.'
 _ADVICE = {
-    "address_forbidden": "Point the name at a public address, or use the DNS record instead.",
+    "address_forbidden": "Point the name at a public address.",
     "connect_failed": "Check that the site opens in a browser from outside your own network.",
     "tls_failed": "Ask whoever hosts the site for a valid certificate with its full chain.",
     "timeout": "Check that the site is up, and that no firewall hides it from outside your own network.",
-    "too_large": "Ask whoever hosts the site why, or use the DNS record instead.",
+    "too_large": "Ask whoever hosts the site why.",
     "redirect_loop": "Remove the redirect rule that sends visitors in circles.",
     "http_status": "Correct the site's redirect rule.",
 }
@@ -64,8 +64,7 @@ def framed(attempt: Attempt, code: Code) -> Miss | None:
     return Miss(
         code,
         f"{place(attempt)} only shows {quoted(site, 200)} in a frame, as a registrar's masked forwarding "
-        "does. What you publish on that other site is not on this host. Use the DNS record instead, or point "
-        "the name straight at the site.",
+        "does. What you publish on that other site is not on this host. Point the name straight at the site.",
     )
 
 
@@ -86,12 +85,12 @@ def _advice(failure: Failure, attempt: Attempt) -> str:
     if failure.kind == "redirect_loop" and any(hop.header(b"set-cookie") for hop in attempt.hops):
         return (
             "The site sets a cookie and seems to redirect until it comes back, and we send no cookies. "
-            "Serve this address without that test, or use the DNS record instead."
+            "Serve this address without that test."
         )
     if failure.kind == "redirect_offsite":
         host = attempt.hops[0].url.host
         hosts = listed([name for name in (host, www_twin(host)) if name], "or")
-        return f"Only {hosts} can give this proof: turn that redirect off, or use the DNS record instead."
+        return f"Only {hosts} can give this proof: turn that redirect off."
     return _ADVICE.get(failure.kind, "")  # a DNS failure's message already holds its advice
 
 
