@@ -137,7 +137,7 @@ async def test_the_status_follows_a_proof_from_missing_to_lost_to_given_up(ctx, 
 
 
 async def test_bad_lines_are_named_and_the_text_is_kept(ctx, operator, owner):
-    text = "\r\na.test\r\n10.0.0.1\r\nb.test, a.test\r\n*.c.test"
+    text = "\r\na.test\r\n10.0.0.1\r\nb.test, a.test\r\nc.*.test"
 
     page = await owner.press(ADD, "Add", hosts=text)
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from domainproof.console.flash import Flash, Tone
 from domainproof.domains.checks.history import HistoryEntry
-from domainproof.domains.model import Domain
+from domainproof.domains.model import PARENT, Domain
 from domainproof.domains.states import State, state_of
 from domainproof.proofs.methods import METHODS
 from domainproof.proofs.results import Code, Method
@@ -79,10 +79,14 @@ def check_outcome(domain: Domain) -> Flash:
     return Flash(f"Checked just now: {domain.host} is verified.")
 
 
+def method_label(method: str) -> str:
+    return "wildcard" if method == PARENT else METHODS[Method(method)].label
+
+
 def entry_title(entry: HistoryEntry, earlier: HistoryEntry | None) -> str:
     was_verified = earlier is not None and earlier.status == "verified"
     if entry.code is None:
-        return f"{'Confirmed' if was_verified else 'Verified'} by {METHODS[Method(entry.method)].label}"
+        return f"{'Confirmed' if was_verified else 'Verified'} by {method_label(entry.method)}"
     return "Verification lost" if was_verified and entry.status == "pending" else FAILURES[entry.code]
 
 

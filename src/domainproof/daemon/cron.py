@@ -9,6 +9,7 @@ from domainproof.daemon import duties
 from domainproof.domains.checks.background import BackgroundChecks
 from domainproof.domains.checks.lifecycle import Step
 from domainproof.domains.checks.recording import STATUS_CHANGES
+from domainproof.domains.wildcards.background import cover_lane
 from domainproof.events.types import EventType
 from domainproof.proofs.results import Method
 from domainproof.queue.claims import FairClaims, SweepingClaims
@@ -62,6 +63,7 @@ class CronRun:
         self._checkers.append(self._worker(self._checks.polls(), self._everything))
         for worker in self._checkers:
             await self._drain(worker)
+        await self._drain(self._worker(cover_lane(self._ctx, self._hear)))
         for lane in duties.lanes_after_checks(self._ctx):
             await self._drain(self._worker(lane))
         await alerts_chore(self._ctx, wait_for_more=False).run()

@@ -10,6 +10,7 @@ from domainproof.connections.publishing.background import publishing_lanes, with
 from domainproof.context import Context
 from domainproof.daemon.set_back import set_back_chore
 from domainproof.domains.checks.background import BackgroundChecks
+from domainproof.domains.wildcards.background import cover_lane
 from domainproof.queue.lanes import Chore, Lane
 from domainproof.runs.runner.scheduled import schedule_lane
 from domainproof.runs.watch import run_review_lane
@@ -30,7 +31,7 @@ def daemon_chores(ctx: Context) -> list[Chore]:
 def all_lanes(ctx: Context) -> list[Lane[Any]]:
     checks = BackgroundChecks(ctx)
     rechecks = [checks.rechecks()] if ctx.settings.recheck.enabled else []
-    shared = [*lanes_before_checks(ctx), checks.polls(), *rechecks, *lanes_after_checks(ctx)]
+    shared = [*lanes_before_checks(ctx), checks.polls(), *rechecks, cover_lane(ctx), *lanes_after_checks(ctx)]
     # Cron starts no scheduled run: it would wait hours for it, and under a timer no other pass would start.
     return [*shared, *lanes_after_alerts(ctx), schedule_lane(ctx)]
 

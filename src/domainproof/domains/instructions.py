@@ -10,6 +10,8 @@ from domainproof.domains.model import Domain
 from domainproof.domains.zones import detection_of, look_up_zone, remembered_delegation, zone_of
 from domainproof.net.errors import NetworkError
 from domainproof.proofs.dns.wildcards import hidden_wildcard
+from domainproof.proofs.methods import METHODS, MethodSpec
+from domainproof.proofs.results import Method
 from domainproof_providers.detection import KnownProvider, describe
 
 PATIENCE = timedelta(seconds=2.5)  # someone is waiting for a page
@@ -23,6 +25,11 @@ class Instructions(NamedTuple):
     @property
     def zone(self) -> str:
         return zone_of(self.domain)
+
+    @property
+    def methods(self) -> dict[Method, MethodSpec]:
+        """Those that can prove the domain."""
+        return {Method.DNS: METHODS[Method.DNS]} if self.domain.is_wildcard else METHODS
 
     @property
     def providers(self) -> list[KnownProvider]:
@@ -43,7 +50,7 @@ class Instructions(NamedTuple):
 
 async def look_up_instructions(ctx: Context, domain: Domain) -> Instructions:
     """Takes at most PATIENCE, and asks DNS nothing while the proof is in place."""
-    if domain.has_proof_in_place:
+    if domain.has_proof_in_place or domain.covered_by:
         return Instructions(domain)
     with suppress(NetworkError, TimeoutError):
         async with asyncio.timeout(PATIENCE.total_seconds()):
@@ -53,4 +60,4 @@ async def look_up_instructions(ctx: Context, domain: Domain) -> Instructions:
                 ctx.network.resolver, domain.proof, remembered_delegation(domain, ctx.clock.now())
             )
             return Instructions(domain, wildcard)
-    return Instructions(domain, may_hide_wildcard=zone_of(domain) != domain.host)
+    return Instructions(domain, may_hide_wildcard=zone_of(domain) != domain.base)

@@ -14,9 +14,10 @@ from domainproof.context import Context
 from domainproof.domains.checks.schedule import next_poll
 from domainproof.domains.model import SELECT_DOMAINS, Domain, Status
 from domainproof.domains.states import State
+from domainproof.domains.wildcards.backing import with_wildcard_checks
 from domainproof.errors import ConflictError, NotFoundError
 from domainproof.ids import new_id
-from domainproof.proofs.hosts import normalize_host
+from domainproof.proofs.hosts import normalize_domain
 from domainproof.proofs.proof import new_token
 from domainproof.settings import Settings
 from domainproof.store.batches import insert_each, is_among, keys
@@ -92,7 +93,8 @@ async def check_room(ctx: Context, actor: Actor, batches: Iterable[Sequence[str]
 
 @needs(Right.READ_DOMAINS)
 async def get_domain(ctx: Context, actor: Actor, domain_id: str) -> Domain:
-    return await own_domain(ctx, actor, domain_id)
+    """A covered host comes with the results of its wildcard's checks."""
+    return await _as_shown(ctx, await own_domain(ctx, actor, domain_id))
 
 
 async def own_domain(ctx: Context, actor: Actor, domain_id: str) -> Domain:
@@ -105,9 +107,9 @@ async def own_domain(ctx: Context, actor: Actor, domain_id: str) -> Domain:
 @needs(Right.READ_DOMAINS)
 async def get_domain_by_host(ctx: Context, actor: Actor, typed_host: str) -> Domain:
     # The shortest brand, so that a host registered under an earlier one is never too long to find.
-    host = normalize_host(typed_host, "a")
+    host = normalize_domain(typed_host, "a")
     if found := await ctx.db.read(_find, domains.c.org_id == actor.org_id, domains.c.host == host):
-        return found
+        return await _as_shown(ctx, found)
     raise NotFoundError(
         f"{host} is not registered in this organization. Add it first, or pick another with --org."
     )
@@ -118,6 +120,14 @@ async def get_domains_by_host(ctx: Context, actor: Actor, typed_hosts: Sequence[
     """Each domain once, however often and in whatever spelling it is named."""
     found = [await get_domain_by_host(ctx, actor, host) for host in typed_hosts]
     return list({domain.id: domain for domain in found}.values())
+
+
+@needs(Right.READ_DOMAINS)
+async def get_wildcard_of(ctx: Context, actor: Actor, domain: Domain) -> Domain | None:
+    """The one that covers the host."""
+    if not domain.covered_by:
+        return None
+    return await ctx.db.read(_find, domains.c.org_id == actor.org_id, domains.c.id == domain.covered_by)
 
 
 def lock_domain(tx: Connection, domain_id: str) -> Domain:
@@ -173,6 +183,10 @@ def _conditions(org_id: str, matching: DomainFilter) -> list[ColumnElement[bool]
     if matching.updated_since:
         conditions.append(domains.c.updated_at >= matching.updated_since)
     return conditions
+
+
+async def _as_shown(ctx: Context, domain: Domain) -> Domain:
+    return await ctx.db.read(with_wildcard_checks, domain) if domain.covered_by else domain
 
 
 def _find(tx: Connection, *conditions: ColumnElement[bool]) -> Domain | None:

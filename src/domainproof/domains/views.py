@@ -17,22 +17,21 @@ def next_check(domain: Domain, settings: Settings) -> datetime | None:
 
 def domain_json(domain: Domain, settings: Settings) -> dict[str, Any]:
     proof, zone = domain.proof, zone_of(domain)
-    to_publish = {
-        "verification_txt_host": proof.txt_host,
-        "verification_txt_value": proof.txt_value,
-        "verification_file_path": proof.file_path,
-        "verification_file_content": proof.txt_value,
-        "verification_meta_tag": proof.meta_tag,
-    }
+    on_site = {"file_path": proof.file_path, "file_content": proof.txt_value, "meta_tag": proof.meta_tag}
+    forms: dict[str, str | None] = {"txt_host": proof.txt_host, "txt_value": proof.txt_value}
+    forms |= dict.fromkeys(on_site) if domain.is_wildcard else on_site
+    to_publish = {f"verification_{name}": value for name, value in forms.items()}
     return {
         "id": domain.id,
         "org_id": domain.org_id,
-        "target_type": "domain",
+        "target_type": "wildcard" if domain.is_wildcard else "domain",
         "value": domain.host,
         "verification_status": domain.status,
         "state": state_of(domain),
         "grace_ends_at": format_optional_time(grace_ends_at(domain, settings.recheck)),
         "verification_method": domain.method,
+        "covered_by": domain.covered_by,
+        "alias_of": domain.alias_of,
         "verification_failure_code": domain.failure_code,
         "verification_failure_reason": domain.failure_reason,
         "dns_provider": domain.dns_provider,
@@ -48,11 +47,7 @@ def domain_json(domain: Domain, settings: Settings) -> dict[str, Any]:
             "token": domain.token,
             "zone": zone,
             "txt_name": proof.txt_name_in(zone),
-            "txt_host": proof.txt_host,
-            "txt_value": proof.txt_value,
-            "file_path": proof.file_path,
-            "file_content": proof.txt_value,
-            "meta_tag": proof.meta_tag,
+            **forms,
             "missing_since": format_optional_time(domain.missing_since),
         },
     }

@@ -21,7 +21,7 @@ LONGEST_MEMORY = timedelta(hours=1)
 
 def zone_of(domain: Domain) -> str:
     """The zone found in DNS, or the likeliest one until a lookup has succeeded."""
-    return domain.zone or registrable_domain(domain.host)
+    return domain.zone or registrable_domain(domain.base)
 
 
 def detection_of(domain: Domain) -> Detection | None:
@@ -48,9 +48,11 @@ def zone_fields(delegation: Delegation, now: datetime) -> dict[str, Any]:
 
 async def look_up_zone(ctx: Context, domain: Domain) -> Domain:
     """Refresh the zone and provider from DNS. If DNS cannot tell soon, what was known stays."""
+    if domain.covered_by:
+        return domain
     try:
         async with asyncio.timeout(2 * ctx.settings.network.dns_timeout.total_seconds()):
-            delegation = await ctx.network.resolver.delegation(domain.host)
+            delegation = await ctx.network.resolver.delegation(domain.base)
     except (NetworkError, TimeoutError):
         return domain
     fields = zone_fields(delegation, ctx.clock.now())

@@ -10,6 +10,7 @@ import idna
 from domainproof.errors import InvalidInputError
 from domainproof.net.suffixes import is_public_suffix
 from domainproof.proofs.proof import Proof
+from domainproof.proofs.subdomains import WILDCARD
 from domainproof.text import quoted
 
 MAX_INPUT_LENGTH = 8192  # room for a long URL
@@ -18,6 +19,7 @@ _MAX_LABEL_LENGTH = 63
 
 _PLAIN_LABEL = r"(?!xn--|-)[a-z0-9_-]{1,63}+(?<!-)"
 _PLAIN_NAME = re.compile(rf"(?>(?:{_PLAIN_LABEL}\.)+)(?![0-9]){_PLAIN_LABEL}")
+_STAR = re.compile("[*\uff0a][.\u3002\uff0e\uff61]")
 _SCHEME = re.compile(r"(https?):[/\\]*|([a-z][a-z0-9+-]*)://|//", re.IGNORECASE | re.ASCII)
 # Browsers read a name that ends in such a label as IPv4: 127.1, 0x7f.0.0.1, 2130706433.
 _NUMBER = re.compile(r"[0-9]+|0x[0-9a-f]*")
@@ -38,15 +40,30 @@ def normalize_host(text: str, brand: str = "service") -> str:
 
     Raises InvalidInputError (`invalid_scope_target`), naming the input and the cause.
     """
+    return _normalize(text, brand, takes_wildcard=False)
+
+
+def normalize_domain(text: str, brand: str = "service") -> str:
+    """Like `normalize_host`, but a wildcard such as `*.example.com` is taken too, and keeps its star."""
+    return _normalize(text, brand, takes_wildcard=True)
+
+
+def _normalize(text: str, brand: str, *, takes_wildcard: bool) -> str:
+    star = ""
     try:
         if len(text) > MAX_INPUT_LENGTH:
             raise _NotAHostError(f"it is longer than {MAX_INPUT_LENGTH:,} characters")
-        host = text if _PLAIN_NAME.fullmatch(text) else _ascii_name(_name_in(_unwrapped(text)))
+        host = text
+        if not _PLAIN_NAME.fullmatch(text):
+            name = _name_in(_unwrapped(text))
+            if takes_wildcard and _STAR.match(name):
+                star, name = WILDCARD, name[len(WILDCARD) :]
+            host = _ascii_name(name)
         _check_provable(host, brand)
     except _NotAHostError as cause:
         message = f"{quoted(_without_credentials(text))} is not a host that can be verified: {cause}."
         raise InvalidInputError(message, code="invalid_scope_target") from None
-    return host
+    return star + host
 
 
 def display_host(host: str) -> str:
@@ -111,7 +128,9 @@ def _ascii_name(name: str) -> str:
     if not name:
         raise _NotAHostError("it holds no name")
     if "*" in name:
-        raise _NotAHostError("it is a wildcard, and a proof covers exactly one host; add each by name")
+        raise _NotAHostError(
+            "it is a wildcard; name one host here, or add a wildcard domain in the form *.example.com"
+        )
     if foreign := _FOREIGN_ASCII.search(name):
         raise _NotAHostError(f"it holds {'a space' if foreign[0] == ' ' else quoted(foreign[0])}")
     labels = [_ascii_label(label) for label in name.split(".")]

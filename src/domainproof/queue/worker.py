@@ -116,7 +116,7 @@ class Worker(Generic[Result]):
         self._awake.clear()
 
     async def _turn(self) -> bool:
-        """Store, renew and claim as needed. Return whether rows were waiting."""
+        """Store, renew and claim as needed. Return whether rows may be waiting."""
         db, clock = self._ctx.db, self._ctx.clock
         if time.monotonic() - self._renewed_at > _RENEW_SECONDS:
             if held := [*self._running, *(finished.held for finished in self._finished)]:
@@ -129,7 +129,10 @@ class Worker(Generic[Result]):
         free = min(self.lane.slots - busy, self._throttle.step if self._throttle else BATCH) if waiting else 0
         if storing or free > 0:
             started = await self._store(storing, free)
-            if started or self._finished:
+            # A task that is done in batches is due again as soon as one is stored.
+            may_be_due_again = storing > 0 and not self.lane.is_bulk
+            waiting = waiting or may_be_due_again
+            if started or self._finished or may_be_due_again:
                 self.wake()
             if started and self.lane.is_bulk:
                 self._saw_more = await self._look()  # now, while the loop has the new work to get on with

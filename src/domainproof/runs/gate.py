@@ -8,6 +8,7 @@ from sqlalchemy import Connection, and_, insert, select
 from domainproof.clock import format_optional_time, format_time
 from domainproof.context import Context
 from domainproof.domains.model import SELECT_DOMAINS, Domain
+from domainproof.domains.wildcards.backing import Backed, provers, read_backing
 from domainproof.errors import ConflictError
 from domainproof.events.recording import record_events
 from domainproof.events.types import EventType, NewEvent
@@ -62,15 +63,18 @@ def next_review(settings: Settings, now: datetime) -> datetime:
 def stale_domains(tx: Connection, ctx: Context, request: RunRequest) -> list[Domain]:
     """The proofs to check before deciding. Raises ConflictError if no check could open the gate."""
     _, verified, now = _survey(tx, ctx, request, lock=False)
-    return [domain for domain in verified if not _was_just_seen(domain, request, ctx.settings.recheck, now)]
+    recheck = ctx.settings.recheck
+    return provers(each for each in verified if not _was_just_seen(each.domain, request, recheck, now))
 
 
 def admit(tx: Connection, ctx: Context, request: RunRequest) -> RunDetails:
     """Decide on locked rows, and store the run with its event. Raises ConflictError to refuse."""
-    details, verified, now = _survey(tx, ctx, request, lock=True)
+    details, backed, now = _survey(tx, ctx, request, lock=True)
+    verified = [each.domain for each in backed]
     stale = [domain for domain in verified if not _is_confirmed(domain, request, ctx.settings.recheck, now)]
     scope, stale_ids = details.scope, {domain.id for domain in stale}
-    if unconfirmed := [target.domain for target in details.targets if target.domain.id in stale_ids]:
+    target_ids = {target.domain.id for target in details.targets}
+    if unconfirmed := [domain for domain in stale if domain.id in target_ids]:
         cause = unconfirmed[0].failure_reason or "Try again."
         raise ConflictError(
             f"The proof of {some_of([d.host for d in unconfirmed])} could not be confirmed. {cause}",
@@ -88,7 +92,10 @@ def admit(tx: Connection, ctx: Context, request: RunRequest) -> RunDetails:
         expires_at=now + ctx.settings.runs.expire_after,
         window_closes_at=window.next_change(now) if window else None,
     )
-    manifest, evidence = _manifest(run, details, attackable), _evidence(tx, details, attackable, stale)
+    manifest, evidence = (
+        _manifest(run, details, attackable),
+        _evidence(tx, details, attackable, stale, backed),
+    )
     kept = {"manifest": manifest, "evidence": evidence, "review_at": next_review(ctx.settings, now)}
     tx.execute(insert(runs).values(run._asdict() | kept))
     tx.execute(insert(run_domains), [{"run_id": run.id, "domain_id": domain.id} for domain in attackable])
@@ -100,7 +107,7 @@ def admit(tx: Connection, ctx: Context, request: RunRequest) -> RunDetails:
 
 class _Survey(NamedTuple):
     details: ScopeDetails
-    verified: list[Domain]  # the targets, then the attackable surfaces that the organization has verified
+    verified: list[Backed]  # the targets, then the attackable surfaces that the organization has verified
     now: datetime
 
 
@@ -115,6 +122,7 @@ def _survey(tx: Connection, ctx: Context, request: RunRequest, *, lock: bool) ->
     verified = targets + [
         Domain._make(row) for row in tx.execute(query.with_for_update(read=True) if lock else query)
     ]
+    backed = read_backing(tx, verified, lock=lock)
 
     now = ctx.clock.now()  # only now, as the locks may have taken a while
     if obstacle := details.obstacle(now):
@@ -124,7 +132,7 @@ def _survey(tx: Connection, ctx: Context, request: RunRequest, *, lock: bool) ->
             f"The scope has {MAX_OPEN_RUNS} open runs. Complete or cancel one first.",
             code="run_limit_reached",
         )
-    return _Survey(details, verified, now)
+    return _Survey(details, backed, now)
 
 
 def _manifest(run: Run, details: ScopeDetails, attackable: list[Domain]) -> dict[str, Any]:
@@ -150,13 +158,19 @@ def _manifest(run: Run, details: ScopeDetails, attackable: list[Domain]) -> dict
     }
 
 
+def _wildcard_evidence(wildcard: Domain) -> dict[str, Any]:
+    return {"value": wildcard.host, "verified_at": format_optional_time(wildcard.verified_at)}
+
+
 def _evidence(
-    tx: Connection, details: ScopeDetails, attackable: list[Domain], stale: list[Domain]
+    tx: Connection, details: ScopeDetails, attackable: list[Domain], stale: list[Domain], backed: list[Backed]
 ) -> dict[str, Any]:
     latest = and_(history.c.domain_id == domains.c.id, history.c.position == domains.c.history_length)
     query = select(domains.c.id, history.c.evidence).join(history, latest)
+    wildcards = {each.domain.id: each.wildcard for each in backed if each.wildcard}
     seen = {
-        row.id: row.evidence for row in tx.execute(query.where(domains.c.id.in_(d.id for d in attackable)))
+        row.id: row.evidence
+        for row in tx.execute(query.where(domains.c.id.in_({d.covered_by or d.id for d in attackable})))
     }
     target_ids = {target.domain.id: target.id for target in details.targets}
     allowed, unconfirmed = {d.host for d in attackable}, {d.host for d in stale}
@@ -170,7 +184,10 @@ def _evidence(
                 "scheme": domain.scheme,
                 "verified_at": format_optional_time(domain.verified_at),
                 "confirmed_at": format_optional_time(domain.confirmed_at),
-                "seen": seen.get(domain.id),
+                "seen": seen.get(domain.covered_by or domain.id),
+                "covered_by": domain.covered_by,
+                "wildcard": _wildcard_evidence(wildcards[domain.id]) if domain.covered_by else None,
+                "alias_of": domain.alias_of,
             }
             for domain in attackable
         ],

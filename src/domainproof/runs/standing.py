@@ -10,8 +10,9 @@ from domainproof.clock import format_optional_time
 from domainproof.context import Context
 from domainproof.domains.model import Domain
 from domainproof.domains.registry import read_domains
+from domainproof.domains.wildcards.backing import Backed, provers, read_backing
 from domainproof.errors import NotFoundError
-from domainproof.runs.model import RunDetails, Stop
+from domainproof.runs.model import Run, RunDetails, Stop
 from domainproof.scopes.constraints import Constraints
 from domainproof.scopes.details import ScopeDetails, read_details
 
@@ -31,31 +32,41 @@ def cause_to_stop(tx: Connection, ctx: Context, allowed: RunDetails) -> Stop | N
     window = details.scope.constraints.window
     if (run.window_closes_at and now >= run.window_closes_at) or (window and not window.is_open(now)):
         return WINDOW_CLOSED
-    domains = {domain.id: domain for domain in covered_domains(tx, allowed)}
+    domains = {each.domain.id: each for each in attackable_domains(tx, allowed)}
     target_ids = {target.id for target in details.targets}
     for proof in allowed.proofs:
         if proof["target_id"] and proof["target_id"] not in target_ids:
             return Stop("target_removed", f"{proof['host']} was removed from the scope.")
-        if lapse := _lapse(proof, domains.get(proof["domain_id"])):
+        if lapse := _lapse(run, proof, domains.get(proof["domain_id"])):
             return lapse
-    return _narrowing(allowed.manifest, details) or _unwatched(ctx, domains.values(), now)
+    return _narrowing(allowed.manifest, details) or _unwatched(ctx, provers(domains.values()), now)
 
 
-def covered_domains(tx: Connection, allowed: RunDetails) -> list[Domain]:
-    return read_domains(tx, [proof["domain_id"] for proof in allowed.proofs])
+def attackable_domains(tx: Connection, allowed: RunDetails) -> list[Backed]:
+    return read_backing(tx, read_domains(tx, [proof["domain_id"] for proof in allowed.proofs]))
 
 
-def _lapse(proof: dict[str, Any], domain: Domain | None) -> Stop | None:
-    # A new `verified_at` shows that it was lost and won again since anyone looked.
-    if (
-        not domain
-        or not domain.is_verified
-        or format_optional_time(domain.verified_at) != proof["verified_at"]
-    ):
+def _lapse(run: Run, proof: dict[str, Any], backed: Backed | None) -> Stop | None:
+    if not (backed and _is_still_verified(backed.domain, proof) and _is_still_covered(run, proof, backed)):
         return Stop("scope_verification_lost", f"{proof['host']} lost its verification.")
-    if domain.missing_since:
-        return Stop("proof_missing", f"The proof of {domain.host} is no longer published.")
+    if backed.domain.missing_since:
+        return Stop("proof_missing", f"The proof of {backed.prover.host} is no longer published.")
     return None
+
+
+def _is_still_verified(domain: Domain, evidence: dict[str, Any]) -> bool:
+    # A new `verified_at` shows that it was lost and won again since anyone looked.
+    return domain.is_verified and format_optional_time(domain.verified_at) == evidence["verified_at"]
+
+
+def _is_still_covered(run: Run, proof: dict[str, Any], backed: Backed) -> bool:
+    """True for a host on its own proof. A wildcard that the gate did not check must have been seen since."""
+    wildcard = backed.wildcard
+    if not wildcard:
+        return not backed.is_orphaned
+    if wildcard.id == proof.get("covered_by"):
+        return _is_still_verified(wildcard, proof["wildcard"])
+    return wildcard.confirmed_at is not None and wildcard.confirmed_at >= run.started_at
 
 
 def _unwatched(ctx: Context, domains: Iterable[Domain], now: datetime) -> Stop | None:

@@ -11,13 +11,16 @@ from domainproof.context import Context
 from domainproof.domains.checks.checking import verify_domain
 from domainproof.domains.checks.waiting import AT_ONCE
 from domainproof.domains.model import Domain
+from domainproof.domains.wildcards.aliases import look_up_aliases
 from domainproof.errors import NotFoundError
 from domainproof.runs.gate import RunRequest, admit, stale_domains
 from domainproof.runs.model import RunDetails
+from domainproof.scopes.details import read_details
 
 log = structlog.get_logger()
 
-_ROUNDS = 3  # a later round checks what was added to the scope during the one before
+# A later round checks what the one before brought up: a new target, or the hosts of a lost wildcard.
+_ROUNDS = 4
 
 
 @needs(Right.WRITE_SCOPES)
@@ -25,6 +28,8 @@ async def start_run(ctx: Context, actor: Actor, scope_id: str) -> RunDetails:
     """Raises ConflictError, whose code says why, unless every condition holds as the run is stored."""
     request = RunRequest(actor.org_id, scope_id, actor.id, ctx.clock.now())
     checked: set[str] = set()
+    details = await ctx.db.read(read_details, actor.org_id, scope_id)
+    await look_up_aliases(ctx, [target.domain for target in details.targets])
     for _ in range(_ROUNDS):
         stale = [
             domain for domain in await ctx.db.read(stale_domains, ctx, request) if domain.id not in checked

@@ -6,12 +6,13 @@ from datetime import datetime
 from sqlalchemy import Connection, update
 
 from domainproof.context import Context
+from domainproof.domains.wildcards.backing import provers
 from domainproof.queue.lanes import Lane
 from domainproof.queue.leases import Queue
 from domainproof.runs.gate import next_review
 from domainproof.runs.model import RunDetails, read_run
 from domainproof.runs.review import review_run
-from domainproof.runs.standing import covered_domains
+from domainproof.runs.standing import attackable_domains
 from domainproof.runs.start import recheck_domains
 from domainproof.store.batches import AnyRow
 from domainproof.store.tables.runs import runs
@@ -22,7 +23,7 @@ _QUEUE = Queue(runs.c.review_at, runs.c.org_id, columns=[runs.c.id, runs.c.org_i
 
 async def refresh_proofs(ctx: Context, allowed: RunDetails) -> None:
     """These are ordinary re-checks: a missing proof stops the run, but the domain keeps its grace period."""
-    domains = await ctx.db.read(covered_domains, allowed)
+    domains = provers(await ctx.db.read(attackable_domains, allowed))
     now = ctx.clock.now()
     oldest = now - ctx.settings.recheck.before_run
     due = [d for d in domains if d.is_verified and not (d.watched_at and oldest <= d.watched_at <= now)]

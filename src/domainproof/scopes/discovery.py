@@ -9,7 +9,10 @@ from sqlalchemy import Connection, select, update
 
 from domainproof.context import Context
 from domainproof.domains.checks.schedule import jittered
+from domainproof.domains.model import Domain
 from domainproof.domains.registry import read_domains
+from domainproof.domains.wildcards.aliases import look_up_aliases
+from domainproof.domains.wildcards.backing import read_backing
 from domainproof.errors import NotFoundError
 from domainproof.net.errors import NetworkError
 from domainproof.net.priority import PRIORITY, Priority
@@ -30,23 +33,25 @@ _QUEUE = Queue(targets.c.discover_at, targets.c.org_id)
 
 def discovery_lane(ctx: Context) -> Lane[timedelta]:
     async def discover(target: AnyRow) -> timedelta:
-        if not (host := await ctx.db.read(_permitted_host, target)):
+        if not (domain := await ctx.db.read(_permitted_domain, target)):
             # A new target is usually verified soon, and its owner is waiting.
             return min(max((ctx.clock.now() - target.created_at) / 10, _SOONEST), UNTIL_PERMITTED)
-        found = await _hosts_around(ctx, host)
+        await look_up_aliases(ctx, [domain])
+        found = await _hosts_around(ctx, domain.host)
         with contextlib.suppress(NotFoundError):  # the scope was deleted meanwhile
-            await ctx.db.write(_store, ctx.clock.now(), target, host, found)
+            await ctx.db.write(_store, ctx.clock.now(), target, domain.host, found)
         return EVERY
 
     return Lane("discovery", _QUEUE, _SLOTS, _SLOTS // 2, discover, _reschedule)
 
 
-def _permitted_host(tx: Connection, target: AnyRow) -> str | None:
-    for domain in read_domains(tx, [target.domain_id]):
+def _permitted_domain(tx: Connection, target: AnyRow) -> Domain | None:
+    for backed in read_backing(tx, read_domains(tx, [target.domain_id])):
+        domain = backed.domain
         its_entry = (surfaces.c.scope_id == target.scope_id, surfaces.c.host == domain.host)
         is_excluded = tx.scalar(select(surfaces.c.classification).where(*its_entry)) == "out_of_scope"
-        if domain.is_verified and not domain.missing_since and not is_excluded:
-            return domain.host
+        if domain.is_verified and not (domain.missing_since or backed.is_orphaned or is_excluded):
+            return domain
     return None
 
 

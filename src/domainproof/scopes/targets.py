@@ -28,6 +28,8 @@ MAX_TARGETS = 10_000
 _SHARED_FIELDS = (
     "verification_status",
     "verification_method",
+    "covered_by",
+    "alias_of",
     "verification_failure_code",
     "verification_failure_reason",
     "verification_txt_host",

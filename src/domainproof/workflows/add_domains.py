@@ -8,6 +8,7 @@ from domainproof.actors import Actor, Right, needs
 from domainproof.connections.publishing.publications import queue_new_domains
 from domainproof.context import Context
 from domainproof.domains.registry import Registration, register_hosts
+from domainproof.domains.wildcards.covers import cover_new_hosts
 
 
 @needs(Right.WRITE_DOMAINS)
@@ -20,5 +21,7 @@ def add_domains_in(tx: Connection, ctx: Context, org_id: str, hosts: Sequence[st
     """`add_domains`, as part of a larger transaction."""
     now = ctx.clock.now()
     registrations = register_hosts(tx, ctx.settings, now, org_id, hosts)
-    queue_new_domains(tx, now, org_id, [domain.id for domain, is_new in registrations if is_new])
-    return registrations
+    covered = cover_new_hosts(tx, now, [domain for domain, is_new in registrations if is_new])
+    pending = [domain.id for domain, is_new in registrations if is_new and domain.id not in covered]
+    queue_new_domains(tx, now, org_id, pending)
+    return [Registration(covered[r.domain.id], True) if r.domain.id in covered else r for r in registrations]

@@ -10,7 +10,7 @@ from domainproof.domains.importing.entries import HostRow, Omissions
 from domainproof.domains.importing.host_list import read_host_list
 from domainproof.domains.registry import BATCH, Registration, check_room
 from domainproof.errors import InvalidInputError
-from domainproof.proofs.hosts import normalize_host
+from domainproof.proofs.hosts import normalize_domain, normalize_host
 from domainproof.text import counted
 from domainproof.workflows.add_domains import add_domains
 
@@ -31,7 +31,9 @@ async def add_pasted(
     ctx: Context, actor: Actor, given: str | bytes, *, column: str | None = None, skip_invalid: bool
 ) -> tuple[list[Registration], Omissions]:
     """Return each host once. Raises BadLinesError, having added nothing, unless told to skip those lines."""
-    hosts, omissions = await read_pasted(given, column, ctx.settings.brand, skip_invalid=skip_invalid)
+    hosts, omissions = await read_pasted(
+        given, column, ctx.settings.brand, skip_invalid=skip_invalid, wildcards=True
+    )
     batches = [hosts[start : start + BATCH] for start in range(0, len(hosts), BATCH)]
     await check_room(ctx, actor, batches, len(hosts))
     added = [registration for batch in batches for registration in await add_domains(ctx, actor, batch)]
@@ -39,25 +41,28 @@ async def add_pasted(
 
 
 async def read_pasted(
-    given: str | bytes, column: str | None, brand: str, *, skip_invalid: bool
+    given: str | bytes, column: str | None, brand: str, *, skip_invalid: bool, wildcards: bool = False
 ) -> tuple[list[str], Omissions]:
-    rows, omissions = await asyncio.to_thread(_read, given, column, brand)
+    rows, omissions = await asyncio.to_thread(_read, given, column, brand, wildcards)
     hosts = list(dict.fromkeys(row.host for row in rows if row.host))
     if (bad := [row for row in rows if not row.host]) and not (skip_invalid and hosts):
         raise BadLinesError(bad, len(hosts))
     return hosts, omissions
 
 
-def _read(given: str | bytes, column: str | None, brand: str) -> tuple[list[HostRow], Omissions]:
+def _read(
+    given: str | bytes, column: str | None, brand: str, wildcards: bool
+) -> tuple[list[HostRow], Omissions]:
     rows: list[HostRow] = []
     omissions = Omissions()
     if isinstance(given, str):
         if not given.strip():
             raise InvalidInputError("Enter a host, such as shop.example.com, or choose a file.")
         if _ONE_ENTRY.fullmatch(given.strip()):  # judged as a host, where a list would take it for a heading
-            return [HostRow(1, normalize_host(given, brand), None)], omissions
+            normalize = normalize_domain if wildcards else normalize_host
+            return [HostRow(1, normalize(given, brand), None)], omissions
         given = given.encode()
-    for row in read_host_list(io.BytesIO(given), column=column, brand=brand):
+    for row in read_host_list(io.BytesIO(given), column=column, brand=brand, wildcards=wildcards):
         if isinstance(row, HostRow):
             rows.append(row)
         else:

@@ -53,6 +53,8 @@ async def auto_verify(
     """
     domain = await own_domain(ctx, actor, domain_id)
     await _require_connection(ctx, domain.org_id, provider_id)
+    if domain.covered_by and (domain := await verify_domain(ctx, domain)).covered_by:
+        return domain  # it needs no record
     deadline = asyncio.get_running_loop().time() + wait.total_seconds()
     task = await ctx.db.write(request_publication, ctx.clock.now(), domain, provider_id, force)
 

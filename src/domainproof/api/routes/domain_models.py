@@ -18,9 +18,9 @@ class Proof(BaseModel):
     txt_name: str = Field(description="The record's name relative to `zone`, as most DNS forms want it.")
     txt_host: str = Field(description="The full name of the TXT record.")
     txt_value: str
-    file_path: str
-    file_content: str
-    meta_tag: str
+    file_path: str | None
+    file_content: str | None
+    meta_tag: str | None
     missing_since: Timestamp | None = Field(description="Set while a verified domain's proof is absent.")
 
 
@@ -29,14 +29,20 @@ class Domain(BaseModel):
 
     id: str
     org_id: str
-    target_type: Literal["domain"]
-    value: str = Field(description="The host, in lowercase ASCII.")
+    target_type: Literal["domain", "wildcard"]
+    value: str = Field(description="The host in lowercase ASCII, after `*.` for a wildcard.")
     verification_status: Status
     state: State = Field(description="Where the domain stands, in more detail than its status.")
     grace_ends_at: Timestamp | None = Field(
         description="While re-checks fail, the earliest that one can end the verification."
     )
-    verification_method: Method | None = Field(description="The method that last found the proof.")
+    verification_method: Method | Literal["parent"] | None = Field(
+        description="The method that last found the proof, or `parent` while a wildcard covers the host."
+    )
+    covered_by: str | None = Field(description="The id of that wildcard.")
+    alias_of: str | None = Field(
+        description="Where a covered target's CNAME leads, if to another registrable domain."
+    )
     verification_failure_code: Code | None = Field(description="Why the last check failed.")
     verification_failure_reason: str | None = Field(description="What was seen, and what to change.")
     dns_provider: str | None = Field(description="Detected from the zone's name servers.")

@@ -21,7 +21,8 @@ from domainproof.domains.states import State
 from domainproof.domains.views import domain_json
 from domainproof.domains.zones import look_up_zone
 from domainproof.errors import InvalidInputError
-from domainproof.proofs.hosts import normalize_host
+from domainproof.proofs.hosts import normalize_domain, normalize_host
+from domainproof.proofs.subdomains import WILDCARD
 from domainproof.workflows.add_domains import add_domains
 from domainproof.workflows.remove_domain import remove_domain
 
@@ -36,7 +37,9 @@ class Host(RequestModel):
 
 # Types and methods are plain strings here, because an unknown one has an error code of its own.
 class NewDomain(Host):
-    target_type: str = Field(description="Always `domain`.", examples=["domain"])
+    target_type: str = Field(
+        description="`domain`, or `wildcard` for a value such as `*.example.com`.", examples=["domain"]
+    )
 
 
 class Verification(RequestModel):
@@ -73,9 +76,13 @@ async def create_domain(ctx: Ctx, actor: DomainsWriter, body: NewDomain) -> Json
             "An API specification has no host to verify. Upload it to a scope instead.",
             code="domain_not_dns_verifiable",
         )
-    if body.target_type != "domain":
-        raise InvalidInputError('target_type must be "domain".', code="invalid_scope_target")
-    [added] = await add_domains(ctx, actor, [normalize_host(body.value, ctx.settings.brand)])
+    if body.target_type not in ("domain", "wildcard"):
+        raise InvalidInputError('target_type must be "domain" or "wildcard".', code="invalid_scope_target")
+    wants_wildcard = body.target_type == "wildcard"
+    host = (normalize_domain if wants_wildcard else normalize_host)(body.value, ctx.settings.brand)
+    if wants_wildcard and not host.startswith(WILDCARD):
+        raise InvalidInputError(f"Write the wildcard as {WILDCARD}{host}.", code="invalid_scope_target")
+    [added] = await add_domains(ctx, actor, [host])
     return domain_json(added.domain, ctx.settings)
 
 
@@ -91,7 +98,7 @@ async def list_domains(
 ) -> Response:
     """Oldest first. A `value` that is no host matches nothing."""
     try:
-        host = None if value is None else normalize_host(value, ctx.settings.brand)
+        host = None if value is None else normalize_domain(value, ctx.settings.brand)
     except InvalidInputError:
         host = value
     matching = registry.DomainFilter(host=host, status=status, state=state, updated_since=updated_since)

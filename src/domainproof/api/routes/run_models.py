@@ -40,15 +40,23 @@ class Manifest(BaseModel):
     documents: list[AttachmentReply]
 
 
+class RunWildcard(BaseModel):
+    value: str
+    verified_at: Timestamp
+
+
 class RunProof(BaseModel):
     host: str
     domain_id: str
     target_id: str | None = Field(description="Null for a host from the attack surface.")
-    method: Method
+    method: Method | Literal["parent"]
     scheme: Scheme | None
     verified_at: Timestamp
     confirmed_at: Timestamp = Field(description="When the proof was last seen.")
     seen: Json | None = Field(description="What each server answered, as in the domain's history.")
+    covered_by: str | None = Field(default=None, description="The id of the wildcard whose proof was seen.")
+    wildcard: RunWildcard | None = None
+    alias_of: str | None = Field(default=None, description="As on the domain.")
 
 
 class LeftOut(BaseModel):

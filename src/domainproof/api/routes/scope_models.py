@@ -21,7 +21,11 @@ class TargetReply(BaseModel):
     value: str = Field(description="The host, or the file's name.")
     domain_id: str | None
     verification_status: Literal["pending", "verified", "not_applicable"]
-    verification_method: Method | None
+    verification_method: Method | Literal["parent"] | None
+    covered_by: str | None = Field(description="The id of the wildcard that covers the host.")
+    alias_of: str | None = Field(
+        description="Where a covered host's CNAME leads, if to another registrable domain."
+    )
     verification_failure_code: Code | None
     verification_failure_reason: str | None
     verification_txt_host: str | None

@@ -3,6 +3,7 @@
 import asyncio
 import contextlib
 import itertools
+import shlex
 from collections.abc import AsyncIterator, Iterator
 from dataclasses import dataclass
 from datetime import timedelta
@@ -35,7 +36,7 @@ from domainproof.domains.registry import BATCH, Registration, check_room
 from domainproof.domains.views import domain_json
 from domainproof.domains.zones import look_up_zone
 from domainproof.errors import InvalidInputError
-from domainproof.proofs.hosts import normalize_host
+from domainproof.proofs.hosts import normalize_domain, normalize_host
 from domainproof.text import counted
 from domainproof.workflows.add_domains import add_domains
 
@@ -67,15 +68,16 @@ class HostInput:
     file: BinaryIO | None
     column: str | None
     skip_invalid: bool
+    wildcards: bool
 
     def entries(self, brand: str) -> Iterator[str | InvalidInputError | PassedOver | UnreadSheets]:
         for text in self.typed:
             try:
-                yield normalize_host(text, brand)
+                yield (normalize_domain if self.wildcards else normalize_host)(text, brand)
             except InvalidInputError as error:
                 yield error
         if self.file:
-            for row in read_host_list(self.file, column=self.column, brand=brand):
+            for row in read_host_list(self.file, column=self.column, brand=brand, wildcards=self.wildcards):
                 if isinstance(row, HostRow):
                     yield row.host or InvalidInputError(f"line {row.line}: {row.problem}")
                 else:
@@ -89,14 +91,19 @@ class HostInput:
 
 @contextlib.contextmanager
 def open_hosts(
-    hosts: list[str] | None, file: Path | None, column: str | None, skip_invalid: bool
+    hosts: list[str] | None,
+    file: Path | None,
+    column: str | None,
+    skip_invalid: bool,
+    *,
+    wildcards: bool = False,
 ) -> Iterator[HostInput]:
     if not hosts and not file:
         raise InvalidInputError("Name the hosts to add, or give --file.")
     if column and not file:
         raise InvalidInputError("--column needs --file.")
     with open_input(file) if file else contextlib.nullcontext() as opened:
-        yield HostInput(hosts or [], opened, column, skip_invalid)
+        yield HostInput(hosts or [], opened, column, skip_invalid, wildcards)
 
 
 @app.command()
@@ -109,8 +116,11 @@ def add(
     json: JsonOption = False,
     org: OrgOption = DEFAULT_ORGANIZATION,
 ) -> None:
-    """Register hosts and show the proofs to publish. A known host keeps its token."""
-    with open_hosts(hosts, file, column, skip_invalid) as given:
+    """Register hosts and show the proofs to publish. A known host keeps its token.
+
+    '*.example.com', in quotes, is a wildcard: its one DNS record verifies every host that you add below it.
+    """
+    with open_hosts(hosts, file, column, skip_invalid, wildcards=True) as given:
         run_in_org(org, lambda ctx, actor: _add(ctx, actor, given, wait, json=json))
 
 
@@ -199,5 +209,5 @@ async def _report(
             print_proofs(instructions)
             await print_offer(ctx, actor, domain)
     if not waiting and (pending := [domain.host for domain in domains if not domain.is_verified]):
-        command = command_line(f"verify {' '.join(pending)}")
+        command = command_line(f"verify {shlex.join(pending)}")
         print(f"The daemon finds a proof by itself. To check now: {command}")

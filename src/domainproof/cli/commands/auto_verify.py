@@ -14,6 +14,7 @@ from domainproof.cli.session import run_in_org
 from domainproof.connections.publishing.offers import get_offer
 from domainproof.context import Context
 from domainproof.domains.registry import get_domains_by_host
+from domainproof.domains.wildcards.background import update_covers
 from domainproof.workflows.auto_verify import auto_verify_all
 from domainproof_providers.registry import provider_ids
 
@@ -51,6 +52,7 @@ def auto_verify(
             results = await auto_verify_all(
                 ctx, actor, domains, provider, wait=wait or _USUAL_WAIT, force=force, on_done=advance
             )
+        await update_covers(ctx, actor)
         for domain, refusal in results:
             if refusal:
                 print_note(f"{domain.host}: not published. {refusal}")

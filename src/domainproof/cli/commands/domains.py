@@ -40,10 +40,12 @@ from domainproof.domains.registry import (
     DomainFilter,
     get_domain_by_host,
     get_domains_by_host,
+    get_wildcard_of,
     list_domains,
 )
 from domainproof.domains.states import State, grace_ends_at, state_of
 from domainproof.domains.views import domain_json, next_check
+from domainproof.domains.wildcards.background import update_covers
 from domainproof.domains.zones import detection_of, look_up_zone
 from domainproof.errors import InvalidInputError
 from domainproof.workflows.remove_domain import remove_domain
@@ -136,11 +138,13 @@ def show(host: HostArgument, json: JsonOption = False, org: OrgOption = DEFAULT_
             return
         print_status(domain)
         print()
-        print_table([(label, value) for label, value in _facts(ctx, domain).items() if value], indent="  ")
-        for entry in await get_history(ctx, actor, domain.id, 1):
+        wildcard = await get_wildcard_of(ctx, actor, domain)
+        facts = {"Covered by": wildcard.host if wildcard else None} | _facts(ctx, domain)
+        print_table([(label, value) for label, value in facts.items() if value], indent="  ")
+        for entry in await get_history(ctx, actor, (wildcard or domain).id, 1):
             print(f"\nAs seen {relative_time(entry.evidence_at, ctx.clock.now())}:", end="")
             print_evidence(entry.evidence)
-        if not domain.has_proof_in_place:
+        if not (domain.has_proof_in_place or domain.covered_by):
             print_proofs(await look_up_instructions(ctx, domain))
             await print_offer(ctx, actor, domain)
 
@@ -151,6 +155,7 @@ def _facts(ctx: Context, domain: Domain) -> dict[str, str | None]:
     now, detection = ctx.clock.now(), detection_of(domain)
     return {
         "State": state_of(domain),
+        "Alias of": domain.alias_of,
         "Zone": domain.zone,
         "DNS provider": detection.display_name if detection else None,
         "Verified": relative_time(domain.verified_at, now),
@@ -163,6 +168,8 @@ def _facts(ctx: Context, domain: Domain) -> dict[str, str | None]:
 
 def _next_check(ctx: Context, domain: Domain, now: datetime) -> str | None:
     due = next_check(domain, ctx.settings)
+    if domain.covered_by:
+        return "with its wildcard"
     if due is None:
         return "none: re-checks are off" if domain.is_verified else "none: `verify HOST` restarts polling"
     return relative_time(due, now) if due > now else "due now"
@@ -211,6 +218,7 @@ def remove(
             if not json:
                 print(f"Removed {domain.host}.")
             print_left_behind(left_behind)
+        await update_covers(ctx, actor)
         if json:
             print_domains_json(ctx, domains)
 

@@ -31,6 +31,7 @@ from domainproof.domains.checks.waiting import verify_domains
 from domainproof.domains.model import Domain
 from domainproof.domains.registry import get_domains_by_host
 from domainproof.domains.views import domain_json
+from domainproof.domains.wildcards.background import update_covers
 from domainproof.errors import DomainproofError, InvalidInputError
 from domainproof.proofs.methods import parse_methods
 from domainproof.proofs.results import Method
@@ -82,6 +83,7 @@ async def verify_and_report(
     sys.stdout.flush()
     with progress("Waiting for proofs" if wait else "Checking", len(domains)) as advance:
         checked = await verify_domains(ctx, actor, domains, methods, wait, advance)
+    await update_covers(ctx, actor)
     await alerts_chore(ctx, wait_for_more=False).run()  # there may be no daemon to fill the feed
     if json:
         print_domains_json(ctx, checked)

@@ -1,5 +1,6 @@
 """What auto-verify can do for a domain and what it has left undone, written for people."""
 
+import shlex
 from collections.abc import Sequence
 
 from domainproof.actors import Actor
@@ -14,7 +15,7 @@ from domainproof.domains.model import Domain
 async def print_offer(ctx: Context, actor: Actor, domain: Domain) -> None:
     """For a domain that lacks its proof."""
     offer, now = await get_offer(ctx, actor, domain.id), ctx.clock.now()
-    command = command_line(f"auto-verify {domain.host}")
+    command = command_line(f"auto-verify {shlex.quote(domain.host)}")
     if offer.problem:
         is_later = offer.next_attempt_at and offer.next_attempt_at > now
         outlook = f" Next attempt {relative_time(offer.next_attempt_at, now)}." if is_later else ""

@@ -14,7 +14,6 @@ from domainproof.domains.views import domain_json
 from domainproof.domains.wildcard_warning import wildcard_warning
 from domainproof.events.types import EventType
 from domainproof.proofs.hosts import display_host
-from domainproof.proofs.methods import METHODS
 from domainproof.proofs.results import Method
 
 _INDENT = " " * 5
@@ -61,12 +60,16 @@ def _status(domain: Domain) -> str:
     if not domain.is_verified:
         return styled("pending", "yellow")
     doubt = ", but the last check failed" if domain.failure_code else ""
-    return styled(f"verified by {domain.method}", "green") + doubt
+    source = "its wildcard" if domain.covered_by else domain.method
+    return styled(f"verified by {source}", "green") + doubt
 
 
 def print_proofs(instructions: Instructions) -> None:
-    print("\nPublish one of these, and leave it in place: it is checked again from time to time.")
-    for number, (method, spec) in enumerate(METHODS.items(), 1):
+    domain, which = instructions.domain, "one of these" if len(instructions.methods) > 1 else "this"
+    print(f"\nPublish {which}, and leave it in place: it is checked again from time to time.")
+    if domain.is_wildcard:
+        print(f"The record speaks for {domain.base} and every name below it.")
+    for number, (method, spec) in enumerate(instructions.methods.items(), 1):
         heading, _, values = spec.instruct(instructions.domain.proof, instructions.zone)
         is_dns = method is Method.DNS
         where = _where_dns_is_edited(instructions) if is_dns else ""

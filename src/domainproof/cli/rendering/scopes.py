@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from domainproof.cli.rendering.output import print_prose, print_table, relative_time, styled
+from domainproof.domains.model import Domain
 from domainproof.scopes.details import ScopeDetails
 from domainproof.scopes.model import Schedule
 
@@ -31,7 +32,7 @@ def print_scope(details: ScopeDetails, now: datetime) -> None:
     ]
     print()
     print_table([fact for fact in facts if fact[1]], indent="  ")
-    targets = [(target.domain.host, target.domain.status, target.id) for target in details.targets]
+    targets = [(target.domain.host, _target_status(target.domain), target.id) for target in details.targets]
     specs = [(spec.filename, "API specification", spec.id) for spec in details.api_specs]
     if targets or specs:
         print()
@@ -40,6 +41,10 @@ def print_scope(details: ScopeDetails, now: datetime) -> None:
         print()
         rows = [(surface.host, surface.source, surface.classification) for surface in details.surfaces]
         print_table(rows, ("Attack surface", "Source", "Classification"), indent="  ")
+
+
+def _target_status(domain: Domain) -> str:
+    return f"{domain.status}, alias of {domain.alias_of}" if domain.alias_of else domain.status
 
 
 def _schedule_text(schedule: Schedule, now: datetime) -> str | None:

@@ -19,6 +19,7 @@ from domainproof.connections.publishing.publications import (
     store_progress,
 )
 from domainproof.connections.publishing.records import RECORD_COLUMNS, OurRecord
+from domainproof.connections.publishing.wildcards import LOOK_AGAIN, awaits_wildcard
 from domainproof.connections.publishing.withdrawals import Withdrawal, attempt_withdrawal, record_withdrawal
 from domainproof.connections.registry import DnsConnection, read_connections
 from domainproof.connections.retries import after_fault
@@ -141,6 +142,9 @@ class _PublicationTasks:
     async def _publish(self, domain: Domain, task: Publication, accounts: list[DnsConnection]) -> Changes:
         if not accounts and task.stage == "automatic":
             return _FINISHED  # the next connection's walk brings it back
+        now = self._ctx.clock.now()
+        if await self._ctx.db.read(awaits_wildcard, now, domain, task):
+            return {"due_at": now + LOOK_AGAIN}
         try:
             await self._publisher.publish(domain, task, accounts)
         except ProviderError as error:

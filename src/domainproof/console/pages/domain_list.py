@@ -14,7 +14,7 @@ from domainproof.domains.model import Status
 from domainproof.domains.registry import DomainFilter, list_domains
 from domainproof.domains.states import State
 from domainproof.errors import InvalidInputError
-from domainproof.proofs.hosts import normalize_host
+from domainproof.proofs.hosts import normalize_domain
 
 pages = Pages()
 
@@ -48,5 +48,5 @@ def _as_stored(search: str) -> str:
     if "/" in search or not search.isascii():
         for padding in ("", ".test"):  # one label alone is no host
             with suppress(InvalidInputError):
-                return normalize_host(search + padding, "a").removesuffix(padding)
+                return normalize_domain(search + padding, "a").removesuffix(padding)
     return search.lower().removesuffix(".")

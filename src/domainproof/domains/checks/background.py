@@ -4,13 +4,14 @@ import resource
 from collections.abc import Callable, Sequence
 from datetime import datetime
 
-from sqlalchemy import Connection
+from sqlalchemy import ColumnElement, Connection, and_
 
 from domainproof.context import Context
 from domainproof.domains.checks.gathering import run_check
 from domainproof.domains.checks.lifecycle import Check, Step, Trigger, advance
 from domainproof.domains.checks.recording import log_step, record_steps
-from domainproof.domains.model import DOMAIN_COLUMNS, Domain, Status
+from domainproof.domains.model import DOMAIN_COLUMNS, Domain
+from domainproof.domains.wildcards.covers import with_covers
 from domainproof.net.priority import PRIORITY, Priority
 from domainproof.proofs.methods import METHODS, parse_methods
 from domainproof.proofs.results import Code, Method
@@ -39,16 +40,19 @@ class BackgroundChecks:
 
     def polls(self) -> Lane[Checked]:
         slots = min(METHODS[method].poll_slots for method in self._methods)
-        return self._lane("polls", "pending", slots, self._methods)
+        return self._lane("polls", domains.c.status == "pending", slots, self._methods)
 
     def rechecks(self) -> Lane[Checked]:
-        return self._lane("rechecks", "verified", _RECHECK_SLOTS, tuple(Method))
+        on_own_proof = and_(domains.c.status == "verified", domains.c.covered_by.is_(None))
+        return self._lane("rechecks", on_own_proof, _RECHECK_SLOTS, tuple(Method))
 
-    def _lane(self, name: str, status: Status, slots: int, methods: Sequence[Method]) -> Lane[Checked]:
+    def _lane(
+        self, name: str, where: ColumnElement[bool], slots: int, methods: Sequence[Method]
+    ) -> Lane[Checked]:
         if fetches := sum(METHODS[method].fetches_site for method in methods):
             # DNS, the other lanes and the API need the rest of our open files.
             slots = min(slots, resource.getrlimit(resource.RLIMIT_NOFILE)[0] // 3 // fetches)
-        queue = Queue(domains.c.next_check_at, domains.c.org_id, domains.c.status == status, DOMAIN_COLUMNS)
+        queue = Queue(domains.c.next_check_at, domains.c.org_id, where, DOMAIN_COLUMNS)
         return Lane(name, queue, slots, slots * 9 // 10, self._check, self._record, is_bulk=True)
 
     async def _check(self, row: AnyRow) -> Checked:
@@ -61,6 +65,8 @@ class BackgroundChecks:
         self, tx: Connection, now: datetime, finished: Sequence[tuple[AnyRow, Checked]]
     ) -> Callable[[], None]:
         steps = [advance(domain, check, self._ctx.settings, now) for _, (domain, check) in finished]
+        if steps[0].before.is_verified:  # a poll need not ask: a wildcard takes over pending hosts by itself
+            steps = with_covers(tx, now, steps)
         record_steps(tx, now, steps)
 
         def announce() -> None:

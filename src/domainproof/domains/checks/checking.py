@@ -1,6 +1,7 @@
 """Checks outside the schedule: those that a person, the API or the gate asks for."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from datetime import datetime
 
 from sqlalchemy import Connection
@@ -10,7 +11,11 @@ from domainproof.domains.checks.gathering import run_check
 from domainproof.domains.checks.lifecycle import Check, Step, Trigger, advance, polled_afresh
 from domainproof.domains.checks.recording import log_step, record_steps
 from domainproof.domains.model import Domain
-from domainproof.domains.registry import lock_domain
+from domainproof.domains.registry import lock_domain, read_domains
+from domainproof.domains.wildcards.backing import read_if_covered, with_wildcard_checks
+from domainproof.domains.wildcards.covers import with_covers
+from domainproof.domains.wildcards.own_proof import look_for_own_proof
+from domainproof.errors import NotFoundError
 from domainproof.proofs.results import Method
 from domainproof.queue.leases import Lease, Queue
 from domainproof.store.tables.domains import domains
@@ -24,23 +29,40 @@ async def verify_domain(
     """Check now, by these methods or all, and return the domain as it then stands.
 
     A pending domain's schedule starts again. For a verified one this is a re-check; if `decisive`,
-    an absence ends the verification at once. Raises NotFoundError if the domain was removed.
+    an absence ends the verification at once. For a covered host, it is its wildcard that is checked.
+    Raises NotFoundError if the domain was removed.
     """
+    if domain.covered_by:
+        await recheck_wildcard(ctx, domain.covered_by, decisive=decisive)
+        if covered := await ctx.db.read(read_if_covered, domain.id):
+            return covered
     lease, trigger = Lease.starting(ctx.clock.now()), Trigger.GATE if decisive else Trigger.NAMED
     before = await ctx.db.write(_begin, domain.id, lease)
     try:
-        check = await run_check(ctx, before, methods or tuple(Method), trigger)
+        if before.covered_by:
+            check = await look_for_own_proof(ctx, before)
+        else:
+            check = await run_check(ctx, before, methods or tuple(Method), trigger)
     except BaseException:
         await ctx.db.write(_DOMAINS.release, ctx.clock.now(), [(lease.id, domain.id)])
         raise
     step = await ctx.db.write(_conclude, ctx, before, check, lease)
     log_step(step)
-    return step.domain
+    return await ctx.db.read(with_wildcard_checks, step.domain) if step.domain.covered_by else step.domain
+
+
+async def recheck_wildcard(ctx: Context, wildcard_id: str, *, decisive: bool = False) -> None:
+    """Does nothing if it has been removed."""
+    for wildcard in await ctx.db.read(read_domains, [wildcard_id]):
+        with suppress(NotFoundError):
+            await verify_domain(ctx, wildcard, decisive=decisive)
 
 
 def check_soon(tx: Connection, now: datetime, domain_id: str) -> None:
     """Have the background check a domain at once, since its record has just appeared."""
     domain = lock_domain(tx, domain_id)
+    if domain.covered_by:
+        return
     _DOMAINS.take_over(tx, domain_id, None)  # a poll that is under way may have missed the record
     due = {"next_check_at": now} if domain.is_verified else polled_afresh(now, first_poll=now)
     record_steps(tx, now, [Step(domain, due | {"nameservers_until": None})])
@@ -59,7 +81,7 @@ def _conclude(tx: Connection, ctx: Context, before: Domain, check: Check, lease:
         return Step(current, {})
     # A background check that began meanwhile worked from the state that this one replaces.
     _DOMAINS.take_over(tx, before.id, None)
-    step = advance(current, check, ctx.settings, now)
+    [step] = with_covers(tx, now, [advance(current, check, ctx.settings, now)])
     record_steps(tx, now, [step])
     return step
 

@@ -24,7 +24,9 @@ DIAGNOSE_EVERY = 6  # polls
 async def run_check(ctx: Context, domain: Domain, methods: Sequence[Method], trigger: Trigger) -> Check:
     """Look for the proof, and change nothing. A verified domain fails only once every method has failed."""
     now, began = ctx.clock.now(), monotonic()
-    if domain.is_verified:
+    if domain.is_wildcard:
+        methods = (Method.DNS,)  # whoever runs one site does not speak for the names below it
+    elif domain.is_verified:
         methods = tuple(Method)
     is_routine = trigger is Trigger.SCHEDULE and not _has_consequences(domain, ctx.settings.polling, now)
     depth = _depth_of_poll(domain, now) if is_routine else Depth.DIAGNOSE
@@ -33,7 +35,7 @@ async def run_check(ctx: Context, domain: Domain, methods: Sequence[Method], tri
     result = await check_proof(ctx.network, request, methods)
     metrics.checks[result.method, result.code] += 1
     if not (is_routine or result.found) and (
-        outage := await explain_by_outage(ctx.network, domain.host, result, began)
+        outage := await explain_by_outage(ctx.network, domain.base, result, began)
     ):
         return Check(replace(result, reason=outage), now, methods, depth, trigger, is_our_fault=True)
     return Check(result, now, methods, depth, trigger)

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from datetime import datetime
-from typing import Annotated, Any, NamedTuple
+from typing import Annotated, Any, Literal, NamedTuple
 
 from sqlalchemy import Connection, bindparam, delete, select
 
@@ -24,7 +24,7 @@ class HistoryEntry(NamedTuple):
     evidence_at: Annotated[datetime, "The check that gave the reason and the evidence."]
     status: Status
     outcome: Outcome
-    method: Method
+    method: Method | Literal["parent"]
     scheme: Scheme | None
     code: Code | None
     reason: str | None
@@ -68,7 +68,7 @@ def write_history(tx: Connection, checked: Sequence[tuple[Domain, Check]]) -> No
 
 
 def _entry(domain: Domain, check: Check) -> dict[str, Any]:
-    result = check.result.to_json()
+    result = check.result.to_json() | ({"method": domain.method} if domain.covered_by else {})
     return {name: result[name] for name in ("outcome", "method", "scheme", "code", "reason", "evidence")} | {
         "domain_id": domain.id,
         "position": domain.history_length,

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from domainproof.domains.checks.dissent import updated_dissent
 from domainproof.domains.checks.schedule import backoff, is_last_poll, jittered, next_poll
-from domainproof.domains.model import Domain
+from domainproof.domains.model import PARENT, Domain
 from domainproof.domains.zones import zone_fields
 from domainproof.events.types import EventType
 from domainproof.proofs.results import CheckResult, Code, Depth, Method, Outcome, closeness
@@ -20,6 +20,7 @@ _UNSEEN_BY_A_CHEAP_POLL = (Code.TXT_MISPLACED, Code.TXT_PROPAGATING)
 # After these, a cheap "no" from remembered name servers would hide the real trouble.
 _ZONE_FAULTS = (Code.DOMAIN_NOT_FOUND, Code.DNSSEC_BOGUS, Code.NAMESERVERS_UNREACHABLE)
 _NO_FAILURES: Changes = {"misses": 0, "missing_since": None, "missing_for": None, "failing_for": None}
+_UNCOVERED: Changes = {"covered_by": None, "alias_of": None}
 
 
 class Trigger(Enum):
@@ -61,6 +62,8 @@ def advance(domain: Domain, check: Check, settings: Settings, now: datetime) -> 
     is_news = domain.is_verified or not _keeps_diagnosis(domain, check)
     if check.result.found:
         outcome, event = _confirm(domain, check, settings, now)
+    elif domain.covered_by:
+        outcome, event = _lose(settings, now)  # its wildcard has had the grace
     elif domain.is_verified:
         outcome, event = _fail_recheck(domain, check, settings, now)
     else:
@@ -68,6 +71,8 @@ def advance(domain: Domain, check: Check, settings: Settings, now: datetime) -> 
     changes |= outcome
     if check.is_our_fault != bool(domain.outage_since):
         changes["outage_since"] = check.started_at if check.is_our_fault else None
+    if domain.covered_by:
+        changes |= _UNCOVERED
     if is_news:
         changes |= _diagnosis(check.result)
         if _alters(changes, domain, "status", "failure_code", "method", "scheme"):
@@ -75,6 +80,29 @@ def advance(domain: Domain, check: Check, settings: Settings, now: datetime) -> 
     if event or (is_news and _alters(changes, domain, "method", "failure_code", "missing_since")):
         changes["updated_at"] = now
     return Step(domain, changes, event, check if is_news else None)
+
+
+def cover(domain: Domain, wildcard: Domain, now: datetime) -> Step:
+    """Verify a host on the proof of a wildcard. Its own checks stop."""
+    if domain.covered_by == wildcard.id:
+        return Step(domain, {})
+    check = Check(CheckResult(Method.DNS), now, (), Depth.FULL)
+    changes = _NO_FAILURES | _diagnosis(check.result)
+    changes |= {
+        "method": PARENT,
+        "scheme": None,
+        "covered_by": wildcard.id,
+        "confirmed_at": now,
+        "next_check_at": None,
+        "outage_since": None,
+        "history_length": domain.history_length + 1,
+        "updated_at": now,
+    }
+    if domain.is_verified:
+        return Step(domain, changes, EventType.DOMAIN_PROOF_RESTORED if domain.missing_since else None, check)
+    return Step(
+        domain, changes | {"status": "verified", "verified_at": now}, EventType.DOMAIN_VERIFIED, check
+    )
 
 
 def polled_afresh(now: datetime, first_poll: datetime) -> Changes:
@@ -129,14 +157,18 @@ def _fail_recheck(
     is_out_of_grace = check.trigger is Trigger.GATE or (missing_for or timedelta()) >= recheck.grace
     is_too_old = now - (domain.confirmed_at or now) >= recheck.max_age and failing_for >= recheck.grace
     if (is_absent and is_out_of_grace) or is_too_old:
-        lost = {"status": "pending", "method": None, "scheme": None, "verified_at": None}
-        afresh = polled_afresh(now, next_poll(settings.polling, now, 0, now))
-        return afresh | lost, EventType.DOMAIN_VERIFICATION_LOST
+        return _lose(settings, now)
 
     retry |= {"failing_for": failing_for, "missing_for": missing_for}
     if is_absent and missing_for is None:
         return retry | {"missing_since": now, "missing_for": timedelta()}, EventType.DOMAIN_PROOF_MISSING
     return retry, None
+
+
+def _lose(settings: Settings, now: datetime) -> tuple[Changes, EventType]:
+    lost = {"status": "pending", "method": None, "scheme": None, "verified_at": None}
+    afresh = polled_afresh(now, next_poll(settings.polling, now, 0, now))
+    return afresh | lost, EventType.DOMAIN_VERIFICATION_LOST
 
 
 def _watched_since_last_check(domain: Domain, check: Check, recheck: RecheckSettings) -> timedelta:

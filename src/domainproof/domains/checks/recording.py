@@ -13,6 +13,7 @@ from domainproof.domains.checks.history import write_history
 from domainproof.domains.checks.lifecycle import Step
 from domainproof.domains.model import Domain
 from domainproof.domains.states import new_state
+from domainproof.domains.wildcards.updates import queue_cover_updates
 from domainproof.events.alerts import Alert, raise_alerts
 from domainproof.events.recording import record_events
 from domainproof.events.types import EventType, NewEvent
@@ -22,6 +23,7 @@ from domainproof.store.tables.domains import domains
 log = structlog.get_logger()
 
 STATUS_CHANGES = (EventType.DOMAIN_VERIFIED, EventType.DOMAIN_VERIFICATION_LOST)
+_FELT_BY_HOSTS = (*STATUS_CHANGES, EventType.DOMAIN_PROOF_MISSING, EventType.DOMAIN_PROOF_RESTORED)
 
 
 def record_steps(tx: Connection, now: datetime, steps: Sequence[Step]) -> None:
@@ -32,9 +34,15 @@ def record_steps(tx: Connection, now: datetime, steps: Sequence[Step]) -> None:
         changes = step.changes
         if state := new_state(step.before, changes):
             changes = changes | {"state": state.value}
-        batches[tuple(changes)].append((*changes.values(), step.before.id))
+        if changes.get("covered_by"):  # drops the result of a background check that is under way
+            changes = changes | {"lease_id": None, "leased_until": None}
+        if changes:
+            batches[tuple(changes)].append((*changes.values(), step.before.id))
     for names, rows in batches.items():
         update_each(tx, [domains.c[name] for name in (*names, "id")], rows)
+    queue_cover_updates(
+        tx, now, [s.before for s in steps if s.event in _FELT_BY_HOSTS and s.before.is_wildcard]
+    )
     write_history(tx, [(step.domain, step.evidence) for step in steps if step.evidence])
     raised = [
         NewEvent(step.before.org_id, step.event, event_data(step.domain)) for step in steps if step.event

@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from datetime import timedelta
 
 from domainproof.actors import Actor, Right, needs
@@ -9,7 +10,8 @@ from domainproof.context import Context
 from domainproof.domains.checks.checking import verify_domain
 from domainproof.domains.model import Domain
 from domainproof.domains.registry import own_domain
-from domainproof.errors import NotFoundError
+from domainproof.domains.wildcards.backing import read_if_covered
+from domainproof.errors import InvalidInputError, NotFoundError
 from domainproof.proofs.methods import parse_methods
 from domainproof.proofs.results import Method
 
@@ -23,6 +25,8 @@ async def check_domain(
 ) -> Domain:
     """Check now, by these methods or by all, and return the domain as it then stands."""
     domain = await own_domain(ctx, actor, domain_id)
+    if domain.is_wildcard and methods and Method.DNS not in parse_methods(methods):
+        raise InvalidInputError(f"Only a DNS record can prove {domain.host}.", code="invalid_scope_target")
     return await verify_domain(ctx, domain, parse_methods(methods) if methods else None)
 
 
@@ -41,13 +45,20 @@ async def verify_domains(
     slots = asyncio.Semaphore(AT_ONCE)
     done = 0
 
+    async def check(domain: Domain) -> Domain:
+        if domain.covered_by in checked_wildcards:
+            covered = await ctx.db.read(read_if_covered, (await own_domain(ctx, actor, domain.id)).id)
+            if covered:
+                return covered
+        return await check_domain(ctx, actor, domain.id, methods)
+
     async def check_until_done(domain: Domain) -> Domain:
         nonlocal done
         pause = _FIRST_PAUSE_SECONDS
         while True:
             async with slots:
                 try:
-                    domain = await check_domain(ctx, actor, domain.id, methods)
+                    domain = await check(domain)
                 except NotFoundError:
                     raise NotFoundError(f"{domain.host} was removed while it was being checked.") from None
             if domain.is_verified or loop.time() >= deadline:
@@ -57,4 +68,14 @@ async def verify_domains(
             await asyncio.sleep(min(pause, deadline - loop.time()))
             pause = min(pause * 1.3, _LONGEST_PAUSE_SECONDS)
 
+    async def check_wildcard(wildcard_id: str) -> None:
+        async with slots:
+            with suppress(NotFoundError):
+                await check_domain(ctx, actor, wildcard_id)
+
+    # A wildcard is checked before its hosts, and once for all of them.
+    checked_wildcards = {domain.covered_by for domain in domains if domain.covered_by}
+    if not all(domain.is_wildcard for domain in domains):
+        checked_wildcards |= {domain.id for domain in domains if domain.is_wildcard}
+    await asyncio.gather(*map(check_wildcard, checked_wildcards))
     return await asyncio.gather(*map(check_until_done, domains))

@@ -4,7 +4,7 @@ import re
 
 from domainproof.errors import InvalidInputError
 from domainproof.net.suffixes import has_listed_suffix
-from domainproof.proofs.hosts import normalize_host
+from domainproof.proofs.hosts import normalize_domain
 
 _GAP = r",;|\s\u3001\uff0c\uff1b"
 _ONE_WORD = re.compile(f'[^{_GAP}"]+')
@@ -25,7 +25,7 @@ def host_in(text: str) -> str | None:
     if not _DOTTED.search(text):
         return None
     try:
-        return normalize_host(text)
+        return normalize_domain(text)
     except InvalidInputError:
         return None
 

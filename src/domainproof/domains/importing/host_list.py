@@ -9,15 +9,16 @@ from domainproof.domains.importing.formats.layout import find_table
 from domainproof.domains.importing.lines import Lines
 from domainproof.domains.importing.rows import take_sample
 from domainproof.errors import InvalidInputError
-from domainproof.proofs.hosts import normalize_host
+from domainproof.proofs.hosts import normalize_domain, normalize_host
 
 
 def read_host_list(
-    file: BinaryIO, *, column: str | None = None, brand: str = "service"
+    file: BinaryIO, *, column: str | None = None, brand: str = "service", wildcards: bool = False
 ) -> Iterator[HostRow | PassedOver | UnreadSheets]:
     """Yield each host, bad entry and line passed over, from the start of `file`. Hosts may repeat.
 
-    `column` is a heading, a number from 1, or a JSON key. Raises InvalidInputError, possibly after some rows,
+    `column` is a heading, a number from 1, or a JSON key. `*.example.com` is a bad entry unless `wildcards`.
+    Raises InvalidInputError, possibly after some rows,
     when the file as a whole cannot be read, holds nothing, or leaves a doubt about the column.
     """
     lines = Lines(file)
@@ -26,7 +27,7 @@ def read_host_list(
     has_entries = False
     for parsed in _parse(lines, column):
         has_entries = has_entries or not isinstance(parsed, PassedOver)
-        yield _normalized(parsed, brand) if isinstance(parsed, Entry) else parsed
+        yield _normalized(parsed, brand, wildcards) if isinstance(parsed, Entry) else parsed
     if not has_entries:
         part = "The workbook's first sheet, the only one read," if lines.unread_sheets else "The file"
         raise InvalidInputError(f"{part} holds no hosts: it is empty, or every line was passed over.")
@@ -45,8 +46,9 @@ def _parse(lines: Lines, column: str | None) -> Iterator[Parsed]:
     return plain_list.parse(lines, sample, column)
 
 
-def _normalized(entry: Entry, brand: str) -> HostRow:
+def _normalized(entry: Entry, brand: str, wildcards: bool) -> HostRow:
+    normalize = normalize_domain if wildcards else normalize_host
     try:
-        return HostRow(entry.line, normalize_host(entry.text, brand), None)
+        return HostRow(entry.line, normalize(entry.text, brand), None)
     except InvalidInputError as error:
         return HostRow(entry.line, None, error.message)

@@ -1,0 +1,1 @@
+"""Wildcard domains, and the hosts that are verified on their proof."""

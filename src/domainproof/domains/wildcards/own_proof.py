@@ -1,0 +1,28 @@
+"""The one look for a proof of its own that a host gets when its cover ends."""
+
+import asyncio
+from contextlib import suppress
+
+from domainproof.context import Context
+from domainproof.domains.checks.gathering import run_check
+from domainproof.domains.checks.lifecycle import Check, Trigger
+from domainproof.domains.model import Domain
+from domainproof.proofs.results import CheckResult, Code, Depth, Method
+
+_DNS_SECONDS, _SITE_SECONDS = 10, 5
+_NO_ANSWER = "No wildcard covers this host any more, and its name servers did not answer in time."
+
+
+async def look_for_own_proof(ctx: Context, domain: Domain, *, on_its_site: bool = True) -> Check:
+    """As a poll, and briefly: a host must not stay verified for as long as its servers stay silent."""
+    unproven = domain._replace(status="pending")
+    silence = CheckResult(Method.DNS, Code.NAMESERVERS_UNREACHABLE, _NO_ANSWER)
+    check = Check(silence, ctx.clock.now(), [Method.DNS], Depth.POLL)
+    with suppress(TimeoutError):
+        async with asyncio.timeout(_DNS_SECONDS):
+            check = await run_check(ctx, unproven, [Method.DNS], Trigger.SCHEDULE)
+        if on_its_site and not check.result.found:
+            async with asyncio.timeout(_SITE_SECONDS):
+                on_site = await run_check(ctx, unproven, [Method.FILE, Method.META], Trigger.SCHEDULE)
+            return on_site if on_site.result.found else check
+    return check
