@@ -53,7 +53,7 @@ class CronRun:
             worker.stop()
 
     async def run(self) -> None:
-        for chore in duties.chores(self._ctx):
+        for chore in duties.chores(self._ctx, self._hear):
             await chore.run()
         for lane in duties.lanes_before_checks(self._ctx):
             await self._drain(self._worker(lane))

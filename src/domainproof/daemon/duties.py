@@ -10,6 +10,9 @@ from domainproof.connections.publishing.background import publishing_lanes, with
 from domainproof.context import Context
 from domainproof.daemon.set_back import set_back_chore
 from domainproof.domains.checks.background import BackgroundChecks
+from domainproof.domains.checks.checking import OnStep
+from domainproof.domains.checks.policy_changes import policy_chore
+from domainproof.domains.checks.recording import log_step
 from domainproof.domains.wildcards.background import cover_lane
 from domainproof.queue.lanes import Chore, Lane
 from domainproof.runs.runner.scheduled import schedule_lane
@@ -19,8 +22,13 @@ from domainproof.webhooks.background import delivery_lanes
 from domainproof.webhooks.upkeep import retention_chore
 
 
-def chores(ctx: Context) -> list[Chore]:
-    return [set_back_chore(ctx), retention_chore(ctx), expired_credentials_chore(ctx)]
+def chores(ctx: Context, on_step: OnStep = log_step) -> list[Chore]:
+    return [
+        set_back_chore(ctx),
+        policy_chore(ctx, on_step),
+        retention_chore(ctx),
+        expired_credentials_chore(ctx),
+    ]
 
 
 def daemon_chores(ctx: Context) -> list[Chore]:

@@ -2,7 +2,7 @@
 
 from domainproof.domains.model import Domain
 from domainproof.domains.states import grace_ends_at
-from domainproof.proofs.results import Method
+from domainproof.proofs.results import Code, Method
 from domainproof.settings import Settings
 
 
@@ -10,9 +10,13 @@ def advice(domain: Domain, settings: Settings) -> str:
     """One sentence, for a domain whose proof is not in place. It holds no remote text."""
     deadline = grace_ends_at(domain, settings.recheck)
     when = f" by {deadline:%Y-%m-%d %H:%M} UTC" if deadline else ""
+    if domain.failure_code == Code.CLAIMED_ELSEWHERE:
+        return "Keep the proof in place. It counts once no other organization holds the host."
     if domain.covered_by:
         return f"Put back the TXT record of the wildcard that covers it{when}."
     proof = _proof_to_publish(domain, settings)
+    if domain.failure_code == Code.METHOD_DISABLED:
+        return f"Publish {proof}{when}."
     if domain.is_verified and not domain.missing_since:
         return f"Make sure that we can read {proof}{when}."
     return f"{'Put back' if domain.confirmed_at else 'Publish'} {proof}{when}."
@@ -28,4 +32,7 @@ def _proof_to_publish(domain: Domain, settings: Settings) -> str:
         return f'the file https://{proof.host}{proof.file_path} with the content "{proof.txt_value}"'
     if used == Method.META:
         return f"the tag {proof.meta_tag} in the head of https://{proof.host}/"
-    return f'the TXT record {proof.txt_host} with the value "{proof.txt_value}"'
+    records = [record for record in (domain.adopted, proof) if record]
+    return ", or ".join(
+        f'the TXT record {each.txt_host} with the value "{each.txt_value}"' for each in records
+    )

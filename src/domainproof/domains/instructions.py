@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from domainproof.context import Context
 from domainproof.domains.model import Domain
+from domainproof.domains.policy import methods_for
 from domainproof.domains.zones import detection_of, look_up_zone, remembered_delegation, zone_of
 from domainproof.net.errors import NetworkError
 from domainproof.proofs.dns.wildcards import hidden_wildcard
@@ -21,6 +22,7 @@ class Instructions(NamedTuple):
     domain: Domain
     wildcard: str | None = None  # the one that the record would stop from covering the host
     may_hide_wildcard: bool = False  # DNS could not tell us
+    counting: tuple[Method, ...] = tuple(Method)
 
     @property
     def zone(self) -> str:
@@ -29,7 +31,7 @@ class Instructions(NamedTuple):
     @property
     def methods(self) -> dict[Method, MethodSpec]:
         """Those that can prove the domain."""
-        return {Method.DNS: METHODS[Method.DNS]} if self.domain.is_wildcard else METHODS
+        return {method: METHODS[method] for method in self.counting}
 
     @property
     def providers(self) -> list[KnownProvider]:
@@ -50,8 +52,9 @@ class Instructions(NamedTuple):
 
 async def look_up_instructions(ctx: Context, domain: Domain) -> Instructions:
     """Takes at most PATIENCE, and asks DNS nothing while the proof is in place."""
-    if domain.has_proof_in_place or domain.covered_by:
-        return Instructions(domain)
+    counting = methods_for(domain, ctx.settings)
+    if domain.has_proof_in_place or domain.covered_by or Method.DNS not in counting:
+        return Instructions(domain, counting=counting)
     with suppress(NetworkError, TimeoutError):
         async with asyncio.timeout(PATIENCE.total_seconds()):
             if not remembered_delegation(domain, ctx.clock.now()):
@@ -59,5 +62,5 @@ async def look_up_instructions(ctx: Context, domain: Domain) -> Instructions:
             wildcard = await hidden_wildcard(
                 ctx.network.resolver, domain.proof, remembered_delegation(domain, ctx.clock.now())
             )
-            return Instructions(domain, wildcard)
-    return Instructions(domain, may_hide_wildcard=zone_of(domain) != domain.base)
+            return Instructions(domain, wildcard, counting=counting)
+    return Instructions(domain, may_hide_wildcard=zone_of(domain) != domain.base, counting=counting)

@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from domainproof.domains.instructions import Instructions
+from domainproof.text import listed
 
 
 class WildcardWarning(NamedTuple):
@@ -14,7 +15,8 @@ def wildcard_warning(instructions: Instructions) -> WildcardWarning | None:
     """A definite warning if the host exists only through a wildcard, and a hedged one if we cannot tell."""
     domain = instructions.domain
     if instructions.wildcard:
-        otherwise = "" if domain.is_wildcard else ", or use the file or the meta tag"
+        others = [f"the {spec.label}" for spec in instructions.methods.values() if spec.fetches_site]
+        otherwise = f", or use {listed(others, 'or')}" if others else ""
         return WildcardWarning(
             f"This record would take {domain.base} offline.",
             f"The host exists only through the wildcard {instructions.wildcard}, which stops covering a name "

@@ -1,17 +1,15 @@
 """The table of methods. Each row gives a method's check, its instructions and its labels."""
 
-from collections.abc import Awaitable, Callable, Collection, Iterable
+from collections.abc import Awaitable, Callable, Collection
 from dataclasses import replace
 from typing import TYPE_CHECKING, NamedTuple
 
-from domainproof.errors import InvalidInputError
 from domainproof.net.dns.delegation import Delegation, ServerAddress
 from domainproof.net.errors import NetworkError
 from domainproof.net.network import Network
 from domainproof.proofs.dns.txt import check_txt
 from domainproof.proofs.proof import Proof
 from domainproof.proofs.results import CheckResult, Code, Depth, Evidence, Method, Outcome, Source, closest
-from domainproof.text import listed, quoted
 
 if TYPE_CHECKING:
     from domainproof.proofs.web.schemes import SchemeResults
@@ -167,12 +165,3 @@ METHODS = {
         poll_slots=1000,  # and a page of up to 2 MiB
     ),
 }
-
-
-def parse_methods(names: Iterable[str]) -> tuple[Method, ...]:
-    try:
-        return tuple(dict.fromkeys(Method(last := name) for name in names))
-    except ValueError:
-        raise InvalidInputError(
-            f"{quoted(last)} is not a method: use {listed(list(Method), 'or')}.", code="invalid_scope_target"
-        ) from None

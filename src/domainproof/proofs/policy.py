@@ -55,7 +55,17 @@ def with_alternatives(result: CheckResult, allowed: Sequence[Method]) -> CheckRe
     return result
 
 
-def as_disabled(miss: CheckResult, former: Method) -> CheckResult:
-    """For a host that `former` proved, and that no method which still counts does."""
-    reason = f"The {METHODS[former].label} that proved this host no longer counts here. {miss.reason or ''}"
-    return replace(miss, code=Code.METHOD_DISABLED, reason=reason.rstrip())
+def disabled(method: Method, miss: CheckResult | None = None) -> CheckResult:
+    """The failure of a proof that rests on `method`. `miss` is that of the methods which still count."""
+    reason = f"A {METHODS[method].label} no longer counts as a proof here."
+    if miss is None:
+        return CheckResult(method, Code.METHOD_DISABLED, reason)
+    return replace(miss, code=Code.METHOD_DISABLED, reason=f"{reason} {miss.reason}")
+
+
+def require_dns(settings: Settings, what: str) -> None:
+    """`what` starts the error message: "Auto-verify"."""
+    if Method.DNS not in settings.policy.methods:
+        raise InvalidInputError(
+            f"{what} needs DNS proofs, which do not count here (policy.methods).", code="invalid_scope_target"
+        )

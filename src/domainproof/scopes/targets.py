@@ -139,14 +139,15 @@ async def remove_target(ctx: Context, actor: Actor, scope_id: str, target_id: st
 
 @needs(Right.WRITE_SCOPES)
 async def verify_target(ctx: Context, actor: Actor, scope_id: str, target_id: str) -> Target:
-    """Look for the TXT record now."""
+    """Look for the TXT record now, or for the other proofs where that does not count."""
     target = await ctx.db.read(lambda tx: _read_target(tx, read_scope(tx, actor.org_id, scope_id), target_id))
     if isinstance(target, Attachment):
         raise InvalidInputError(
             "An API specification has no proof and authorizes no host. Add its hosts as targets.",
             code="domain_not_dns_verifiable",
         )
-    return target._replace(domain=await verify_domain(ctx, target.domain, [Method.DNS]))
+    methods = [Method.DNS] if Method.DNS in ctx.settings.policy.methods else None
+    return target._replace(domain=await verify_domain(ctx, target.domain, methods))
 
 
 def _read_target(tx: Connection, scope: Scope, target_id: str) -> Target | Attachment:

@@ -125,6 +125,12 @@ class Database:
         self.engine.dispose()
 
 
+def lock_across_rows(tx: Connection, key: int) -> None:
+    """Wait for any other transaction that took `key`, and hold it until `tx` ends. SQLite has one writer."""
+    if tx.dialect.name == "postgresql":
+        tx.execute(select(func.pg_advisory_xact_lock(key)))
+
+
 def upsert(tx: Connection, table: Table) -> "sqlite.Insert | postgresql.Insert":
     """An INSERT that takes `on_conflict_do_nothing` and `on_conflict_do_update`."""
     if tx.dialect.name == "sqlite":

@@ -22,6 +22,7 @@ from domainproof.domains.checks.checking import verify_domain
 from domainproof.domains.model import Domain
 from domainproof.domains.registry import own_domain
 from domainproof.errors import NotFoundError, UpstreamError
+from domainproof.proofs.policy import require_dns
 from domainproof.proofs.results import Method
 from domainproof_providers.errors import ProviderError, TemporaryError
 
@@ -52,6 +53,7 @@ async def auto_verify(
     published, and NotFoundError without a connection.
     """
     domain = await own_domain(ctx, actor, domain_id)
+    require_dns(ctx.settings, "Auto-verify")
     await _require_connection(ctx, domain.org_id, provider_id)
     if domain.covered_by and (domain := await verify_domain(ctx, domain)).covered_by:
         return domain  # it needs no record

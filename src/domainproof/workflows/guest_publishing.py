@@ -33,6 +33,7 @@ from domainproof.domains.model import Domain
 from domainproof.domains.setup_links import OpenSetupLink, open_setup_link
 from domainproof.domains.zones import detection_of
 from domainproof.errors import ForbiddenError, InvalidInputError, NotFoundError, UpstreamError
+from domainproof.proofs.results import Method
 from domainproof.settings import Settings
 from domainproof.text import printable
 from domainproof.workflows.auto_verify import SHORT_WAIT, keep_trying, verify_once_served
@@ -56,7 +57,7 @@ class GuestOutcome(NamedTuple):
 def guest_provider(settings: Settings, domain: Domain) -> Provider | None:
     """The one whose browser flow the page offers. Blocks while it imports the adapters, the first time."""
     detection = detection_of(domain)
-    if domain.has_proof_in_place or detection is None:
+    if domain.has_proof_in_place or detection is None or Method.DNS not in settings.policy.methods:
         return None
     for provider, has_oauth_client in list_providers(settings):
         can_revoke = provider.oauth and provider.oauth.revoke_url and not provider.unavailable_reason

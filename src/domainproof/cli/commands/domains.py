@@ -152,10 +152,11 @@ def show(host: HostArgument, json: JsonOption = False, org: OrgOption = DEFAULT_
 
 
 def _facts(ctx: Context, domain: Domain) -> dict[str, str | None]:
-    now, detection = ctx.clock.now(), detection_of(domain)
+    now, detection, adopted = ctx.clock.now(), detection_of(domain), domain.adopted
     return {
         "State": state_of(domain),
         "Alias of": domain.alias_of,
+        "Adopted record": f'TXT {adopted.txt_host} "{adopted.txt_value}"' if adopted else None,
         "Zone": domain.zone,
         "DNS provider": detection.display_name if detection else None,
         "Verified": relative_time(domain.verified_at, now),

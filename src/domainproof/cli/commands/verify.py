@@ -33,8 +33,7 @@ from domainproof.domains.registry import get_domains_by_host
 from domainproof.domains.views import domain_json
 from domainproof.domains.wildcards.background import update_covers
 from domainproof.errors import DomainproofError, InvalidInputError
-from domainproof.proofs.methods import parse_methods
-from domainproof.proofs.results import Method
+from domainproof.proofs.policy import choose_methods
 from domainproof.text import counted
 
 app = command_group()
@@ -54,7 +53,7 @@ def verify(
     Without hosts, do the work that is due in all organizations, as the daemon would, and print only
     changes of status and proofs that have gone missing or come back. That is the form for cron.
     """
-    methods = parse_methods(method or ())
+    methods = method or []
     if hosts and everything:
         raise InvalidInputError("Name hosts or give --all, not both.")
     if wait and not hosts:
@@ -75,7 +74,7 @@ async def verify_and_report(
     ctx: Context,
     actor: Actor,
     domains: Sequence[Domain],
-    methods: Sequence[Method],
+    methods: Sequence[str],
     wait: timedelta | None,
     *,
     json: bool,
@@ -94,7 +93,7 @@ async def verify_and_report(
         raise typer.Exit(1)
 
 
-async def _run_once(ctx: Context, everything: bool, methods: Sequence[Method], *, json: bool) -> None:
+async def _run_once(ctx: Context, everything: bool, methods: Sequence[str], *, json: bool) -> None:
     writer = JsonListWriter("domains")
     changed: deque[Step] = deque()
     org_names: dict[str, str] = {}
@@ -109,7 +108,8 @@ async def _run_once(ctx: Context, everything: bool, methods: Sequence[Method], *
         org = org_names[domain.org_id]
         print_change(ctx, domain, step.event, None if org == DEFAULT_ORGANIZATION else org)
 
-    cron = CronRun(ctx, changed.append, everything=everything, methods=methods)
+    chosen = choose_methods(ctx.settings, methods) if methods else None
+    cron = CronRun(ctx, changed.append, everything=everything, methods=chosen)
     with on_stop_signal(cron.stop), progress("Checking") as advance:
         running = asyncio.create_task(cron.run())
         while not running.done():

@@ -72,6 +72,8 @@ class _PacedQueue(Queue):
 
 def publishing_lanes(ctx: Context) -> list[Lane[Any]]:
     """In the order in which cron must run them to get from a new connection to a due check."""
+    if Method.DNS not in ctx.settings.policy.methods:
+        return []
     tasks = _PublicationTasks(ctx)
     unasked: list[Lane[Any]] = (
         [_backlog_lane(), tasks.lane("automatic")] if ctx.settings.polling.auto_verify else []

@@ -10,6 +10,7 @@ from domainproof.connections.registry import read_connections
 from domainproof.context import Context
 from domainproof.domains.registry import own_domain
 from domainproof.domains.zones import detection_of
+from domainproof.proofs.results import Method
 from domainproof.records import as_json
 
 
@@ -28,6 +29,8 @@ class Offer(NamedTuple):
 async def get_offer(ctx: Context, actor: Actor, domain_id: str) -> Offer:
     """Goes by the name servers that the domain remembers, and contacts nobody."""
     domain = await own_domain(ctx, actor, domain_id)
+    if Method.DNS not in ctx.settings.policy.methods:
+        return Offer(None, False, None, None, None)
     connections, task = await ctx.db.read(
         lambda tx: (read_connections(tx, domain.org_id), find_publication(tx, domain.id))
     )

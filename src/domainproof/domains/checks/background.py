@@ -7,13 +7,16 @@ from datetime import datetime
 from sqlalchemy import ColumnElement, Connection, and_
 
 from domainproof.context import Context
+from domainproof.domains.checks.checking import press_claim
+from domainproof.domains.checks.exclusive import keep_exclusive
 from domainproof.domains.checks.gathering import run_check
 from domainproof.domains.checks.lifecycle import Check, Step, Trigger, advance
 from domainproof.domains.checks.recording import log_step, record_steps
 from domainproof.domains.model import DOMAIN_COLUMNS, Domain
 from domainproof.domains.wildcards.covers import with_covers
 from domainproof.net.priority import PRIORITY, Priority
-from domainproof.proofs.methods import METHODS, parse_methods
+from domainproof.proofs.methods import METHODS
+from domainproof.proofs.policy import allowed_methods, polled_methods
 from domainproof.proofs.results import Code, Method
 from domainproof.queue.lanes import Lane
 from domainproof.queue.leases import Queue
@@ -35,7 +38,7 @@ class BackgroundChecks:
         on_step: Callable[[Step], None] = log_step,
     ) -> None:
         self._ctx = ctx
-        self._methods = methods or parse_methods(ctx.settings.polling.methods)
+        self._methods = methods or polled_methods(ctx.settings)
         self._on_step = on_step
 
     def polls(self) -> Lane[Checked]:
@@ -44,7 +47,7 @@ class BackgroundChecks:
 
     def rechecks(self) -> Lane[Checked]:
         on_own_proof = and_(domains.c.status == "verified", domains.c.covered_by.is_(None))
-        return self._lane("rechecks", on_own_proof, _RECHECK_SLOTS, tuple(Method))
+        return self._lane("rechecks", on_own_proof, _RECHECK_SLOTS, allowed_methods(self._ctx.settings))
 
     def _lane(
         self, name: str, where: ColumnElement[bool], slots: int, methods: Sequence[Method]
@@ -59,14 +62,18 @@ class BackgroundChecks:
         domain = Domain._make(row)
         was_silent = domain.failure_code == Code.NAMESERVERS_UNREACHABLE
         PRIORITY.set(Priority.LOW if was_silent else Priority.BACKGROUND)
-        return domain, await run_check(self._ctx, domain, self._methods, Trigger.SCHEDULE)
+        check = await run_check(self._ctx, domain, self._methods, Trigger.SCHEDULE)
+        await press_claim(self._ctx, domain, check, self._on_step)
+        return domain, check
 
     def _record(
         self, tx: Connection, now: datetime, finished: Sequence[tuple[AnyRow, Checked]]
     ) -> Callable[[], None]:
         steps = [advance(domain, check, self._ctx.settings, now) for _, (domain, check) in finished]
-        if steps[0].before.is_verified:  # a poll need not ask: a wildcard takes over pending hosts by itself
+        # A wildcard takes over pending hosts by itself, but for those that another organization held then.
+        if steps[0].before.is_verified or any(s.before.failure_code == Code.CLAIMED_ELSEWHERE for s in steps):
             steps = with_covers(tx, now, steps)
+        steps = keep_exclusive(tx, self._ctx.settings, now, steps)
         record_steps(tx, now, steps)
 
         def announce() -> None:

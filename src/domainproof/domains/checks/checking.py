@@ -1,30 +1,38 @@
 """Checks outside the schedule: those that a person, the API or the gate asks for."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from datetime import datetime
 
 from sqlalchemy import Connection
 
 from domainproof.context import Context
+from domainproof.domains.checks.exclusive import holders_before, keep_exclusive
 from domainproof.domains.checks.gathering import run_check
 from domainproof.domains.checks.lifecycle import Check, Step, Trigger, advance, polled_afresh
 from domainproof.domains.checks.recording import log_step, record_steps
 from domainproof.domains.model import Domain
 from domainproof.domains.registry import lock_domain, read_domains
 from domainproof.domains.wildcards.backing import read_if_covered, with_wildcard_checks
-from domainproof.domains.wildcards.covers import with_covers
+from domainproof.domains.wildcards.covers import can_be_covered, with_covers
 from domainproof.domains.wildcards.own_proof import look_for_own_proof
 from domainproof.errors import NotFoundError
-from domainproof.proofs.results import Method
+from domainproof.proofs.results import Code, Method
 from domainproof.queue.leases import Lease, Queue
 from domainproof.store.tables.domains import domains
 
 _DOMAINS = Queue(domains.c.next_check_at, domains.c.org_id)
 
+OnStep = Callable[[Step], None]
+
 
 async def verify_domain(
-    ctx: Context, domain: Domain, methods: Sequence[Method] | None = None, *, decisive: bool = False
+    ctx: Context,
+    domain: Domain,
+    methods: Sequence[Method] | None = None,
+    *,
+    decisive: bool = False,
+    on_step: OnStep = log_step,
 ) -> Domain:
     """Check now, by these methods or all, and return the domain as it then stands.
 
@@ -33,7 +41,7 @@ async def verify_domain(
     Raises NotFoundError if the domain was removed.
     """
     if domain.covered_by:
-        await recheck_wildcard(ctx, domain.covered_by, decisive=decisive)
+        await recheck_wildcard(ctx, domain.covered_by, decisive=decisive, on_step=on_step)
         if covered := await ctx.db.read(read_if_covered, domain.id):
             return covered
     lease, trigger = Lease.starting(ctx.clock.now()), Trigger.GATE if decisive else Trigger.NAMED
@@ -43,19 +51,38 @@ async def verify_domain(
             check = await look_for_own_proof(ctx, before)
         else:
             check = await run_check(ctx, before, methods or tuple(Method), trigger)
+        await press_claim(ctx, before, check, on_step)
     except BaseException:
         await ctx.db.write(_DOMAINS.release, ctx.clock.now(), [(lease.id, domain.id)])
         raise
     step = await ctx.db.write(_conclude, ctx, before, check, lease)
-    log_step(step)
+    on_step(step)
     return await ctx.db.read(with_wildcard_checks, step.domain) if step.domain.covered_by else step.domain
 
 
-async def recheck_wildcard(ctx: Context, wildcard_id: str, *, decisive: bool = False) -> None:
+async def recheck_wildcard(
+    ctx: Context, wildcard_id: str, *, decisive: bool = False, on_step: OnStep = log_step
+) -> None:
     """Does nothing if it has been removed."""
     for wildcard in await ctx.db.read(read_domains, [wildcard_id]):
         with suppress(NotFoundError):
-            await verify_domain(ctx, wildcard, decisive=decisive)
+            await verify_domain(ctx, wildcard, decisive=decisive, on_step=on_step)
+
+
+async def press_claim(ctx: Context, domain: Domain, check: Check, on_step: OnStep) -> None:
+    """Under `policy.exclusive`, a proof has the host's holder checked at once. So has a wildcard's."""
+    if not ctx.settings.policy.exclusive:
+        return
+    was_refused = domain.failure_code == Code.CLAIMED_ELSEWHERE
+    if check.result.found or (was_refused and await ctx.db.read(can_be_covered, domain)):
+        await check_holders(ctx, domain, on_step)
+
+
+async def check_holders(ctx: Context, claimant: Domain, on_step: OnStep) -> None:
+    """One whose proof is absent loses the host without grace."""
+    for holder in await ctx.db.read(holders_before, claimant):
+        with suppress(NotFoundError):
+            await verify_domain(ctx, holder, decisive=True, on_step=on_step)
 
 
 def check_soon(tx: Connection, now: datetime, domain_id: str) -> None:
@@ -81,7 +108,8 @@ def _conclude(tx: Connection, ctx: Context, before: Domain, check: Check, lease:
         return Step(current, {})
     # A background check that began meanwhile worked from the state that this one replaces.
     _DOMAINS.take_over(tx, before.id, None)
-    [step] = with_covers(tx, now, [advance(current, check, ctx.settings, now)])
+    steps = with_covers(tx, now, [advance(current, check, ctx.settings, now)])
+    [step] = keep_exclusive(tx, ctx.settings, now, steps)
     record_steps(tx, now, [step])
     return step
 
@@ -91,6 +119,11 @@ def _is_outdated(before: Domain, current: Domain, check: Check) -> bool:
 
     Otherwise a steady stream of them would drop one another's results, and hold off a revocation.
     """
+    if (
+        current.adopted_txt_value != before.adopted_txt_value
+        or current.adopted_txt_host != before.adopted_txt_host
+    ):
+        return True  # it looked for another record
     if not check.result.found and current.source != before.source:
         return True  # it did not look where the proof has meanwhile been found
     if not _checked_since(before, current, check.started_at):

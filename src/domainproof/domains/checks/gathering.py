@@ -11,9 +11,11 @@ from domainproof.domains.checks.dissent import dissenters
 from domainproof.domains.checks.lifecycle import Check, Trigger
 from domainproof.domains.checks.schedule import is_last_poll
 from domainproof.domains.model import Domain
+from domainproof.domains.policy import methods_for
 from domainproof.domains.zones import remembered_delegation
 from domainproof.proofs.methods import CheckRequest
 from domainproof.proofs.outages import explain_by_outage
+from domainproof.proofs.policy import disabled, with_alternatives
 from domainproof.proofs.results import Code, Depth, Method
 from domainproof.proofs.verifier import check_proof
 from domainproof.settings import PollingSettings
@@ -24,19 +26,26 @@ DIAGNOSE_EVERY = 6  # polls
 async def run_check(ctx: Context, domain: Domain, methods: Sequence[Method], trigger: Trigger) -> Check:
     """Look for the proof, and change nothing. A verified domain fails only once every method has failed."""
     now, began = ctx.clock.now(), monotonic()
-    if domain.is_wildcard:
-        methods = (Method.DNS,)  # whoever runs one site does not speak for the names below it
-    elif domain.is_verified:
-        methods = tuple(Method)
+    counting, source = methods_for(domain, ctx.settings), domain.source
+    asked = methods
+    methods = counting if domain.is_verified or domain.is_wildcard else [m for m in asked if m in counting]
+    if not methods:
+        return Check(
+            disabled(Method.DNS if domain.is_wildcard else asked[0]), now, asked, Depth.FULL, trigger
+        )
+    former = source.method if source and source.method not in counting else None
     is_routine = trigger is Trigger.SCHEDULE and not _has_consequences(domain, ctx.settings.polling, now)
     depth = _depth_of_poll(domain, now) if is_routine else Depth.DIAGNOSE
     dissent = dissenters(domain, ctx.settings.recheck.max_age, now)
-    request = CheckRequest(domain.proof, depth, remembered_delegation(domain, now), domain.source, dissent)
-    result = await check_proof(ctx.network, request, methods)
+    known = remembered_delegation(domain, now)
+    request = CheckRequest(domain.proof, depth, known, None if former else source, dissent, domain.adopted)
+    result = with_alternatives(await check_proof(ctx.network, request, methods), counting)
     metrics.checks[result.method, result.code] += 1
-    if not (is_routine or result.found) and (
-        outage := await explain_by_outage(ctx.network, domain.base, result, began)
-    ):
+    needs_excuse = not (is_routine or result.found)
+    outage = await explain_by_outage(ctx.network, domain.base, result, began) if needs_excuse else None
+    if former and not result.found:
+        result = disabled(former, result)
+    if outage:
         return Check(replace(result, reason=outage), now, methods, depth, trigger, is_our_fault=True)
     return Check(result, now, methods, depth, trigger)
 

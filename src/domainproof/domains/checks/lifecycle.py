@@ -39,6 +39,7 @@ class Check:
     depth: Depth
     trigger: Trigger = Trigger.SCHEDULE
     is_our_fault: bool = False  # our own network, resolver or clock could explain the failure
+    is_final: bool = False  # the failure ends a verification at once, whatever its outcome
 
 
 class Step(NamedTuple):
@@ -59,7 +60,7 @@ def advance(domain: Domain, check: Check, settings: Settings, now: datetime) -> 
     if votes := check.result.votes:
         dissent = updated_dissent(domain, votes, settings.recheck.max_age, check.started_at)
         changes |= {"dissenting_servers": dissent} if dissent != domain.dissenting_servers else {}
-    is_news = domain.is_verified or not _keeps_diagnosis(domain, check)
+    is_news = domain.is_verified or not _keeps_diagnosis(domain, check, settings)
     if check.result.found:
         outcome, event = _confirm(domain, check, settings, now)
     elif domain.covered_by:
@@ -156,7 +157,7 @@ def _fail_recheck(
     is_absent = check.result.outcome is Outcome.ABSENT
     is_out_of_grace = check.trigger is Trigger.GATE or (missing_for or timedelta()) >= recheck.grace
     is_too_old = now - (domain.confirmed_at or now) >= recheck.max_age and failing_for >= recheck.grace
-    if (is_absent and is_out_of_grace) or is_too_old:
+    if (is_absent and is_out_of_grace) or is_too_old or check.is_final:
         return _lose(settings, now)
 
     retry |= {"failing_for": failing_for, "missing_for": missing_for}
@@ -177,10 +178,12 @@ def _watched_since_last_check(domain: Domain, check: Check, recheck: RecheckSett
     return min(max(gap, timedelta()), max(recheck.grace / 3, timedelta(hours=1)))
 
 
-def _keeps_diagnosis(domain: Domain, check: Check) -> bool:
+def _keeps_diagnosis(domain: Domain, check: Check, settings: Settings) -> bool:
     """Whether the stored failure stands, because this background check could not have improved on it."""
     code = domain.failure_code
     if code is None or check.trigger is not Trigger.SCHEDULE or check.result.found:
+        return False
+    if domain.failure_method not in settings.policy.methods:
         return False
     is_cheap = check.depth is Depth.POLL
     if is_cheap and code == check.result.code:

@@ -12,7 +12,7 @@ from domainproof.domains.model import Domain
 from domainproof.domains.registry import own_domain
 from domainproof.domains.wildcards.backing import read_if_covered
 from domainproof.errors import InvalidInputError, NotFoundError
-from domainproof.proofs.methods import parse_methods
+from domainproof.proofs.policy import choose_methods
 from domainproof.proofs.results import Method
 
 AT_ONCE = 100
@@ -25,9 +25,10 @@ async def check_domain(
 ) -> Domain:
     """Check now, by these methods or by all, and return the domain as it then stands."""
     domain = await own_domain(ctx, actor, domain_id)
-    if domain.is_wildcard and methods and Method.DNS not in parse_methods(methods):
+    chosen = choose_methods(ctx.settings, methods or ())
+    if domain.is_wildcard and methods and Method.DNS not in chosen:
         raise InvalidInputError(f"Only a DNS record can prove {domain.host}.", code="invalid_scope_target")
-    return await verify_domain(ctx, domain, parse_methods(methods) if methods else None)
+    return await verify_domain(ctx, domain, chosen)
 
 
 @needs(Right.WRITE_DOMAINS)
@@ -35,7 +36,7 @@ async def verify_domains(
     ctx: Context,
     actor: Actor,
     domains: Sequence[Domain],
-    methods: Sequence[Method] | None = None,
+    methods: Sequence[str] | None = None,
     wait: timedelta | None = None,
     on_done: Callable[[int], None] = lambda count: None,
 ) -> list[Domain]:

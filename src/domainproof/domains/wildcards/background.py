@@ -10,6 +10,7 @@ from sqlalchemy import Connection, delete, or_, update
 
 from domainproof.actors import Actor, Right, needs
 from domainproof.context import Context
+from domainproof.domains.checks.exclusive import keep_exclusive
 from domainproof.domains.checks.lifecycle import Check, Step, advance
 from domainproof.domains.checks.recording import log_step, record_steps
 from domainproof.domains.model import SELECT_DOMAINS, Domain
@@ -104,5 +105,6 @@ def _apply(tx: Connection, ctx: Context, now: datetime, batch: _Batch) -> list[S
         is_current = check and domain.history_length == seen[domain.id].history_length
         steps.append(advance(domain, check, ctx.settings, now) if check and is_current else Step(domain, {}))
     steps = [step for step in with_covers(tx, now, steps) if step.changes]
+    steps = keep_exclusive(tx, ctx.settings, now, steps)
     record_steps(tx, now, steps)
     return steps

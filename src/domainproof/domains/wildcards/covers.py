@@ -5,10 +5,12 @@ from datetime import datetime
 
 from sqlalchemy import Connection
 
+from domainproof.domains.checks.exclusive import keep_exclusive
 from domainproof.domains.checks.lifecycle import Step, cover
 from domainproof.domains.checks.recording import record_steps
 from domainproof.domains.model import SELECT_DOMAINS, Domain
 from domainproof.proofs.subdomains import WILDCARD, names_upwards, reaches
+from domainproof.settings import Settings
 from domainproof.store.batches import is_among, keys
 from domainproof.store.tables.domains import domains
 
@@ -52,12 +54,19 @@ def needs_wildcard(domain: Domain) -> bool:
     return not (has_own_proof or domain.is_wildcard)
 
 
-def cover_new_hosts(tx: Connection, now: datetime, added: Sequence[Domain]) -> dict[str, Domain]:
+def can_be_covered(tx: Connection, domain: Domain) -> bool:
+    return wildcard_for(domain, wildcards_above(tx, [domain], lock=False)) is not None
+
+
+def cover_new_hosts(
+    tx: Connection, settings: Settings, now: datetime, added: Sequence[Domain]
+) -> dict[str, Domain]:
     """Verify those that a wildcard covers, and return them by id."""
     wildcards = wildcards_above(tx, added, lock=True)
     steps = [
         cover(domain, wildcard, now) for domain in added if (wildcard := wildcard_for(domain, wildcards))
     ]
+    steps = keep_exclusive(tx, settings, now, steps)
     record_steps(tx, now, steps)
     return {step.before.id: step.domain for step in steps}
 
