@@ -165,7 +165,7 @@ class Api:
         body = Json.parse(content, self.vendor)
         if not response.is_success or self.reports_failure(body):
             raise self._failure(response, body, content)
-        if content.strip() and body.raw is None:
+        if content.strip() not in (b"", b"null") and body.raw is None:
             raise body.garbled("JSON")
         return response, body
 

@@ -47,9 +47,12 @@ class Json:
 
     def __iter__(self) -> Iterator["Json"]:
         """The items of a list that must be there: a garbled listing must never read as an empty one."""
+        self.require_list()
+        return (Json(item, self.vendor, f"{self.path}[]") for item in self.raw)
+
+    def require_list(self) -> None:
         if not isinstance(self.raw, list):
             raise self.garbled("a list")
-        return (Json(item, self.vendor, f"{self.path}[]") for item in self.raw)
 
     def each(self) -> list["Json"]:
         """The items of a list that the vendor may leave out."""

@@ -30,7 +30,8 @@ async def test_pages_add_up_to_the_whole_list(api, ctx, dns, org):
         "found",
     ]
     providers = (await api.ok("GET", "/dns-providers"))["providers"]
-    assert await in_pages(api, "/dns-providers", "providers", 9) == [providers[:9], providers[9:]]
+    most = len(providers) - 2
+    assert await in_pages(api, "/dns-providers", "providers", most) == [providers[:most], providers[most:]]
     assert await in_pages(api, "/dns-connections", "connections", 1) == [[]]
 
 

@@ -17,7 +17,9 @@ from tests.support.vendors.catalogue import (
     ONLY_CHILD,
     OURS,
     OVER_HTTP,
+    STRICT,
     THEIRS,
+    UNGUARDED,
     ZONE,
     against,
 )
@@ -95,12 +97,15 @@ async def test_a_value_added_by_hand_is_reported_as_already_there(adapter, accou
     assert account.values(name) == [OURS]
 
 
-@against("azure", "digitalocean", "google", "powerdns", "rfc2136", "route53")
+@against("azure", "digitalocean", "google", "powerdns", "rfc2136", "route53", *STRICT)
 async def test_a_shared_ttl_is_kept(adapter, account, zone, name):
     account.add(ZONE, name, THEIRS, ttl=7200)
 
     await adapter.publish(zone, name, OURS)
 
+    assert account.ttls(name) == {7200}
+
+    await adapter.withdraw(zone, name, OURS)
     assert account.ttls(name) == {7200}
 
 
@@ -114,6 +119,14 @@ async def test_writers_at_one_name_keep_each_others_values(connect, account, zon
 
 
 @against(*OVER_HTTP)
+async def test_a_set_made_between_our_read_and_write_survives(adapter, account, wire, zone, name):
+    wire.before_write = lambda: account.add(ZONE, name, THEIRS, ttl=7200)
+
+    assert await adapter.publish(zone, name, OURS)
+    assert account.values(name) == [OURS, THEIRS]
+
+
+@against(*(provider for provider in OVER_HTTP if provider not in UNGUARDED))
 @pytest.mark.parametrize("before", [[], ["first"]], ids=["new set", "existing set"])
 async def test_a_value_added_between_our_read_and_write_survives(adapter, account, wire, zone, name, before):
     for value in before:
@@ -270,6 +283,7 @@ async def test_a_garbled_reply_or_a_network_failure_is_temporary(adapter, wire, 
         b"\xff\xfe\x00",
         b"",
         b"7",
+        b"null",
     ):
         wire.intercept = lambda _, body=body: httpx.Response(200, content=body)
         with pytest.raises(errors.TemporaryError, match="cannot read"):

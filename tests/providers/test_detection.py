@@ -62,7 +62,7 @@ def test_only_the_whole_name_counts():
 def test_shared_name_servers_offer_each_candidates_adapter():
     ns1, google = detect(["dns1.p05.nsone.net"]), detect(["ns-cloud-c1.googledomains.com"])
 
-    assert (ns1.provider, ns1.mixed, ns1.adapters) == ("ns1", False, ("netlify",))
+    assert (ns1.provider, ns1.mixed, ns1.adapters) == ("ns1", False, ("ns1", "netlify"))
     assert (google.others, google.adapters) == (("squarespace",), ("google",))
 
 

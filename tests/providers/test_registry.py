@@ -7,11 +7,11 @@ from domainproof_providers.errors import UnknownProviderError
 PLUGIN = """
 from dataclasses import replace
 from domainproof_providers.vendors.netlify import PROVIDER as NETLIFY
-PROVIDER = replace(NETLIFY, id="godaddy", name="GoDaddy")
+PROVIDER = replace(NETLIFY, id="hover", name="Hover")
 """
 ENTRY_POINTS = """
 [domainproof.providers]
-godaddy = acme_dns:PROVIDER
+hover = acme_dns:PROVIDER
 cloudflare = acme_dns:PROVIDER
 misnamed = acme_dns:PROVIDER
 crashing = acme_crash:PROVIDER
@@ -32,8 +32,8 @@ def plugins(tmp_path, monkeypatch):
 
 
 def test_another_package_adds_a_provider_that_detection_then_offers(plugins):
-    assert registry.get_provider("godaddy").name == "GoDaddy"
-    assert detect(["ns09.domaincontrol.com"]).adapters == ("godaddy",)
+    assert registry.get_provider("hover").name == "Hover"
+    assert detect(["ns1.hover.com"]).adapters == ("hover",)
 
 
 def test_a_broken_plug_in_harms_no_other_and_none_replaces_ours(plugins):

@@ -10,24 +10,41 @@ from tests.support.vendors.record_apis import (
     FakeNetlify,
     FakeVercel,
 )
+from tests.support.vendors.registrars import FakeGoDaddy, FakeIonos, FakeOvh, FakePorkbun, FakeVultr
 from tests.support.vendors.route53 import FakeRoute53
 from tests.support.vendors.set_apis import FakeAzure, FakeGoogle
+from tests.support.vendors.strict import StrictAccount
+from tests.support.vendors.unguarded_apis import FakeDesec, FakeHostinger, FakeNs1, FakeWix
+from tests.support.vendors.value_apis import FakeGandi, FakeHetzner
 
 FAKES = {
     fake.provider: fake
     for fake in (
         FakeAzure,
         FakeCloudflare,
+        FakeDesec,
         FakeDigitalOcean,
         FakeDnsimple,
+        FakeGandi,
+        FakeGoDaddy,
         FakeGoogle,
+        FakeHetzner,
+        FakeHostinger,
+        FakeIonos,
         FakeLinode,
         FakeNetlify,
+        FakeNs1,
+        FakeOvh,
+        FakePorkbun,
         FakeRoute53,
         FakeVercel,
+        FakeVultr,
+        FakeWix,
     )
 }
 HOSTED = tuple(FAKES)
+STRICT = tuple(provider for provider, fake in FAKES.items() if issubclass(fake, StrictAccount))
+UNGUARDED = ("desec", "hostinger", "ns1", "wix")  # no write there can depend on what was read
 OVER_HTTP = (*HOSTED, "powerdns")
 EVERY = (*OVER_HTTP, "rfc2136")
 

@@ -1,0 +1,106 @@
+"""Porkbun, through its v3 API."""
+
+import re
+from datetime import timedelta
+
+from domainproof_providers.adapter import Access, Zone
+from domainproof_providers.api import Api
+from domainproof_providers.descriptor import Provider
+from domainproof_providers.errors import (
+    CredentialsRejectedError,
+    NotPermittedError,
+    ProviderError,
+    ZoneNotFoundError,
+)
+from domainproof_providers.fields import Field
+from domainproof_providers.names import named_after, strictly_relative
+from domainproof_providers.records import Record, RecordAdapter
+from domainproof_providers.replies import Json
+
+ACCOUNTS_LOWEST_TTL = 0  # stands for the account's minimum, usually 600
+# Nearly every failure is a 400, so the code tells them apart. Some codes go on to spell out their message.
+ERRORS = {
+    r"INVALID_API_KEY.*|INVALID_USER": CredentialsRejectedError,
+    r"API_ACCESS_DISABLED|DOMAIN_IS_NOT_OPTED_IN.*": NotPermittedError,
+    r"INVALID_DOMAIN|DOMAIN_NOT_FOUND": ZoneNotFoundError,
+}
+
+
+class PorkbunApi(Api):
+    async def authorization(self) -> dict[str, str]:
+        keys = self.access.credentials.secrets
+        return {"X-API-Key": keys["api_key"], "X-Secret-API-Key": keys["secret_api_key"]}
+
+    def reports_failure(self, body: Json) -> bool:
+        return body["status"].text("") == "ERROR"
+
+    def classify(self, status: int, body: Json) -> type[ProviderError]:
+        # Older replies have only the message.
+        code = body["code"].text("") or "_".join(re.findall(r"\w+", body["message"].text("").upper()))
+        kinds = (kind for pattern, kind in ERRORS.items() if re.fullmatch(pattern, code))
+        return next(kinds, super().classify(status, body))
+
+
+class Porkbun(RecordAdapter):
+    def __init__(self, provider: Provider, access: Access) -> None:
+        super().__init__(provider, access)
+        self.api = PorkbunApi(provider, access)
+
+    async def _label(self) -> str:
+        await self.api.get("ping")
+        domains = (await self.api.get_if_permitted("domain", "listAll"))["domains"].each()
+        return named_after(each["domain"].text() for each in domains)
+
+    async def _zones_named(self, name: str) -> list[Zone]:
+        try:
+            (await self.api.get("dns", "retrieveByNameType", name, "NS"))["records"].require_list()
+        except ZoneNotFoundError:
+            return []
+        return [Zone(name, name)]
+
+    async def _txt_records(self, zone: Zone, name: str) -> list[Record]:
+        return [
+            Record(
+                each["id"].text(), each["name"].text(), each["content"].text(), kind, _seconds(each["ttl"])
+            )
+            for each in (await self.api.get("dns", "retrieve", zone.id))["records"]
+            if (kind := each["type"].text()) in ("TXT", "CNAME")
+        ]
+
+    async def _create(self, zone: Zone, name: str, value: str) -> None:
+        short, ttl = (
+            strictly_relative(name, zone.name),
+            await self._shared_ttl(zone, name, ACCOUNTS_LOWEST_TTL),
+        )
+        await self._post("create", zone.id, type="TXT", name=short, content=value, ttl=ttl)
+
+    async def _delete(self, zone: Zone, record: Record) -> None:
+        await self._post("delete", zone.id, record.id)
+
+    async def _post(self, *path: str, **body: object) -> None:
+        # A POST may not have an empty body, and the keys are what the schema requires in it.
+        keys = {"apikey": self.secrets["api_key"], "secretapikey": self.secrets["secret_api_key"]}
+        await self.api.call("POST", "dns", *path, json=body | keys)
+
+
+def _seconds(ttl: Json) -> int:
+    if not re.fullmatch(r"[0-9]{1,10}", ttl.text()):
+        raise ttl.garbled("a number")
+    return int(ttl.text())
+
+
+PROVIDER = Provider(
+    id="porkbun",
+    name="Porkbun",
+    adapter=Porkbun,
+    api_url="https://api.porkbun.com/api/json/v3",
+    fields=(
+        Field("api_key", "API key", "It starts with pk1_.", secret=True),
+        Field("secret_api_key", "Secret API key", "It starts with sk1_.", secret=True),
+    ),
+    credential_help=(
+        "At https://porkbun.com/account/api create a key, limited to the domains to verify. Then turn on "
+        "API Access in the details of each of those domains."
+    ),
+    pace=timedelta(seconds=4),  # other clients keep to a request a second, and a publication takes four
+)
