@@ -8,6 +8,7 @@ from domainproof.domains.checks import background as polling
 from domainproof.domains.checks.checking import verify_domain
 from domainproof.domains.checks.waiting import check_domain, verify_domains
 from domainproof.domains.registry import get_domain, read_domains
+from domainproof.domains.states import grace_ends_at
 from domainproof.domains.wildcards import background
 from domainproof.errors import InvalidInputError
 from domainproof.proofs.hosts import normalize_domain
@@ -177,7 +178,10 @@ async def test_in_its_grace_it_keeps_its_hosts_and_takes_no_more(ctx, dns, estat
     await estate.settle()
 
     assert (checked.status, checked.failure_code) == ("verified", "txt_missing")
-    assert (await get_domain(ctx, estate.actor, old.id)).missing_since
+    shown = [await get_domain(ctx, estate.actor, domain.id) for domain in (old, estate.wildcard)]
+    assert {grace_ends_at(domain, ctx.settings.recheck) - domain.last_checked_at for domain in shown} == {
+        ctx.settings.recheck.grace
+    }
     assert not (await estate.stored(new)).is_verified
 
     await estate.prove("*.shop.test")
@@ -239,3 +243,16 @@ async def test_a_poll_that_was_under_way_does_not_spoil_the_cover(ctx, clock, es
 
     stored = await estate.stored(host)
     assert (stored.method, stored.failure_code, stored.next_check_at) == ("parent", None, None)
+
+
+async def test_own_records_are_found_beyond_the_first_batch(dns, estate, monkeypatch):
+    monkeypatch.setattr(background, "BATCH", 1)
+    dns.add_zone("eu.shop.test", servers=[dns.ns3])
+    hosts = [await estate.add(f"{name}.shop.test") for name in ("bare", "own", "own.eu", "bare.eu")]
+    for host in hosts[1:3]:
+        dns.publish(host.proof)
+
+    await estate.lose()
+    await estate.settle()
+
+    assert [(await estate.stored(host)).method for host in hosts] == [None, "dns", "dns", None]

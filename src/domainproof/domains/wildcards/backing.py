@@ -19,6 +19,7 @@ _FROM_CHECKS = (
     "failure_reason",
     "failure_method",
     "missing_since",
+    "missing_for",
     "failing_for",
 )
 
