@@ -1,3 +1,5 @@
+import pytest
+
 from tests.support.console import Page
 
 ADD = "/console/domains/add"
@@ -32,8 +34,10 @@ async def test_neither_text_nor_file_is_dropped_for_the_other(owner):
     assert "not both" in (await upload(owner, b"a.test", hosts="b.test")).refusal
 
 
-async def test_a_browser_sends_an_empty_file_beside_a_paste(owner):
-    parts = {'"csrf"': await owner.csrf(), '"hosts"': "a.test\r\nb.test", '"file"; filename=""': ""}
+@pytest.mark.parametrize("blank_lines", [0, 1100], ids=["short", "over 1 MiB"])
+async def test_a_browser_sends_an_empty_file_beside_a_paste(owner, blank_lines):
+    hosts = "a.test\r\nb.test" + ("\r\n" + " " * 1000) * blank_lines
+    parts = {'"csrf"': await owner.csrf(), '"hosts"': hosts, '"file"; filename=""': ""}
     body = "".join(
         f"--x\r\nContent-Disposition: form-data; name={name}\r\n\r\n{text}\r\n"
         for name, text in parts.items()

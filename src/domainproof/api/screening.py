@@ -68,14 +68,13 @@ async def screen_json(request: ScreenedRequest, *, any_text: bool = False) -> No
 async def screen_form(request: ScreenedRequest) -> None:
     """The caller closes the request, which frees the uploads."""
     kind, options = parse_options_header(request.headers.get("Content-Type"))
+    body = await request.body()
     # The parser would take an upload that was cut short for a smaller file.
-    if (
-        kind == b"multipart/form-data"
-        and b"--%b--" % options.get(b"boundary", b"") not in await request.body()
-    ):
+    if kind == b"multipart/form-data" and b"--%b--" % options.get(b"boundary", b"") not in body:
         raise InvalidInputError("The multipart body does not end with the boundary that Content-Type names.")
     try:
-        form = await request.form(max_files=_MOST_FILES, max_fields=_MOST_FIELDS)
+        # The route's limit on the body is the only limit on a field's size.
+        form = await request.form(max_files=_MOST_FILES, max_fields=_MOST_FIELDS, max_part_size=len(body))
     except HTTPException:
         raise InvalidInputError(
             f"The body is not well-formed multipart/form-data with at most {_MOST_FILES} files "
