@@ -5,9 +5,11 @@ import errno
 import socket
 from collections.abc import Callable, Coroutine, Hashable
 from contextlib import suppress
+from functools import partial
 from time import monotonic
 from typing import Any
 
+from domainproof.net import shortages
 from domainproof.net.dns.resolver import Resolver
 from domainproof.net.errors import NetworkError
 from domainproof.net.guard import AddressGuard
@@ -27,10 +29,10 @@ class SelfTest:
         self._running: set[asyncio.Task[bool | None]] = set()
 
     async def dns_works(self, since: float, *, needs_port_53: bool) -> bool:
-        def test() -> Coroutine[Any, Any, bool]:
-            return self._resolver.health.is_online(needs_port_53=needs_port_53, since=since)
-
-        return bool(await self._shared(("dns", needs_port_53), since, test))
+        probe = partial(self._resolver.health.is_online, needs_port_53=needs_port_53)
+        return bool(
+            await self._shared(("dns", needs_port_53), since, probe)
+        ) and not shortages.happened_since(since)
 
     async def clock_is_wrong(self, since: float) -> bool:
         return bool(await self._shared("clock", since, self._resolver.health.clock_is_wrong))

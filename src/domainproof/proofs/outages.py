@@ -17,8 +17,8 @@ async def explain_by_outage(network: Network, host: str, failure: CheckResult, s
     test = network.self_test
     if failure.outcome is Outcome.UNKNOWN and shortages.happened_since(since):
         return f"We ran out of open files or memory. {_OUR_FAULT}; the operator should raise the limits."
-    # A site's own reply needed no name server but the resolver.
-    needs_port_53 = network.settings.authoritative and not (failure.scheme and _dialled(failure))
+    # Every other failure rests on a reply from a name server, or needed none but the resolver's.
+    needs_port_53 = network.settings.authoritative and failure.code is Code.NAMESERVERS_UNREACHABLE
     if not await test.dns_works(since, needs_port_53=needs_port_53):
         return f"Our own DNS lookups are failing, so this may not be the domain's fault. {failure.reason}"
     if failure.code in _JUDGED_BY_THE_CLOCK and await test.clock_is_wrong(since):

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 
 DEADLINE = timedelta(seconds=10)
 KEPT_RESPONSE_BYTES = 1024
+_PROBE_SECONDS = 3  # failed deliveries share a probe of our own DNS for this long
 
 
 @dataclass(frozen=True)
@@ -100,7 +101,7 @@ async def _start_of_body(response: "httpx.Response") -> str:
 async def _is_online(ctx: Context, receiver: Receiver) -> bool:
     if literal_addresses(receiver.host):
         return True
-    return await ctx.network.resolver.health.is_online(needs_port_53=False)
+    return await ctx.network.self_test.dns_works(time.monotonic() - _PROBE_SECONDS, needs_port_53=False)
 
 
 def _since(started: float) -> timedelta:

@@ -1,4 +1,5 @@
 from contextlib import aclosing
+from time import monotonic
 
 import dns.flags
 import dns.message
@@ -7,11 +8,11 @@ import dns.rrset
 import pytest
 from dns import rdatatype
 
-from domainproof.net.dns import health
 from domainproof.net.dns.delegation import NameServer
 from domainproof.net.dns.faults import Fault
 from domainproof.net.dns.recursion import system_resolvers
 from domainproof.net.errors import NetworkError
+from domainproof.net.network import Network
 from tests.support.nameserver import BRIEF, DnsWorld, Server
 
 RECORDS = """@ A 127.0.0.1
@@ -184,26 +185,37 @@ async def test_cnames(resolver, name, chain):
     assert await resolver.cnames(f"{name}.shop.test") == chain
 
 
+async def is_online(resolver):
+    return await resolver.health.is_online(needs_port_53=resolver.settings.authoritative)
+
+
 class TestOwnNetwork:
-    async def test_the_answer_is_kept_briefly(self, world, resolver, monkeypatch):
-        assert await resolver.is_online()
-        world.recursor.offline = True
-        assert await resolver.is_online()
-        later = health.monotonic() + 5
-        monkeypatch.setattr(health, "monotonic", lambda: later)
-        assert not await resolver.is_online()
+    async def test_a_probe_serves_those_who_began_before_it(self, world):
+        async with aclosing(Network(world.settings(), world.ports())) as network:
+            began = monotonic()
+            assert await network.self_test.dns_works(began, needs_port_53=True)
+            world.recursor.offline = True
+            assert await network.self_test.dns_works(began, needs_port_53=True)
+            assert not await network.self_test.dns_works(monotonic(), needs_port_53=True)
+
+    async def test_an_internal_servers_answer_does_not_show_that_port_53_is_open(self, world):
+        world.root.tamper = lambda *_: None
+        async with aclosing(Network(world.settings(dns_timeout=BRIEF), world.ports())) as network:
+            began = monotonic()
+            await network.resolver.authority.ask(world.ns1.address, "shop.test", rdatatype.SOA)
+            assert not await network.self_test.dns_works(began, needs_port_53=True)
 
     async def test_a_resolver_that_has_only_its_cache_is_offline(self, world, resolver):
         cached = ("shop.test.", "test.", ".")
         world.recursor.tamper = failing(dns.rcode.SERVFAIL, lambda q: str(q.question[0].name) not in cached)
         assert await resolver.addresses("shop.test")
-        assert not await resolver.is_online()
+        assert not await is_online(resolver)
 
     @pytest.mark.parametrize(("authoritative", "online"), [(True, False), (False, True)])
     async def test_a_closed_port_53_counts_only_if_we_use_it(self, world, authoritative, online):
         world.root.tamper = lambda *_: None
         async with aclosing(world.resolver(authoritative=authoritative, dns_timeout=BRIEF)) as resolver:
-            assert await resolver.is_online() is online
+            assert await is_online(resolver) is online
 
     @pytest.mark.parametrize("authoritative", [True, False])
     @pytest.mark.parametrize("rcode", [dns.rcode.NXDOMAIN, dns.rcode.NOERROR])
@@ -218,18 +230,18 @@ class TestOwnNetwork:
             await resolver.authority.ask(
                 world.ns1.address, "shop.test", rdatatype.SOA
             )  # that alone clears nobody
-            assert not await resolver.is_online()
+            assert not await is_online(resolver)
             assert (await resolver.health.resolvers())[0].fault is Fault.DENIES_ROOT
 
     async def test_a_forwarder_that_refuses_only_the_root_is_online(self, world, resolver):
         world.add_zone("com", servers=[world.root])
         world.recursor.tamper = failing(dns.rcode.REFUSED, lambda query: str(query.question[0].name) == ".")
-        assert await resolver.is_online()
+        assert await is_online(resolver)
 
     async def test_forbidden_root_servers_are_left_alone(self, world):
         async with aclosing(world.resolver(allow=[])) as resolver:
             assert await resolver.health.port_53_is_open() is None
-            assert await resolver.is_online()
+            assert await is_online(resolver)
         assert not world.root.queries
 
     async def test_ipv6_is_judged_only_by_an_ipv6_address_of_a_root_server(self, world):

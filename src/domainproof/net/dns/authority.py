@@ -3,7 +3,6 @@
 import asyncio
 from collections.abc import Container
 from itertools import zip_longest
-from time import monotonic
 
 from dns import rcode, rdatatype
 
@@ -59,7 +58,6 @@ class Authority:
         self._guard = guard
         self._port = port
         self._turn = 0
-        self.last_answered_at = float("-inf")  # on the monotonic clock; polls do not count
 
     def ask(
         self, address: str, name: str, rdtype: int, options: QueryOptions = wire.DIRECT
@@ -70,9 +68,7 @@ class Authority:
             refusal.set_result(Fault.FORBIDDEN if address else Fault.NO_ADDRESS)
             return refusal
         server = self._client.server((address, self._port))
-        reply = self._client.ask(server, wire.encode_question(name, rdtype), options)
-        reply.add_done_callback(self._note_answer)
-        return reply
+        return self._client.ask(server, wire.encode_question(name, rdtype), options)
 
     async def ask_any(
         self, zone: Delegation, name: str, rdtype: int, options: QueryOptions = wire.DIRECT
@@ -131,7 +127,3 @@ class Authority:
     def _failures(self, source: ServerAddress) -> int:
         server = self._client.server((source.address, self._port))
         return server.failures + server.overdue
-
-    def _note_answer(self, future: asyncio.Future[Reply | Fault]) -> None:
-        if not future.cancelled() and isinstance(reply := future.result(), Reply) and reply.authoritative:
-            self.last_answered_at = monotonic()

@@ -3,12 +3,10 @@
 import asyncio
 import time
 from contextlib import suppress
-from time import monotonic
 from typing import NamedTuple
 
 from dns import rdatatype
 
-from domainproof.net import shortages
 from domainproof.net.dns import wire
 from domainproof.net.dns.authority import Authority, server_addresses
 from domainproof.net.dns.client import DnsClient
@@ -20,7 +18,6 @@ from domainproof.net.dns.servers import Server
 from domainproof.net.dns.wire import Reply
 from domainproof.net.errors import NetworkError
 
-_FRESH_SECONDS = 3
 _ROOTS_TRIED = 4
 
 
@@ -43,20 +40,16 @@ class Health:
         self._recursion = recursion
         self._authority = authority
         self._name_servers = name_servers
-        self._probe: asyncio.Task[bool] | None = None
-        self._probed_at = 0.0
 
-    async def is_online(self, *, needs_port_53: bool, since: float | None = None) -> bool:
-        """Callers share one probe, and its result for a few seconds.
-
-        With `since`, a moment on the monotonic clock, nothing that was heard before it counts, and we
-        must not have been short of sockets after it.
-        """
-        if since is not None:
-            return await self._probe_network(needs_port_53, since) and not shortages.happened_since(since)
-        if self._probe is None or (self._probe.done() and monotonic() - self._probed_at > _FRESH_SECONDS):
-            self._probe = asyncio.create_task(self._shared_probe(needs_port_53))
-        return await asyncio.shield(self._probe)
+    async def is_online(self, *, needs_port_53: bool) -> bool:
+        """Probes afresh. `SelfTest` shares the probe among callers."""
+        try:
+            await self._recursion.query(_uncached_name(), rdatatype.NS)
+        except NetworkError:
+            return False
+        if not await self._confirms_a_zone():
+            return False
+        return not needs_port_53 or await self.port_53_is_open() is not False
 
     async def clock_is_wrong(self) -> bool:
         """Whether our clock rejects the root zone's signature, which the resolver has found valid."""
@@ -83,12 +76,6 @@ class Health:
         outcomes = await self._ask_root_servers(ipv6_only=True)
         return any(isinstance(one, Reply) for one in outcomes) if outcomes else None
 
-    async def aclose(self) -> None:
-        probe, self._probe = self._probe, None
-        if probe:
-            probe.cancel()
-            await asyncio.wait([probe])
-
     async def _ask_root_servers(self, *, ipv6_only: bool) -> list[Reply | Fault]:
         servers = []
         with suppress(NetworkError):
@@ -97,23 +84,6 @@ class Health:
         addresses = [one.address for one in servers if ":" in one.address or not ipv6_only]
         outcomes = await asyncio.gather(*(self._authority.ask(one, "", rdatatype.SOA) for one in addresses))
         return [outcome for outcome in outcomes if outcome not in (Fault.FORBIDDEN, Fault.NO_ADDRESS)]
-
-    async def _shared_probe(self, needs_port_53: bool) -> bool:
-        try:
-            return await self._probe_network(needs_port_53, monotonic() - _FRESH_SECONDS)
-        finally:
-            self._probed_at = monotonic()
-
-    async def _probe_network(self, needs_port_53: bool, since: float) -> bool:
-        try:
-            await self._recursion.query(_uncached_name(), rdatatype.NS)
-        except NetworkError:
-            return False
-        if not await self._confirms_a_zone():
-            return False
-        if not needs_port_53 or self._authority.last_answered_at > since:
-            return True
-        return await self.port_53_is_open() is not False
 
     async def _confirms_a_zone(self) -> bool:
         """A filter or a captive network may deny every name, which would pass for an expired domain."""

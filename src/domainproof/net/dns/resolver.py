@@ -53,10 +53,6 @@ class Resolver:
         chain = await self.hosts.aliases(host)
         return [target for target in dict.fromkeys(chain) if target != host][:MAX_CNAMES]
 
-    async def is_online(self, since: float | None = None) -> bool:
-        """Whether our own resolver and network work, so that a failed check says something of its domain."""
-        return await self.health.is_online(needs_port_53=self.settings.authoritative, since=since)
-
     async def aclose(self) -> None:
-        for part in (self.health, self.zones, self.name_servers, self._client):
+        for part in (self.zones, self.name_servers, self._client):
             await part.aclose()
