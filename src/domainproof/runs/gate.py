@@ -32,6 +32,7 @@ class RunRequest(NamedTuple):
     started_by: str
     # A proof's age counts up to here, or the slowest check would make the others stale again.
     asked_at: datetime
+    only_verified: bool = False  # targets without a confirmed proof are left out, and refuse nothing
 
 
 def _was_just_seen(domain: Domain, request: RunRequest, recheck: RecheckSettings, now: datetime) -> bool:
@@ -74,14 +75,16 @@ def admit(tx: Connection, ctx: Context, request: RunRequest) -> RunDetails:
     stale = [domain for domain in verified if not _is_confirmed(domain, request, ctx.settings.recheck, now)]
     scope, stale_ids = details.scope, {domain.id for domain in stale}
     target_ids = {target.domain.id for target in details.targets}
-    if unconfirmed := [domain for domain in stale if domain.id in target_ids]:
+    classes = details.classifications
+    attackable = [d for d in verified if d.id not in stale_ids and classes[d.host] == "attackable"]
+    unconfirmed = [domain for domain in stale if domain.id in target_ids]
+    can_do_without = request.only_verified and any(domain.id in target_ids for domain in attackable)
+    if unconfirmed and not can_do_without:
         cause = unconfirmed[0].failure_reason or "Try again."
         raise ConflictError(
             f"The proof of {some_of([d.host for d in unconfirmed])} could not be confirmed. {cause}",
             code="proof_unconfirmed",
         )
-    classes = details.classifications
-    attackable = [d for d in verified if d.id not in stale_ids and classes[d.host] == "attackable"]
     window = scope.constraints.window
     run = Run(
         new_id("run"),
@@ -107,13 +110,13 @@ def admit(tx: Connection, ctx: Context, request: RunRequest) -> RunDetails:
 
 class _Survey(NamedTuple):
     details: ScopeDetails
-    verified: list[Backed]  # the targets, then the attackable surfaces that the organization has verified
+    verified: list[Backed]  # of the targets, then of the attackable surfaces
     now: datetime
 
 
 def _survey(tx: Connection, ctx: Context, request: RunRequest, *, lock: bool) -> _Survey:
     details = read_details(tx, request.org_id, request.scope_id, lock=lock)
-    targets = [target.domain for target in details.targets]
+    targets = [target.domain for target in details.targets if target.domain.is_verified]
     others = {s.host for s in details.surfaces if s.classification == "attackable"} - {
         d.host for d in targets
     }
@@ -125,7 +128,7 @@ def _survey(tx: Connection, ctx: Context, request: RunRequest, *, lock: bool) ->
     backed = read_backing(tx, verified, lock=lock)
 
     now = ctx.clock.now()  # only now, as the locks may have taken a while
-    if obstacle := details.obstacle(now):
+    if obstacle := details.obstacle(now, only_verified=request.only_verified):
         raise obstacle
     if len(open_run_ids(tx, request.org_id, request.scope_id)) >= MAX_OPEN_RUNS:
         raise ConflictError(

@@ -72,6 +72,11 @@ class RunDetails(NamedTuple):
         """One for each attackable host."""
         return list(self.evidence["proofs"])
 
+    @property
+    def left_out(self) -> list[str]:
+        """The hosts that the scope would have had tested, but for their proofs."""
+        return [each["host"] for each in self.evidence["left_out"]]
+
     def to_json(self) -> dict[str, Any]:
         return self.run.to_json() | {"manifest": self.manifest, "evidence": self.evidence}
 

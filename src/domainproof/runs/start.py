@@ -24,9 +24,9 @@ _ROUNDS = 4
 
 
 @needs(Right.WRITE_SCOPES)
-async def start_run(ctx: Context, actor: Actor, scope_id: str) -> RunDetails:
+async def start_run(ctx: Context, actor: Actor, scope_id: str, *, only_verified: bool = False) -> RunDetails:
     """Raises ConflictError, whose code says why, unless every condition holds as the run is stored."""
-    request = RunRequest(actor.org_id, scope_id, actor.id, ctx.clock.now())
+    request = RunRequest(actor.org_id, scope_id, actor.id, ctx.clock.now(), only_verified)
     checked: set[str] = set()
     details = await ctx.db.read(read_details, actor.org_id, scope_id)
     await look_up_aliases(ctx, [target.domain for target in details.targets])

@@ -37,18 +37,25 @@ class ScopeDetails(NamedTuple):
         classes: dict[str, Classification] = {target.domain.host: "attackable" for target in self.targets}
         return classes | {surface.host: surface.classification for surface in self.surfaces}
 
-    def obstacle(self, now: datetime) -> ConflictError | None:
+    def obstacle(self, now: datetime, *, only_verified: bool = False) -> ConflictError | None:
         """Why no run can start, as far as is known without looking at any proof again."""
         if not self.targets:
             return _not_ready("The scope has no domain target. Add a host to test.")
-        if pending := [target.domain.host for target in self.targets if not target.domain.is_verified]:
+        pending = [target.domain.host for target in self.targets if not target.domain.is_verified]
+        if pending and not only_verified:
             return ConflictError(
                 f"Not every target is verified: {some_of(pending)}. Publish its proof, or remove it.",
                 code="scope_verification_lost",
             )
         classes = self.classifications
-        if all(classes[target.domain.host] != "attackable" for target in self.targets):
+        testable = [target.domain for target in self.targets if classes[target.domain.host] == "attackable"]
+        if not testable:
             return _not_ready("The attack surface classifies every target as accessible or out of scope.")
+        if not any(domain.is_verified for domain in testable):
+            return ConflictError(
+                f"No target that may be tested is verified. Publish a proof for {some_of(pending)}.",
+                code="scope_verification_lost",
+            )
         if self.scope.scan_type == "whitebox" and not self.repository:
             return _not_ready("A whitebox run needs a repository. Link one to the scope.")
         window = self.scope.constraints.window
@@ -96,7 +103,7 @@ def read_details(tx: Connection, org_id: str, scope_id: str, *, lock: bool = Fal
 
 
 def some_of(hosts: list[str], most: int = 5) -> str:
-    return listed(hosts if len(hosts) <= most else [*hosts[:most], f"{len(hosts) - most} more"])
+    return listed(hosts if len(hosts) <= most else [*hosts[:most], f"{len(hosts) - most:,} more"])
 
 
 def _not_ready(message: str) -> ConflictError:

@@ -16,6 +16,7 @@ class Schedule(NamedTuple):
     cron: str | None = None
     timezone: str = "UTC"
     next_run_at: datetime | None = None  # None while it is disabled
+    only_verified: bool = False  # its runs leave out what is not verified, and start all the same
 
     def to_json(self) -> dict[str, Any]:
         return as_json(self) | {"enabled": self.next_run_at is not None}
@@ -44,7 +45,9 @@ class Scope(NamedTuple):
     @classmethod
     def from_row(cls, row: AnyRow) -> "Scope":
         constraints = Constraints._make(row._mapping[name] for name in Constraints._fields)
-        schedule = Schedule(row.schedule_cron, row.schedule_timezone, row.next_run_at)
+        schedule = Schedule(
+            row.schedule_cron, row.schedule_timezone, row.next_run_at, row.schedule_only_verified
+        )
         return cls._make([*(row._mapping[name] for name in _PLAIN_FIELDS), constraints, schedule])
 
     def to_row(self) -> dict[str, Any]:
@@ -53,6 +56,7 @@ class Scope(NamedTuple):
             **self.constraints._asdict(),
             "schedule_cron": self.schedule.cron,
             "schedule_timezone": self.schedule.timezone,
+            "schedule_only_verified": self.schedule.only_verified,
             "next_run_at": self.schedule.next_run_at,
         }
 

@@ -29,6 +29,7 @@ async def set_schedule(
     enabled: bool | None = None,
     cron: str | None = None,
     timezone: str | None = None,
+    only_verified: bool | None = None,
 ) -> Scope:
     """None leaves a value as it is. The plan and the runner matter only when `enabled` is true."""
 
@@ -39,6 +40,7 @@ async def set_schedule(
         schedule = Schedule(
             before.cron if cron is None else _spelled_out(cron),
             before.timezone if timezone is None else zone_name(timezone, code=_CODE),
+            only_verified=before.only_verified if only_verified is None else only_verified,
         )
         is_on = before.next_run_at is not None if enabled is None else enabled
         lacks_runner = enabled and not ctx.settings.runs.command

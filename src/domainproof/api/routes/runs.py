@@ -4,7 +4,7 @@ from functools import partial
 from typing import Annotated, Literal
 
 from fastapi import Query, Response
-from pydantic import AliasChoices, BeforeValidator, Field
+from pydantic import AliasChoices, BeforeValidator, Field, StrictBool
 
 from domainproof.api.access import Ctx, DomainsReader, ScopesReader, ScopesWriter
 from domainproof.api.errors import refusals
@@ -32,6 +32,10 @@ _ENDED = "`run_ended` or `run_expired`: a run ends only once."
 
 class NewRun(RequestModel):
     scope_id: str
+    only_verified: StrictBool = Field(
+        default=False,
+        description="Start on the targets whose proofs hold, and name the rest in `evidence.left_out`.",
+    )
 
 
 class NewFinding(RequestModel):
@@ -72,7 +76,7 @@ class FindingChange(RequestModel):
 )
 async def create_run(ctx: Ctx, actor: ScopesWriter, body: NewRun) -> Json:
     """Starts no scanner: it gives yours a manifest of what may be tested. Old proofs are checked first."""
-    return (await start_run(ctx, actor, body.scope_id)).to_json()
+    return (await start_run(ctx, actor, body.scope_id, only_verified=body.only_verified)).to_json()
 
 
 @router.get("/runs", summary="List runs", response_model=RunList)

@@ -59,6 +59,7 @@ class Schedule(BaseModel):
     cron: str | None
     timezone: str
     next_run_at: Timestamp | None
+    only_verified: bool
 
 
 class Obstacle(BaseModel):

@@ -55,6 +55,7 @@ class ScheduleChanges(RequestModel, extra="forbid"):
         description="An IANA name. At first, UTC.",
         validation_alias=AliasChoices("timezone", "time_zone"),
     )
+    only_verified: StrictBool | None = Field(default=None, description="As for a run. At first, false.")
 
 
 class CompletionMailChanges(RequestModel, extra="forbid"):

@@ -21,7 +21,7 @@ from domainproof.runs.runner.command import run_command
 from domainproof.runs.runner.process import check_command
 from domainproof.runs.start import start_run
 from domainproof.scopes.details import some_of
-from domainproof.text import counted
+from domainproof.text import counted, listed
 
 app = command_group()
 
@@ -33,6 +33,10 @@ _MOST_SHOWN = 50
 def run_(
     scope_id: ScopeArgument,
     command: Annotated[list[str], typer.Argument(metavar="-- COMMAND...", show_default=False)],
+    only_verified: Annotated[
+        bool,
+        typer.Option("--only-verified", help="Leave out the targets that are not verified, and name them."),
+    ] = False,
     json: JsonOption = False,
     org: OrgOption = DEFAULT_ORGANIZATION,
 ) -> None:
@@ -46,7 +50,7 @@ def run_(
     async def supervise(ctx: Context, actor: Actor) -> int:
         check_command(command)
         try:
-            allowed = await start_run(ctx, actor, scope_id)
+            allowed = await start_run(ctx, actor, scope_id, only_verified=only_verified)
         except ConflictError as refusal:
             if json:
                 print_json({"error": {"code": refusal.code, "message": refusal.message}})
@@ -56,6 +60,8 @@ def run_(
             asyncio.get_running_loop().add_signal_handler(signal.SIGHUP, interrupt.set)
         with on_stop_signal(interrupt.set):
             print_note(f"Run {allowed.run.id} may test {some_of(allowed.manifest['attackable'])}.")
+            if allowed.left_out:
+                print_note(f"Left out, for lack of a confirmed proof: {listed(allowed.left_out)}.")
             ended, problem, kept_at = await run_command(ctx, allowed, command, interrupt)
         if problem:
             print_note(f"No finding was stored. {problem}\nThe command's output is in {kept_at}")

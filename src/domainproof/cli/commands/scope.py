@@ -176,6 +176,14 @@ def schedule(
     scope_id: ScopeArgument,
     cron: Annotated[str, typer.Argument(metavar="CRON|on|off", show_default=False)],
     timezone: ZoneOption = None,
+    only_verified: Annotated[
+        bool | None,
+        typer.Option(
+            "--only-verified/--all-targets",
+            help="Leave out targets that are not verified, or skip the run. Default: as before.",
+            show_default=False,
+        ),
+    ] = None,
     json: JsonOption = False,
     org: OrgOption = DEFAULT_ORGANIZATION,
 ) -> None:
@@ -184,7 +192,13 @@ def schedule(
     async def work(ctx: Context, actor: Actor) -> None:
         times = None if cron in ("on", "off") else cron
         await schedules.set_schedule(
-            ctx, actor, scope_id, enabled=cron != "off", cron=times, timezone=timezone
+            ctx,
+            actor,
+            scope_id,
+            enabled=cron != "off",
+            cron=times,
+            timezone=timezone,
+            only_verified=only_verified,
         )
         await _show(ctx, actor, scope_id, json=json)
         if cron != "off":

@@ -49,4 +49,5 @@ def _target_status(domain: Domain) -> str:
 
 def _schedule_text(schedule: Schedule, now: datetime) -> str | None:
     state = f"next {relative_time(schedule.next_run_at, now)}" if schedule.next_run_at else "off"
-    return schedule.cron and f"{schedule.cron} ({schedule.timezone}), {state}"
+    reach = ", verified targets only" if schedule.only_verified else ""
+    return schedule.cron and f"{schedule.cron} ({schedule.timezone}), {state}{reach}"

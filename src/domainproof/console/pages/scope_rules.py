@@ -55,7 +55,15 @@ async def schedule_page(visit: Visit, scope_id: str) -> Response:
 async def save_schedule(visit: Visit, scope_id: str) -> Response:
     days, timezone = visit.text("days"), visit.text("timezone")
     cron = visit.text("cron") if days == "cron" else Recurrence(days, visit.text("at")).to_cron()
-    await set_schedule(visit.ctx, visit.actor, scope_id, enabled=True, cron=cron, timezone=timezone)
+    await set_schedule(
+        visit.ctx,
+        visit.actor,
+        scope_id,
+        enabled=True,
+        cron=cron,
+        timezone=timezone,
+        only_verified=bool(visit.text("only_verified")),
+    )
     return visit.redirect(f"/console/scopes/{scope_id}", Flash("The schedule is saved."))
 
 

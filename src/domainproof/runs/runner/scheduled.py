@@ -14,6 +14,7 @@ from domainproof.events.feed import notify
 from domainproof.queue.lanes import Lane
 from domainproof.queue.leases import Queue
 from domainproof.runs.start import start_run
+from domainproof.scopes.details import some_of
 from domainproof.scopes.model import Scope
 from domainproof.scopes.registry import read_scope
 from domainproof.scopes.schedules import next_start
@@ -59,7 +60,18 @@ async def _start(ctx: Context, scope: Scope) -> bool:
         if not command:
             raise ConflictError("No runner is configured (runs.command).", code="runner_not_configured")
         check_command(command)
-        allowed = await start_run(ctx, Actor(scope.org_id, "schedule", "admin"), scope.id)
+        allowed = await start_run(
+            ctx,
+            Actor(scope.org_id, "schedule", "admin"),
+            scope.id,
+            only_verified=scope.schedule.only_verified,
+        )
+        if scope.schedule.only_verified and allowed.left_out:
+            message = (
+                f"The scheduled run {allowed.run.id} of {scope.label} leaves out "
+                f"{some_of(allowed.left_out)}, for lack of a confirmed proof."
+            )
+            await ctx.db.write(notify, ctx.clock.now(), scope.org_id, "scheduled_run_partial", message)
         ended, _, kept_at = await run_command(ctx, allowed, command)
     except NotFoundError:  # deleted this moment
         return False
