@@ -234,6 +234,20 @@ async def test_a_403_for_the_decoy_counts_only_if_it_repeats_while_the_file_is_s
     assert not replies
 
 
+@pytest.mark.parametrize(
+    ("refusal", "home", "code"),
+    [
+        (Reply("<Error><Code>AccessDenied</Code></Error>", 403), html("Welcome"), "file_missing"),
+        (Reply("", 403, {"x-amz-request-id": "1"}), html("Welcome"), "file_missing"),
+        (Reply("", 403, {"x-amz-request-id": "1"}), Reply("", 403), "access_blocked"),
+        (Reply("", 403, {"x-amz-request-id": "1"}), Reply("", 200, {"sg-captcha": "1"}), "access_blocked"),
+        (Reply("", 403), html("Welcome"), "access_blocked"),
+    ],
+)
+async def test_an_object_stores_403_is_an_absence_if_it_serves_the_home_page(web, refusal, home, code):
+    assert (await check(web, {PATH: refusal, "/": home})).code == code
+
+
 async def test_a_challenge_in_place_of_the_decoy_is_named(web):
     challenge = Reply("<title>Just a moment...</title>")
     result = await check(web, lambda request: Reply(VALUE) if request.path == PATH else challenge)

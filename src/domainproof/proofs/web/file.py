@@ -33,6 +33,11 @@ async def _look(proof: Proof, session: SiteSession, scheme: Scheme) -> JudgedFet
         return judge_file(attempts[-1], wanted)
 
     if miss := await fetch(proof):
+        if _is_object_stores_refusal(attempts[0]):
+            # If the store serves us the home page, then it is the file that it withholds, from everyone.
+            attempts.append(await session.get(scheme, "/", limit=0))
+            if attempts[-1].last.status == 200 and not is_challenge(attempts[-1].last):
+                miss = miss._replace(code=Code.FILE_MISSING)
         return JudgedFetch(miss, attempts)
     # The token is in the URL, so a site that echoes its URLs would prove anyone's claim.
     decoy_miss = await fetch(proof._replace(token=decoy_for(proof.token)))
@@ -75,6 +80,12 @@ def _is_plain_refusal(attempt: Attempt) -> bool:
     return attempt.last.status == 403 and not attempt.failure and not is_challenge(attempt.last)
 
 
+def _is_object_stores_refusal(attempt: Attempt) -> bool:
+    hop = attempt.last
+    has_marks = b"<Code>AccessDenied</Code>" in hop.body or any(map(hop.header, _OBJECT_STORE_HEADERS))
+    return has_marks and _is_plain_refusal(attempt)
+
+
 def _how_to_upload(proof: Proof) -> str:
     return (
         f"Upload a text file to {proof.file_path} on the site, holding only {proof.txt_value} (if it is "
@@ -95,8 +106,7 @@ def _added_prefix(attempt: Attempt) -> str | None:
 
 
 def _refused(attempt: Attempt, proof: Proof) -> Miss:
-    hop = attempt.last
-    if b"<Code>AccessDenied</Code>" in hop.body or any(map(hop.header, _OBJECT_STORE_HEADERS)):
+    if _is_object_stores_refusal(attempt):
         advice = (
             ", as an object store does for a file that is missing or private. Upload a text file to "
             f"{proof.file_path}, holding only {proof.txt_value}, and let everyone read it."
@@ -119,13 +129,13 @@ def _other_content(attempt: Attempt, text: str, proof: Proof) -> Miss:
         mend = f"Upload it as plain text to {proof.file_path}, among the site's static files."
         return Miss(Code.FILE_IS_HTML, f"{seen} {_added_prefix(attempt) or mend}")
     mend = f"Replace its whole content with {proof.txt_value}"
-    if hop.body.startswith(_WORD_PROCESSOR_STARTS):
+    if is_document := hop.body.startswith(_WORD_PROCESSOR_STARTS):
         mend = f"It was saved by a word processor. Save it as plain text, holding only {proof.txt_value}"
     if _is_too_long(hop):
         return Miss(Code.TOO_LARGE, f"The file at {where} is longer than {FILE_LIMIT // 1024} KiB. {mend}")
     if not text:
         seen = "is empty"
-    elif hop.body.startswith(_WORD_PROCESSOR_STARTS):
+    elif is_document:
         seen = "is a formatted document"
     elif proof.token in text:
         seen = f"holds the token with other text around it: {quoted(text)}"

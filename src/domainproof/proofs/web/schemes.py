@@ -35,7 +35,7 @@ class JudgedFetch(NamedTuple):
     """What one server gave: the proof, unless there is a miss."""
 
     miss: Miss | None
-    attempts: Sequence[Attempt]  # the first asked for the proof; any others are decoys
+    attempts: Sequence[Attempt]  # the first asked for the proof; any others served to judge its reply
 
 
 Look = Callable[[SiteSession, Scheme], Awaitable[JudgedFetch]]
