@@ -2,17 +2,14 @@
 
 from collections.abc import Awaitable, Callable, Collection
 from dataclasses import replace
-from typing import TYPE_CHECKING, NamedTuple
+from functools import partial
+from typing import NamedTuple
 
 from domainproof.net.dns.delegation import Delegation, ServerAddress
-from domainproof.net.errors import NetworkError
 from domainproof.net.network import Network
 from domainproof.proofs.dns.txt import check_txt
 from domainproof.proofs.proof import Proof
-from domainproof.proofs.results import CheckResult, Code, Depth, Evidence, Method, Outcome, Source, closest
-
-if TYPE_CHECKING:
-    from domainproof.proofs.web.schemes import SchemeResults
+from domainproof.proofs.results import CheckResult, Depth, Evidence, Method, Outcome, Source, closest
 
 
 class CheckRequest(NamedTuple):
@@ -74,36 +71,18 @@ def _look_for(record: Proof, network: Network, request: CheckRequest) -> Awaitab
 
 async def _check_file(network: Network, request: CheckRequest) -> CheckResult:
     from domainproof.proofs.web.file import check_file
+    from domainproof.proofs.web.ownership import check_owners_site
 
-    return await _site_result(
-        network, request, await check_file(network.fetcher, request.proof, request.depth)
-    )
+    check = partial(check_file, proof=request.proof, depth=request.depth)
+    return await check_owners_site(network.fetcher, check, request.source)
 
 
 async def _check_tag(network: Network, request: CheckRequest) -> CheckResult:
     from domainproof.proofs.web.meta import check_meta
+    from domainproof.proofs.web.ownership import check_owners_site
 
-    return await _site_result(
-        network, request, await check_meta(network.fetcher, request.proof, request.depth)
-    )
-
-
-async def _site_result(network: Network, request: CheckRequest, results: "SchemeResults") -> CheckResult:
-    """A site's reply gives or ends a proof only if it came from the address of the domain's owner."""
-    result = _deciding(results, request.source)
-    has_replied = any(exchange.status for exchange in result.evidence.exchanges)
-    if result.found or (request.source and has_replied and result.outcome is Outcome.ABSENT):
-        try:
-            await network.resolver.hosts.confirm(request.proof.host)
-        except NetworkError as error:
-            return replace(result, code=Code(error.kind), reason=str(error))
-    return result
-
-
-def _deciding(results: "SchemeResults", source: Source | None) -> CheckResult:
-    """A 404 over HTTP says nothing about a proof that HTTPS gave."""
-    best = results.best
-    return results.of(source.scheme) if source and source.scheme and not best.found else best
+    check = partial(check_meta, proof=request.proof, depth=request.depth)
+    return await check_owners_site(network.fetcher, check, request.source)
 
 
 def _add_record(proof: Proof, zone: str) -> Instruction:

@@ -7,7 +7,15 @@ from domainproof.domains.checks.checking import verify_domain
 from domainproof.proofs.results import Method
 from tests.support.installation import add_domain, add_verified_domain
 from tests.support.nameserver import block_list
-from tests.support.website import Reply
+from tests.support.website import Reply, Website, redirect
+
+OLD, NEW = "127.0.0.1", "127.0.0.2"
+
+
+@pytest.fixture
+def web(tmp_path):
+    with Website(tmp_path, [OLD, NEW]) as site:
+        yield site
 
 
 @pytest.fixture
@@ -97,6 +105,55 @@ async def test_servers_may_give_each_client_another_address(ctx, dns, site):
 
     dns.ns1.tamper = dns.ns2.tamper = elsewhere
     assert await code(ctx, site) is None
+
+
+def caching(host, address):
+    """A `tamper` for a resolver that gives this address, whatever the zone says."""
+
+    def tamper(query, reply):
+        if (str(query.question[0].name), query.question[0].rdtype.name) == (f"{host}.", "A"):
+            reply.answer = [from_text(f"{host}.", 300, "IN", "A", address)]
+        return reply
+
+    return tamper
+
+
+def serve_only_at(web, address, site, host="site.test"):
+    def reply(request):
+        is_there = (request.address, request.path) == (address, site.proof.file_path)
+        return Reply(site.token) if is_there else Reply("", 404)
+
+    web.serve(host, reply)
+
+
+@pytest.mark.parametrize("host", ["site.test", "www.site.test"])
+@pytest.mark.parametrize("www", [f"A {NEW}", "CNAME site.test.", "CNAME cdn.test."])
+async def test_an_old_address_proves_nothing_though_the_resolver_knows_the_new_servers(
+    ctx, dns, web, site, host, www
+):
+    dns.add_zone("cdn.test", f"@ A {NEW}")
+    dns.add_zone("site.test", f"@ A {NEW}\nwww {www}", [dns.ns3])
+    web.serve("site.test", lambda request: redirect(f"http://www.site.test{request.path}"))
+    serve_only_at(web, OLD, site, host)
+    dns.recursor.tamper = caching(host, OLD)
+    site = await verify_domain(ctx, site)
+    assert site.failure_code == "nameservers_unreachable"
+    assert f"gives for {host}, but not at" in site.failure_reason
+
+
+@pytest.mark.parametrize("block_page", [NEW, "127.0.0.99"])
+async def test_a_filter_that_diverts_one_host_revokes_nobody(ctx, dns, web, site, block_page):
+    serve_only_at(web, OLD, site)
+    dns.recursor.tamper = caching("site.test", block_page)
+    assert (await verify_domain(ctx, site, decisive=True)).has_proof_in_place
+
+
+async def test_the_owners_address_passes_the_guard_too(make_context, dns, web, site):
+    ctx = await make_context(network={"allow": [OLD, "127.0.0.8/29"]})
+    dns.add_zone("site.test", f"@ A {NEW}")
+    dns.recursor.tamper = caching("site.test", OLD)
+    assert not (await verify_domain(ctx, site)).has_proof_in_place
+    assert {request.address for request in web.requests} == {OLD}
 
 
 @pytest.mark.parametrize("answer", [None, "0.0.0.0", "127.0.0.99"])

@@ -9,7 +9,7 @@ from domainproof.net.dns.delegation import Delegation
 from domainproof.net.dns.health import Health
 from domainproof.net.dns.names import is_within
 from domainproof.net.dns.recursion import Recursion, ResolverGaveUpError
-from domainproof.net.dns.wire import MAX_CNAMES, Reply, addresses_in
+from domainproof.net.dns.wire import MAX_CNAMES, addresses_in
 from domainproof.net.dns.zones import Zones
 from domainproof.net.errors import NetworkError
 from domainproof.net.suffixes import registrable_domain
@@ -43,31 +43,29 @@ class Hosts:
             raise reasons.no_address(host, [host, *chain][-1])
         return addresses
 
-    async def confirm(self, host: str) -> None:
-        """Raise NetworkError if the resolver's addresses are not those of today's owner of the domain."""
+    async def confirm(self, host: str, given: set[str]) -> set[str]:
+        """The host's addresses according to today's owner of the domain, or `given` if we cannot ask.
+
+        `given` came from the resolver. Raises NetworkError if they are plainly outdated or a filter's.
+        """
         if not self._authoritative or self._zones.listed_as_private(host):
-            return
+            return given
         try:
             zone = await self._zones.find(host)
         except NetworkError as error:
             if error.kind == "domain_not_found" or await self._health.port_53_is_open():
                 raise
-            return  # sites are still proven where port 53 is closed
-        addresses, reply = await self._recursion.addresses(host)
-        with suppress(reasons.UnreachableError):
-            own = await self._own_records(zone, host)
-            if own & (_records_at(host, reply) or set(addresses)):
-                return
-            if not own:
-                raise reasons.outdated_addresses(host, zone)
-        # Load balancers and CDNs answer differently each time, so the same name servers are enough.
-        view = await self._zones.resolvers_view(host)
-        if view and view.zone != zone.zone and is_within(view.zone, registrable_domain(host)):
-            zone = await self._zones.find(view.zone)
-        if view and view.zone != zone.zone:
-            raise reasons.blocked(host)  # it gives an address, yet denies the domain's NS records
-        if not (view and view.shares_a_server_with(zone)):
+            return given  # sites are still proven where port 53 is closed
+        try:
+            own = await self._own_addresses(zone, host, given)
+        except reasons.UnreachableError:
+            await self._require_same_servers(zone, host)
+            return given
+        if not own:
             raise reasons.outdated_addresses(host, zone)
+        if own.isdisjoint(given):
+            await self._require_same_servers(zone, host)
+        return own
 
     async def aliases(self, host: str) -> list[str]:
         """Ask for one link at a time, up to the first that repeats or is one too many."""
@@ -84,6 +82,35 @@ class Hosts:
             chain.append(target)
         return chain[1:]
 
+    async def _own_addresses(self, zone: Delegation, host: str, wanted: set[str]) -> set[str]:
+        """Ask the domain's own servers, and the resolver once an alias leaves the domain."""
+        name = host
+        for _ in range(MAX_CNAMES + 1):
+            reply = await self._zones.ask(zone, name, rdatatype.A)
+            if (target := reply.alias(name)) is None:
+                own = set(addresses_in(reply.answer, name))
+                if not wanted <= own:
+                    with suppress(reasons.UnreachableError):  # some load balancers fail AAAA questions
+                        own.update(
+                            addresses_in((await self._zones.ask(zone, name, rdatatype.AAAA)).answer, name)
+                        )
+                return own
+            if not is_within(name := target, registrable_domain(host)):
+                return set((await self._recursion.addresses(name))[0])
+            if not is_within(name, zone.zone):
+                zone = await self._zones.find(name)
+        return set()
+
+    async def _require_same_servers(self, zone: Delegation, host: str) -> None:
+        """Raise NetworkError unless the resolver gets its answers from the delegated servers."""
+        view = await self._zones.resolvers_view(host)
+        if view and view.zone != zone.zone and is_within(view.zone, registrable_domain(host)):
+            zone = await self._zones.find(view.zone)
+        if view and view.zone != zone.zone:
+            raise reasons.blocked(host)  # it gives an address, yet denies the domain's NS records
+        if not (view and view.shares_a_server_with(zone)):
+            raise reasons.outdated_addresses(host, zone)
+
     async def _is_withheld(self, chain: list[str], addresses: list[str]) -> bool:
         """Whether any name along the resolver's chain of aliases has records that the resolver left out."""
         for name, given in zip(chain, [*({target} for target in chain[1:]), _NULL_ADDRESSES], strict=True):
@@ -98,16 +125,12 @@ class Hosts:
         return bool(addresses) and not self._authoritative
 
     async def _own_records(self, zone: Delegation, name: str) -> set[str]:
+        """The target if the name is an alias, and otherwise its addresses."""
         for rdtype in (rdatatype.A, rdatatype.AAAA):
-            if records := _records_at(name, await self._zones.ask(zone, name, rdtype)):
-                return records
+            reply = await self._zones.ask(zone, name, rdtype)
+            if records := reply.aliases(name)[:1] or addresses_in(reply.answer, name):
+                return set(records)
         return set()
-
-
-def _records_at(name: str, reply: Reply) -> set[str]:
-    """The target if the name is an alias, and otherwise its addresses."""
-    target = reply.alias(name)
-    return set(addresses_in(reply.answer, name)) if target is None else {target}
 
 
 def _reject_loop(host: str, chain: list[str]) -> None:

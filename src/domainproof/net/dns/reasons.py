@@ -11,6 +11,10 @@ from domainproof.text import listed
 
 _NAMED = 4
 _LIST_AS_PRIVATE = "the operator should list it in network.private_zones"
+_IF_OUTDATED = (
+    "If its DNS provider or records were just changed, wait for caches to expire. If the resolver has an "
+    f"internal view of the zone, {_LIST_AS_PRIVATE}; if it filters, name another in network.resolvers."
+)
 
 
 class UnreachableError(NetworkError):
@@ -106,9 +110,14 @@ def outdated_addresses(host: str, zone: Delegation) -> NetworkError:
     return NetworkError(
         "nameservers_unreachable",
         f"Our resolver gives an address for {host} that the name servers of {zone.zone} ({_names(zone)}) do "
-        "not confirm. If its DNS provider or records were just changed, wait for caches to expire. If the "
-        f"resolver has an internal view of the zone, {_LIST_AS_PRIVATE}; if it filters, name another in "
-        "network.resolvers.",
+        f"not confirm. {_IF_OUTDATED}",
+    )
+
+
+def only_at_outdated_address(host: str) -> str:
+    return (
+        f"The proof is at the address that our resolver gives for {host}, but not at the one that the "
+        f"domain's own name servers give. {_IF_OUTDATED}"
     )
 
 

@@ -42,8 +42,7 @@ class Resolver:
         try:
             await self.zones.find(host, cached=True)
             if as_site:
-                await self.hosts.addresses(host)
-                await self.hosts.confirm(host)
+                await self.hosts.confirm(host, set(await self.hosts.addresses(host)))
         except NetworkError as error:
             return isinstance(error, BlockedError)
         return False

@@ -25,7 +25,10 @@ _Result = TypeVar("_Result")
 async def vetted_addresses(resolver: Resolver, guard: AddressGuard, host_or_ip: str) -> list[str]:
     """The addresses that may be dialled, in the order to try them. Raises NetworkError if there is none."""
     host = host_or_ip.lower().removesuffix(".")
-    addresses = literal_addresses(host) or await resolver.addresses(host)
+    return vet(guard, host, literal_addresses(host) or await resolver.addresses(host))
+
+
+def vet(guard: AddressGuard, host: str, addresses: list[str]) -> list[str]:
     permitted = [address for address in addresses if guard.permits(address)]
     if not permitted:
         shown = listed([printable(address) for address in addresses[:3]])

@@ -4,8 +4,9 @@ There is no pool. Polls of one host are minutes apart, and a kept connection wou
 """
 
 import asyncio
+import copy
 import ssl
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Mapping
 from contextlib import aclosing, asynccontextmanager
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
@@ -18,7 +19,7 @@ from domainproof.net.errors import FailureKind, NetworkError
 from domainproof.net.guard import AddressGuard
 from domainproof.net.http.bodies import decoded
 from domainproof.net.http.connection import USER_AGENT, Connection
-from domainproof.net.http.dialling import first_to_work, vetted_addresses
+from domainproof.net.http.dialling import first_to_work, vet, vetted_addresses
 from domainproof.net.http.pacing import Pacer, SiteQueue
 from domainproof.net.http.redirects import MAX_REDIRECTS, REDIRECT_STATUSES, OffsiteError, Scheme, Url, follow
 from domainproof.net.http.servers import ServerChoice
@@ -91,8 +92,21 @@ class Fetcher:
         self.resolver = resolver
         self.guard = guard
         self.ports = ports
+        self._pinned: Mapping[str, set[str]] = {}
         self._pacer = Pacer()
         self._sessions: set[SiteSession] = set()
+
+    def pinned_to(self, addresses: Mapping[str, set[str]]) -> "Fetcher":
+        """A fetcher that dials these addresses for these hosts, under the same guard and pacing."""
+        fetcher = copy.copy(self)
+        fetcher._pinned = addresses
+        return fetcher
+
+    async def addresses(self, host: str) -> list[str]:
+        """Those that may be dialled. Raises NetworkError if there is none."""
+        if host in self._pinned:
+            return vet(self.guard, host, sorted(self._pinned[host]))
+        return await vetted_addresses(self.resolver, self.guard, host)
 
     @asynccontextmanager
     async def session(self, host: str) -> AsyncIterator["SiteSession"]:
@@ -246,9 +260,7 @@ class SiteSession:
     async def _addresses(self, host: str) -> list[str]:
         if host not in self._lookups:
             try:
-                self._lookups[host] = await vetted_addresses(
-                    self._fetcher.resolver, self._fetcher.guard, host
-                )
+                self._lookups[host] = await self._fetcher.addresses(host)
             except NetworkError as error:
                 self._lookups[host] = error
         found = self._lookups[host]
