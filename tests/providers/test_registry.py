@@ -8,10 +8,12 @@ PLUGIN = """
 from dataclasses import replace
 from domainproof_providers.vendors.netlify import PROVIDER as NETLIFY
 PROVIDER = replace(NETLIFY, id="hover", name="Hover")
+EARLIER = replace(NETLIFY, id="godaddy", name="GoDaddy by Acme")
 """
 ENTRY_POINTS = """
 [domainproof.providers]
 hover = acme_dns:PROVIDER
+godaddy = acme_dns:EARLIER
 cloudflare = acme_dns:PROVIDER
 misnamed = acme_dns:PROVIDER
 crashing = acme_crash:PROVIDER
@@ -34,6 +36,10 @@ def plugins(tmp_path, monkeypatch):
 def test_another_package_adds_a_provider_that_detection_then_offers(plugins):
     assert registry.get_provider("hover").name == "Hover"
     assert detect(["ns1.hover.com"]).adapters == ("hover",)
+
+
+def test_a_plug_in_keeps_an_id_that_we_took_after_it_could(plugins):
+    assert registry.get_provider("godaddy").name == "GoDaddy by Acme"
 
 
 def test_a_broken_plug_in_harms_no_other_and_none_replaces_ours(plugins):
