@@ -15,6 +15,7 @@ from domainproof.errors import NotFoundError
 from domainproof.runs.model import Run, RunDetails, Stop
 from domainproof.scopes.constraints import Constraints
 from domainproof.scopes.details import ScopeDetails, read_details
+from domainproof.scopes.targets import Target
 
 WINDOW_CLOSED = Stop("testing_window_closed", "The testing window closed.")
 SCOPE_DELETED = Stop("scope_deleted", "The scope was deleted.")
@@ -32,7 +33,7 @@ def cause_to_stop(tx: Connection, ctx: Context, allowed: RunDetails) -> Stop | N
     window = details.scope.constraints.window
     if (run.window_closes_at and now >= run.window_closes_at) or (window and not window.is_open(now)):
         return WINDOW_CLOSED
-    domains = {each.domain.id: each for each in attackable_domains(tx, allowed)}
+    domains = {each.domain.id: each for each in attackable_domains(tx, allowed, details.targets)}
     target_ids = {target.id for target in details.targets}
     for proof in allowed.proofs:
         if proof["target_id"] and proof["target_id"] not in target_ids:
@@ -42,8 +43,11 @@ def cause_to_stop(tx: Connection, ctx: Context, allowed: RunDetails) -> Stop | N
     return _narrowing(allowed.manifest, details) or _unwatched(ctx, provers(domains.values()), now)
 
 
-def attackable_domains(tx: Connection, allowed: RunDetails) -> list[Backed]:
-    return read_backing(tx, read_domains(tx, [proof["domain_id"] for proof in allowed.proofs]))
+def attackable_domains(tx: Connection, allowed: RunDetails, targets: Iterable[Target] = ()) -> list[Backed]:
+    """The domains of `targets`, which may be thousands, are not read again."""
+    ids = {proof["domain_id"] for proof in allowed.proofs}
+    known = {target.domain.id: target.domain for target in targets if target.domain.id in ids}
+    return read_backing(tx, [*known.values(), *read_domains(tx, ids - known.keys())])
 
 
 def _lapse(run: Run, proof: dict[str, Any], backed: Backed | None) -> Stop | None:
