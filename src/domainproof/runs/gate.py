@@ -8,6 +8,7 @@ from sqlalchemy import Connection, and_, insert, select
 from domainproof.clock import format_optional_time, format_time
 from domainproof.context import Context
 from domainproof.domains.model import SELECT_DOMAINS, Domain
+from domainproof.domains.policy import rests_on_disabled_method
 from domainproof.domains.wildcards.backing import Backed, provers, read_backing
 from domainproof.errors import ConflictError
 from domainproof.events.recording import record_events
@@ -17,7 +18,7 @@ from domainproof.proofs.results import Code, Outcome, outcome_of
 from domainproof.runs.model import Run, RunDetails, open_run_ids
 from domainproof.scopes.details import ScopeDetails, read_details, some_of
 from domainproof.scopes.registry import save_scope
-from domainproof.settings import RecheckSettings, Settings
+from domainproof.settings import Settings
 from domainproof.store.tables.domains import domains, history
 from domainproof.store.tables.runs import run_domains, runs
 
@@ -35,19 +36,23 @@ class RunRequest(NamedTuple):
     only_verified: bool = False  # targets without a confirmed proof are left out, and refuse nothing
 
 
-def _was_just_seen(domain: Domain, request: RunRequest, recheck: RecheckSettings, now: datetime) -> bool:
-    oldest = request.asked_at - min(_TRUSTED_FOR, recheck.before_run)
-    return domain.has_proof_in_place and _is_between(oldest, domain.confirmed_at, now)
+def _was_just_seen(domain: Domain, request: RunRequest, settings: Settings, now: datetime) -> bool:
+    oldest = request.asked_at - min(_TRUSTED_FOR, settings.recheck.before_run)
+    return (
+        not rests_on_disabled_method(domain, settings)
+        and domain.has_proof_in_place
+        and _is_between(oldest, domain.confirmed_at, now)
+    )
 
 
-def _is_confirmed(domain: Domain, request: RunRequest, recheck: RecheckSettings, now: datetime) -> bool:
+def _is_confirmed(domain: Domain, request: RunRequest, settings: Settings, now: datetime) -> bool:
     """Whether a recent check saw the proof, and one made just now at least did not find it gone."""
     is_gone = domain.missing_since or (
         domain.failure_code and outcome_of(Code(domain.failure_code)) is Outcome.ABSENT
     )
     return (
-        not is_gone
-        and _is_between(request.asked_at - recheck.before_run, domain.confirmed_at, now)
+        not (is_gone or rests_on_disabled_method(domain, settings))
+        and _is_between(request.asked_at - settings.recheck.before_run, domain.confirmed_at, now)
         and _is_between(request.asked_at - _TRUSTED_FOR, domain.last_checked_at, now)
     )
 
@@ -64,15 +69,14 @@ def next_review(settings: Settings, now: datetime) -> datetime:
 def stale_domains(tx: Connection, ctx: Context, request: RunRequest) -> list[Domain]:
     """The proofs to check before deciding. Raises ConflictError if no check could open the gate."""
     _, verified, now = _survey(tx, ctx, request, lock=False)
-    recheck = ctx.settings.recheck
-    return provers(each for each in verified if not _was_just_seen(each.domain, request, recheck, now))
+    return provers(each for each in verified if not _was_just_seen(each.domain, request, ctx.settings, now))
 
 
 def admit(tx: Connection, ctx: Context, request: RunRequest) -> RunDetails:
     """Decide on locked rows, and store the run with its event. Raises ConflictError to refuse."""
     details, backed, now = _survey(tx, ctx, request, lock=True)
     verified = [each.domain for each in backed]
-    stale = [domain for domain in verified if not _is_confirmed(domain, request, ctx.settings.recheck, now)]
+    stale = [domain for domain in verified if not _is_confirmed(domain, request, ctx.settings, now)]
     scope, stale_ids = details.scope, {domain.id for domain in stale}
     target_ids = {target.domain.id for target in details.targets}
     classes = details.classifications

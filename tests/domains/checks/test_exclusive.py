@@ -9,7 +9,7 @@ import pytest
 from domainproof.accounts.organizations import create_organization
 from domainproof.actors import OPERATOR
 from domainproof.domains.checks import exclusive
-from domainproof.domains.checks.checking import verify_domain
+from domainproof.domains.checks.checking import check_holders, verify_domain
 from domainproof.domains.registry import read_domains
 from tests.support.installation import add_domain, add_verified_domain, run_cron, stored_events
 from tests.support.website import Reply
@@ -77,6 +77,15 @@ async def test_an_unknown_result_moves_nothing(strict, dns, web, org, rival):
     web.serve("shop.test", {holder.proof.file_path: Reply("", status=503)})
     second = await verify_domain(strict, await published(strict, dns, org.id))
     assert await standing(strict, holder, second) == [("verified", "http_status"), WAITS]
+
+
+async def test_our_own_outage_moves_nothing(strict, dns, org, rival):
+    holder = await add_verified_domain(strict, dns, rival.org_id, "shop.test")
+    second = await add_domain(strict, org.id, "shop.test")
+    dns.withdraw(holder.proof)
+    dns.recursor.stop()
+    await check_holders(strict, second, on_step=lambda _: None)
+    assert await standing(strict, holder) == [("verified", "nameservers_unreachable")]
 
 
 async def test_of_two_processes_that_decide_at_the_same_moment_one_wins(
