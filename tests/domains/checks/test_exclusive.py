@@ -85,7 +85,9 @@ async def test_our_own_outage_moves_nothing(strict, dns, org, rival):
     dns.withdraw(holder.proof)
     dns.recursor.stop()
     await check_holders(strict, second, on_step=lambda _: None)
-    assert await standing(strict, holder) == [("verified", "nameservers_unreachable")]
+    [checked] = await strict.db.read(read_domains, [holder.id])
+    assert (checked.status, checked.missing_since) == ("verified", None)
+    assert checked.failure_reason.startswith("Our own DNS lookups are failing")
 
 
 async def test_of_two_processes_that_decide_at_the_same_moment_one_wins(
