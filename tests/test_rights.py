@@ -29,7 +29,7 @@ CLOSED_TO_TOKENS = {"create_token", "revoke_token", "mark_read", "set_plan", "cr
 SUBJECTS = {
     **dict.fromkeys(["domains", "connections", "workflows"], "domains"),
     **dict.fromkeys(["scopes", "runs", "repositories", "add_target", "add_targets"], "scopes"),
-    "accounts": "org",
+    **dict.fromkeys(["accounts", "erase_organization"], "org"),
 }
 
 
@@ -97,4 +97,10 @@ async def test_a_token_changes_only_what_its_scope_covers(changing):
 async def test_an_owner_cannot_do_the_operators_work(called):
     owner = Actor("org_1", "usr_1", "owner", "usr_1")
     refused = {each.__name__ for each in called if hasattr(each, "right") and await is_refused(each, owner)}
-    assert refused == {"create_organization", "list_organizations", "set_plan", "create_login_link"}
+    assert refused == {
+        "create_organization",
+        "list_organizations",
+        "erase_organization",
+        "set_plan",
+        "create_login_link",
+    }

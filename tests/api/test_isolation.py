@@ -58,7 +58,9 @@ async def test_every_route_is_covered_by_these_tests(world):
     for name in world.private:
         method, path = name.split()
         assert set(placeholders(name)) <= set(world.ours), f"{name} needs a seed"
-        assert set(re.findall(r"{(\w+)(?<!_id)}", path)) <= {"provider"}, "an id's name must end in _id"
+        assert set(re.findall(r"{(\w+)(?<!_id)}", path)) <= {"provider", "org"}, (
+            "an id's name must end in _id"
+        )
         assert set(ids_in_body(document["paths"][path][method.lower()], document)) <= set(placeholders(name))
 
 

@@ -196,3 +196,14 @@ async def test_a_domain_in_a_scope_stays_until_it_is_taken_out(ctx, org, dns, ow
     await owner.press(scope, "Remove")
     assert (await owner.press(path_of(domain), "Remove domain")).text("#flash") == "site.test is removed."
     assert (await owner.open(f"{path_of(domain)}/live")).status == 404
+
+
+async def test_metadata_is_set_shown_as_text_and_removed(ctx, org, operator, owner):
+    domain = await add_domain(ctx, org.id, "shop.test")
+
+    page = await owner.press(path_of(domain), "Set", key="customer", value=MARKUP)
+    assert MARKUP in page.text()
+    assert (await get_domain_by_host(ctx, operator, "shop.test")).metadata == {"customer": MARKUP}
+
+    await owner.press(page, "Remove")
+    assert (await get_domain_by_host(ctx, operator, "shop.test")).metadata == {}

@@ -60,6 +60,10 @@ async def seed_connections(api, ctx, org, dns, ids):
     return {"provider": "cloudflare"}
 
 
+async def seed_platform(api, ctx, org, dns, ids):
+    return {"org": "customer"}  # which the sample of POST /orgs makes
+
+
 # Each is given the values of those before it. A name that ends in _id is the organization's own.
 SEEDS = [
     seed_domains,
@@ -67,11 +71,13 @@ SEEDS = [
     seed_team,
     seed_scopes,
     seed_connections,
+    seed_platform,
 ]
 
 # "{name}" in a string stands for that value of the seed.
 BODIES = {
     "POST /domains": {"target_type": "domain", "value": "new.{host}"},
+    "PATCH /domains/{domain_id}": {"metadata": {"customer": "1042"}},
     "POST /domains/check-reachability": {"value": "{host}"},
     "POST /domains/{domain_id}/verify": {"method": "dns"},
     "POST /domains/{domain_id}/test-users": {"username": "another", "password": "a secret"},

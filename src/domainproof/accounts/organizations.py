@@ -30,6 +30,11 @@ class Organization(NamedTuple):
     plan: Plan
     created_at: datetime
     domain_count: int
+    erasing_since: Annotated[datetime | None, "Set while its erasure is unfinished."] = None
+
+    def require_in_use(self) -> None:
+        if self.erasing_since:
+            raise NotFoundError(f"The organization {self.name} is being erased.")
 
     def to_json(self) -> dict[str, Any]:
         return as_json(self)
@@ -83,6 +88,15 @@ def find_organization(tx: Connection, name_or_id: str) -> Organization | None:
     matches = or_(organizations.c.name == _hyphenated(name_or_id), organizations.c.id == name_or_id)
     row = tx.execute(_SELECT.where(matches)).first()
     return Organization._make(row) if row else None
+
+
+def list_erasing(tx: Connection) -> list[Organization]:
+    rows = tx.execute(_SELECT.where(organizations.c.erasing_since.is_not(None)))
+    return [Organization._make(row) for row in rows]
+
+
+def is_being_erased(tx: Connection, org_id: str) -> bool:
+    return tx.scalar(select(organizations.c.erasing_since).where(organizations.c.id == org_id)) is not None
 
 
 def require_paid(tx: Connection, org_id: str, what: str) -> None:

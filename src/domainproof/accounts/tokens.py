@@ -144,6 +144,7 @@ async def authenticate(ctx: Context, secret: str, org: str | None = None) -> Act
         chosen = find_organization(tx, org)
         if chosen is None or not (token.all_orgs or chosen.id == token.org_id):
             raise NotFoundError(f"There is no organization {quoted(org)}.")
+        chosen.require_in_use()
         return token, chosen.id
 
     token, org_id = await ctx.db.read(identify)

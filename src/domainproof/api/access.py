@@ -6,7 +6,7 @@ from typing import Annotated
 from fastapi import Depends, Request
 
 from domainproof.accounts.tokens import authenticate
-from domainproof.actors import Actor, Right
+from domainproof.actors import ALL_ORGS, Actor, Right
 from domainproof.context import Context
 from domainproof.errors import InvalidInputError, UnauthenticatedError
 
@@ -18,6 +18,7 @@ class Needs:
     """Yields the caller. `ApiRoute` calls `admit` first, so that it refuses before it reads the body."""
 
     right: Right
+    may_span: bool = False  # whether the header may be `*`
 
     async def __call__(self, request: Request) -> Actor:
         actor: Actor = request.state.actor
@@ -25,9 +26,15 @@ class Needs:
 
     async def admit(self, request: Request) -> None:
         ctx = await context_of(request)
-        actor = request.state.actor = await authenticate(ctx, _bearer_token(request), _chosen_org(request))
+        secret, chosen = _bearer_token(request), _chosen_org(request)
+        actor = await authenticate(ctx, secret, None if chosen == ALL_ORGS else chosen)
         request.app.state.call_limiter.spend(actor.id, ctx.clock.now())
         actor.require(self.right)
+        if chosen == ALL_ORGS and not self.may_span:
+            raise InvalidInputError(
+                f"`{ORG_HEADER}: *` works only for GET /domains and GET /events. Name one organization."
+            )
+        request.state.actor = actor.across_orgs() if chosen == ALL_ORGS else actor
 
 
 async def context_of(request: Request) -> Context:
@@ -55,6 +62,7 @@ def _chosen_org(request: Request) -> str | None:
 Ctx = Annotated[Context, Depends(context_of)]
 
 DomainsReader = Annotated[Actor, Depends(Needs(Right.READ_DOMAINS))]
+SpanningReader = Annotated[Actor, Depends(Needs(Right.READ_DOMAINS, may_span=True))]
 DomainsWriter = Annotated[Actor, Depends(Needs(Right.WRITE_DOMAINS))]
 ScopesReader = Annotated[Actor, Depends(Needs(Right.READ_SCOPES))]
 ScopesWriter = Annotated[Actor, Depends(Needs(Right.WRITE_SCOPES))]

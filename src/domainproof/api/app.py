@@ -12,6 +12,7 @@ from domainproof.api.openapi import describe
 from domainproof.api.routes import (
     connections,
     domains,
+    events,
     health,
     organization,
     platform,
@@ -41,6 +42,7 @@ ROUTERS = [
     organization.router,
     team.router,
     platform.router,
+    events.router,
     health.router,
     reference.router,
 ]

@@ -1,12 +1,16 @@
 """The OpenAPI document: what FastAPI derives, plus what `ApiRoute` does around each route."""
 
 from collections.abc import Iterator
+from typing import get_args
 
 from fastapi import FastAPI
+from fastapi.openapi.constants import REF_TEMPLATE
 from fastapi.openapi.utils import get_openapi
 from fastapi.routing import iter_route_contexts
+from pydantic.json_schema import models_json_schema
 
 from domainproof.api.access import ORG_HEADER
+from domainproof.api.event_models import Event, PingEvent
 from domainproof.api.middleware import REQUEST_ID_HEADER
 from domainproof.api.models import Json
 from domainproof.api.routing import BODY_LIMIT_KEY, ApiRoute
@@ -43,6 +47,7 @@ _ORG_PARAMETER = {
     "description": "For an `--all-orgs` token: the name or id of the organization to act in.",
     "schema": {"type": "string", "minLength": 1},
 }
+_SPANNING_ORG_PARAMETER = _ORG_PARAMETER | {"description": f"{_ORG_PARAMETER['description']} `*` is all."}
 
 
 def api_routes(app: FastAPI) -> Iterator[ApiRoute]:
@@ -67,10 +72,39 @@ def describe(app: FastAPI) -> Json:
             _complete(document["paths"][route.path_format][method.lower()], route)
     components = document["components"]
     components["securitySchemes"] = {"token": {"type": "http", "scheme": "bearer"}}
-    components["parameters"] = {"Organization": _ORG_PARAMETER}
+    components["parameters"] = {"Organization": _ORG_PARAMETER, "Organizations": _SPANNING_ORG_PARAMETER}
+    # No route has a ping, so FastAPI has not described it.
+    components["schemas"] |= models_json_schema([(PingEvent, "serialization")], ref_template=REF_TEMPLATE)[1][
+        "$defs"
+    ]
+    document["webhooks"] = _webhooks(app.state.ctx.settings.brand.title())
     for unused in ("HTTPValidationError", "ValidationError"):
         components["schemas"].pop(unused, None)
     return document
+
+
+def _webhooks(brand: str) -> Json:
+    headers = [
+        {"name": f"{brand}-{name}", "in": "header", "required": True, "schema": {"type": "string"}}
+        for name in ("Event-Id", "Event-Type", "Delivery-Id", "Signature")
+    ]
+    return {
+        event_type: {
+            "post": {
+                "summary": model.__doc__,
+                "parameters": headers,
+                "requestBody": {
+                    "required": True,
+                    "content": {
+                        "application/json": {"schema": {"$ref": REF_TEMPLATE.format(model=model.__name__)}}
+                    },
+                },
+                "responses": {"2XX": {"description": "Received. After any other reply it is sent again."}},
+            }
+        }
+        for model in (*get_args(Event), PingEvent)
+        for event_type in get_args(model.model_fields["type"].annotation)
+    }
 
 
 def _complete(operation: Json, route: ApiRoute) -> None:
@@ -80,9 +114,11 @@ def _complete(operation: Json, route: ApiRoute) -> None:
     operation["security"] = [{"token": [needs.right.scope]}]
     operation["x-role"] = needs.right.token_role
     operation["x-all-orgs"] = needs.right.all_orgs
-    operation.setdefault("parameters", []).append({"$ref": "#/components/parameters/Organization"})
+    header = "Organizations" if needs.may_span else "Organization"
+    operation.setdefault("parameters", []).append({"$ref": f"#/components/parameters/{header}"})
     if "requestBody" in operation:
         operation.setdefault(BODY_LIMIT_KEY, BODY_LIMIT)
+        _drop_null_body(operation["requestBody"])
     own = {str(status): reply.get("description", "") for status, reply in route.responses.items()}
     responses = operation["responses"]
     for status, common in COMMON_ERRORS.items():
@@ -92,3 +128,11 @@ def _complete(operation: Json, route: ApiRoute) -> None:
         }
     responses["429"]["headers"] = _RETRY_AFTER
     operation["responses"] = dict(sorted(responses.items()))
+
+
+def _drop_null_body(body: Json) -> None:
+    """FastAPI writes an optional body as "this or null", which generators get wrong."""
+    for content in body["content"].values():
+        match content["schema"]:
+            case {"anyOf": [given, {"type": "null"}]}:
+                content["schema"] = given

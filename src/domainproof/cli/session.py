@@ -48,7 +48,9 @@ def run_in_org(name: str, work: Callable[[Context, Actor], Awaitable[T]]) -> T:
     """Whoever can run a command is the operator, who may do everything."""
 
     async def in_org(ctx: Context) -> T:
-        return await work(ctx, Actor.operator((await get_organization(ctx, name)).id))
+        organization = await get_organization(ctx, name)
+        organization.require_in_use()
+        return await work(ctx, Actor.operator(organization.id))
 
     return run(in_org)
 

@@ -20,6 +20,7 @@ from domainproof.runs.watch import run_review_lane
 from domainproof.scopes.discovery import discovery_lane
 from domainproof.webhooks.background import delivery_lanes
 from domainproof.webhooks.upkeep import retention_chore
+from domainproof.workflows.erase_organization import erasure_chore
 
 
 def chores(ctx: Context, on_step: OnStep = log_step) -> list[Chore]:
@@ -28,6 +29,7 @@ def chores(ctx: Context, on_step: OnStep = log_step) -> list[Chore]:
         policy_chore(ctx, on_step),
         retention_chore(ctx),
         expired_credentials_chore(ctx),
+        erasure_chore(ctx),
     ]
 
 

@@ -16,6 +16,7 @@ from domainproof.domains.model import SELECT_DOMAINS, Domain, Status
 from domainproof.domains.states import State
 from domainproof.domains.wildcards.backing import with_wildcard_checks
 from domainproof.errors import ConflictError, NotFoundError
+from domainproof.events.audience import owned_by
 from domainproof.ids import new_id
 from domainproof.proofs.hosts import normalize_domain
 from domainproof.proofs.proof import new_token
@@ -153,7 +154,7 @@ async def list_domains(
     cursor: str | None = None,
     newest_first: bool = False,
 ) -> Page[Domain]:
-    query = SELECT_DOMAINS.where(*_conditions(actor.org_id, matching))
+    query = SELECT_DOMAINS.where(*_conditions(actor, matching))
     return await ctx.db.read(
         lambda tx: fetch_page(
             tx, query, domains.c.id, Domain._make, limit=limit, cursor=cursor, descending=newest_first
@@ -166,12 +167,12 @@ async def count_domains(ctx: Context, actor: Actor, matching: DomainFilter | Non
     """Without `matching`, this reads the organization's counter, which is quick however many there are."""
     query = _domain_count(actor.org_id)
     if matching:
-        query = select(func.count()).select_from(domains).where(*_conditions(actor.org_id, matching))
+        query = select(func.count()).select_from(domains).where(*_conditions(actor, matching))
     return await ctx.db.read(lambda tx: tx.execute(query).scalar_one())
 
 
-def _conditions(org_id: str, matching: DomainFilter) -> list[ColumnElement[bool]]:
-    conditions = [domains.c.org_id == org_id]
+def _conditions(actor: Actor, matching: DomainFilter) -> list[ColumnElement[bool]]:
+    conditions = [owned_by(actor, domains)]
     if matching.host:
         conditions.append(domains.c.host == matching.host)
     if matching.containing:

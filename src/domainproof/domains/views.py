@@ -36,6 +36,7 @@ def domain_json(domain: Domain, settings: Settings) -> dict[str, Any]:
         "verification_failure_reason": domain.failure_reason,
         "dns_provider": domain.dns_provider,
         **(dict.fromkeys(to_publish) if domain.is_verified else to_publish),
+        "metadata": domain.metadata or {},
         "issue_count": domain.issue_count,
         "last_tested_at": format_optional_time(domain.last_tested_at),
         "created_at": format_time(domain.created_at),

@@ -1,8 +1,13 @@
-"""Who may see a row that belongs to an organization, or to the operator, whose `org_id` is None."""
+"""Which rows an actor sees. Those whose `org_id` is None belong to the operator."""
 
-from sqlalchemy import ColumnElement, Table, or_
+from sqlalchemy import ColumnElement, Table, or_, true
 
-from domainproof.actors import Actor
+from domainproof.actors import ALL_ORGS, Actor
+
+
+def owned_by(actor: Actor, table: Table) -> ColumnElement[bool]:
+    """The rows of the actor's organization, or of every one after `Actor.across_orgs`."""
+    return true() if actor.org_id == ALL_ORGS else table.c.org_id == actor.org_id
 
 
 def visible_to(actor: Actor, table: Table) -> ColumnElement[bool]:

@@ -27,15 +27,21 @@ def record_events(tx: Connection, now: datetime, happened: Sequence[NewEvent]) -
         tx.execute(insert(deliveries), queued)
 
 
-def render_body(event_id: str, event_type: str, org_id: str, data: dict[str, Any], now: datetime) -> str:
-    """What a receiver gets: ASCII JSON, with its keys sorted at every depth."""
-    event = {
+def event_json(
+    event_id: str, event_type: str, org_id: str, data: dict[str, Any], now: datetime
+) -> dict[str, Any]:
+    return {
         "id": event_id,
         "type": event_type,
         "org_id": org_id,
         "data": data,
         "created_at": format_time(now),
     }
+
+
+def render_body(event_id: str, event_type: str, org_id: str, data: dict[str, Any], now: datetime) -> str:
+    """What a receiver gets: ASCII JSON, with its keys sorted at every depth."""
+    event = event_json(event_id, event_type, org_id, data, now)
     return json.dumps(event, sort_keys=True, separators=(",", ":"))
 
 

@@ -14,6 +14,7 @@ from sqlalchemy import Connection, Table, column, delete, exc, insert, select, t
 from domainproof.accounts.organizations import DEFAULT_ORGANIZATION
 from domainproof.context import make_data_folder
 from domainproof.errors import ConflictError, InvalidInputError, SettingsError
+from domainproof.events.positions import end_cursors
 from domainproof.maintenance.archive import ArchiveReader, Header, Summary, damaged
 from domainproof.maintenance.backup import new_backup_file, stored_tables, write_archive
 from domainproof.settings import Settings
@@ -69,6 +70,7 @@ def restore(
             with new_backup_file(kept) as copy:
                 write_archive(tx, copy)
         _load(tx, replaced, ArchiveReader(file))
+        end_cursors(tx)
         dropped = _drop_secrets(tx, lacking)
         if not given.keys() <= present.keys():
             vault.store(given | present)

@@ -5,8 +5,9 @@ from datetime import timedelta
 from sqlalchemy import delete
 
 from domainproof.context import Context
+from domainproof.events.reading import forget_events
 from domainproof.queue.lanes import Chore, change_in_batches
-from domainproof.store.tables.webhooks import deliveries, events
+from domainproof.store.tables.webhooks import deliveries
 
 RETENTION = timedelta(days=30)
 
@@ -17,6 +18,6 @@ def retention_chore(ctx: Context) -> Chore:
     async def forget_old() -> None:
         oldest = ctx.clock.now() - RETENTION
         await change_in_batches(ctx.db, delete(deliveries), deliveries.c.finished_at < oldest)
-        await change_in_batches(ctx.db, delete(events), events.c.created_at < oldest)
+        await forget_events(ctx, oldest)
 
     return Chore("webhook retention", timedelta(hours=1), forget_old)

@@ -1,12 +1,13 @@
 """Adds domains to an organization."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from sqlalchemy import Connection
 
 from domainproof.actors import Actor, Right, needs
 from domainproof.connections.publishing.publications import queue_new_domains
 from domainproof.context import Context
+from domainproof.domains.metadata import store_metadata
 from domainproof.domains.registry import Registration, register_hosts
 from domainproof.domains.wildcards.covers import cover_new_hosts
 from domainproof.proofs.policy import require_dns
@@ -14,9 +15,18 @@ from domainproof.proofs.subdomains import WILDCARD
 
 
 @needs(Right.WRITE_DOMAINS)
-async def add_domains(ctx: Context, actor: Actor, hosts: Sequence[str]) -> list[Registration]:
-    """Register a batch of normalized hosts, all or none."""
-    return await ctx.db.write(add_domains_in, ctx, actor.org_id, hosts)
+async def add_domains(
+    ctx: Context, actor: Actor, hosts: Sequence[str], metadata: Mapping[str, str] | None = None
+) -> list[Registration]:
+    """Register a batch of normalized hosts, all or none. `metadata` also replaces that of known ones."""
+
+    def add(tx: Connection) -> list[Registration]:
+        added, now = add_domains_in(tx, ctx, actor.org_id, hosts), ctx.clock.now()
+        if metadata is None:
+            return added
+        return [Registration(store_metadata(tx, now, domain, metadata), is_new) for domain, is_new in added]
+
+    return await ctx.db.write(add)
 
 
 def add_domains_in(tx: Connection, ctx: Context, org_id: str, hosts: Sequence[str]) -> list[Registration]:

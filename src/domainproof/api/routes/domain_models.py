@@ -51,10 +51,11 @@ class Domain(BaseModel):
     verification_file_path: str | None = Field(description="Where on the site the file goes.")
     verification_file_content: str | None = Field(description="What the file holds.")
     verification_meta_tag: str | None = Field(description="The tag for the head of the home page.")
+    metadata: dict[str, str] = Field(description="Your own strings.")
     issue_count: int | None = Field(description="Null until a run has covered the domain.")
     last_tested_at: Timestamp | None
     created_at: Timestamp
-    updated_at: Timestamp = Field(description="Moves with the status and the failure code.")
+    updated_at: Timestamp = Field(description="Moves with the status, the failure code and the metadata.")
     verified_at: Timestamp | None
     last_checked_at: Timestamp | None
     next_check_at: Timestamp | None = Field(description="Null once polling has given up.")

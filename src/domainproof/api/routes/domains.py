@@ -4,9 +4,9 @@ from functools import partial
 from typing import Annotated, Literal
 
 from fastapi import Query, Response
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, ConfigDict, Field
 
-from domainproof.api.access import Ctx, DomainsReader, DomainsWriter
+from domainproof.api.access import Ctx, DomainsReader, DomainsWriter, SpanningReader
 from domainproof.api.errors import refusals
 from domainproof.api.listing import Paging
 from domainproof.api.models import Json, Moment, RequestModel
@@ -15,6 +15,7 @@ from domainproof.api.routing import api_router
 from domainproof.domains import registry
 from domainproof.domains.checks.history import get_history
 from domainproof.domains.checks.waiting import check_domain
+from domainproof.domains.metadata import LONGEST_KEY, LONGEST_VALUE, MOST_KEYS, set_metadata
 from domainproof.domains.model import Status
 from domainproof.domains.reachability import is_reachable
 from domainproof.domains.states import State
@@ -29,6 +30,11 @@ from domainproof.workflows.remove_domain import remove_domain
 router = api_router("Domains")
 
 
+_METADATA = (
+    f"Your own strings: up to {MOST_KEYS} keys of {LONGEST_KEY} characters, with values of {LONGEST_VALUE}."
+)
+
+
 class Host(RequestModel):
     judges_own_text = True
 
@@ -38,8 +44,17 @@ class Host(RequestModel):
 # Types and methods are plain strings here, because an unknown one has an error code of its own.
 class NewDomain(Host):
     target_type: str = Field(
-        description="`domain`, or `wildcard` for a value such as `*.example.com`.", examples=["domain"]
+        default="domain",
+        description="`domain`, or `wildcard` for a value such as `*.example.com`.",
+        examples=["domain"],
     )
+    metadata: dict[str, str] | None = Field(default=None, description=f"{_METADATA} Replaces a known host's.")
+
+
+class DomainChange(RequestModel):
+    model_config = ConfigDict(extra="forbid")
+
+    metadata: dict[str, str] = Field(description=f"{_METADATA} Replaces all that the domain had.")
 
 
 class Verification(RequestModel):
@@ -82,14 +97,14 @@ async def create_domain(ctx: Ctx, actor: DomainsWriter, body: NewDomain) -> Json
     host = (normalize_domain if wants_wildcard else normalize_host)(body.value, ctx.settings.brand)
     if wants_wildcard and not host.startswith(WILDCARD):
         raise InvalidInputError(f"Write the wildcard as {WILDCARD}{host}.", code="invalid_scope_target")
-    [added] = await add_domains(ctx, actor, [host])
+    [added] = await add_domains(ctx, actor, [host], body.metadata)
     return domain_json(added.domain, ctx.settings)
 
 
 @router.get("/domains", summary="List domains", response_model=DomainList)
 async def list_domains(
     ctx: Ctx,
-    actor: DomainsReader,
+    actor: SpanningReader,
     paging: Paging,
     value: Annotated[str | None, Query(min_length=1, description="One host, in any spelling.")] = None,
     status: Annotated[Status | None, Query(description="Only domains with this status.")] = None,
@@ -111,6 +126,12 @@ async def get_domain(ctx: Ctx, actor: DomainsReader, domain_id: str) -> Json:
     """While the domain is pending, this looks up its zone and DNS provider, so it is slower than the list."""
     domain = await registry.get_domain(ctx, actor, domain_id)
     return domain_json(domain if domain.is_verified else await look_up_zone(ctx, domain), ctx.settings)
+
+
+@router.patch("/domains/{domain_id}", summary="Change a domain's metadata", response_model=Domain)
+async def change_domain(ctx: Ctx, actor: DomainsWriter, domain_id: str, body: DomainChange) -> Json:
+    """Nothing else about a domain can be changed."""
+    return domain_json(await set_metadata(ctx, actor, domain_id, body.metadata), ctx.settings)
 
 
 @router.post(

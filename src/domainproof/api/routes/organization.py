@@ -72,8 +72,10 @@ async def complete_onboarding(
     responses={
         200: {
             "description": "The picture, as it was uploaded.",
+            # Client generators know no picture types, and drop a reply that has only those.
             "content": {
-                kind: {"schema": {"type": "string", "format": "binary"}} for kind in MEDIA_TYPES.values()
+                kind: {"schema": {"type": "string", "format": "binary"}}
+                for kind in (*MEDIA_TYPES.values(), "application/octet-stream")
             },
         }
     },

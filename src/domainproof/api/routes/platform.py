@@ -3,7 +3,7 @@
 from functools import partial
 from typing import Annotated
 
-from fastapi import Depends, Response
+from fastapi import Depends, Path, Query, Response
 from pydantic import BaseModel, Field
 
 from domainproof.accounts import organizations
@@ -12,13 +12,15 @@ from domainproof.actors import Actor, Right
 from domainproof.api.access import Ctx, Needs
 from domainproof.api.errors import refusals
 from domainproof.api.listing import Paged, Paging
-from domainproof.api.models import Json, RequestModel, fields_of
+from domainproof.api.models import Json, RequestModel, Timestamp, fields_of
 from domainproof.api.routing import api_router
+from domainproof.workflows import erase_organization as erasing
 
 router = api_router("Platform")
 
 PlatformReader = Annotated[Actor, Depends(Needs(Right.LIST_ORGS))]
 PlatformWriter = Annotated[Actor, Depends(Needs(Right.CREATE_ORGS))]
+PlatformEraser = Annotated[Actor, Depends(Needs(Right.ERASE_ORGS))]
 
 
 class NewOrganization(RequestModel):
@@ -38,6 +40,26 @@ class OrganizationList(Paged):
     orgs: list[OrganizationReply]
 
 
+class RecordLeft(BaseModel):
+    """A TXT record that is still published."""
+
+    provider: str
+    name: str
+    value: str
+    problem: str | None = Field(description="Why the last attempt to withdraw it failed.")
+    next_attempt_at: Timestamp | None
+
+
+_RECORDS_LEFT = (
+    "While `erasing`, up to 1,000 TXT records that wait. Once `deleted`, all that `force` gave up."
+)
+
+
+@fields_of(erasing.Erasure, records_left=Annotated[list[RecordLeft], _RECORDS_LEFT])
+class ErasureReply(BaseModel):
+    pass
+
+
 @router.post(
     "/orgs",
     summary="Create an organization",
@@ -55,3 +77,28 @@ async def list_organizations(ctx: Ctx, actor: PlatformReader, paging: Paging) ->
     """Oldest first."""
     fetch = partial(organizations.list_organizations, ctx, actor)
     return await paging.reply("orgs", fetch, organizations.Organization.to_json)
+
+
+@router.delete(
+    "/orgs/{org}",
+    summary="Erase an organization",
+    response_model=ErasureReply,
+    responses={
+        202: {"model": ErasureReply, "description": "It is locked, and the rest follows in the background."},
+        **refusals({409: "`organization_in_use`: it holds a token for all organizations."}),
+    },
+)
+async def erase_organization(
+    ctx: Ctx,
+    actor: PlatformEraser,
+    response: Response,
+    org: Annotated[str, Path(description="Its id or its name.")],
+    force: Annotated[bool, Query(description="Give up the records that cannot be withdrawn now.")] = False,
+) -> Json:
+    """Stops its runs, withdraws the TXT records published for it, revokes its grants, and deletes all of it.
+
+    After a 202, call again to see what is left. The answer is 404 once the background has finished.
+    """
+    erasure = await erasing.erase_organization(ctx, actor, org, force=force)
+    response.status_code = 200 if erasure.status == "deleted" else 202
+    return erasure.to_json()

@@ -27,11 +27,11 @@ class NewSurface(RequestModel):
     )
 
 
-class SurfaceClassification(RequestModel):
+class SurfaceChange(RequestModel):
     classification: Classification
 
 
-class SurfaceSource(RequestModel):
+class SurfaceExclusion(RequestModel):
     source: Source
 
 
@@ -66,7 +66,7 @@ async def create_surface(ctx: Ctx, actor: ScopesWriter, scope_id: str, body: New
 
 
 @router.post("/scopes/{scope_id}/surfaces/exclude-all", summary="Exclude a source", response_model=Excluded)
-async def exclude_surfaces(ctx: Ctx, actor: ScopesWriter, scope_id: str, body: SurfaceSource) -> Json:
+async def exclude_surfaces(ctx: Ctx, actor: ScopesWriter, scope_id: str, body: SurfaceExclusion) -> Json:
     """Every host from this source becomes `out_of_scope`, and so does each that is discovered later."""
     await surfaces.exclude_source(ctx, actor, scope_id, body.source)
     return {"status": "excluded"}
@@ -76,7 +76,7 @@ async def exclude_surfaces(ctx: Ctx, actor: ScopesWriter, scope_id: str, body: S
     "/scopes/{scope_id}/surfaces/{surface_id}", summary="Classify a host", response_model=SurfaceReply
 )
 async def classify_surface(
-    ctx: Ctx, actor: ScopesWriter, scope_id: str, surface_id: str, body: SurfaceClassification
+    ctx: Ctx, actor: ScopesWriter, scope_id: str, surface_id: str, body: SurfaceChange
 ) -> Json:
     """Discovery never changes it back."""
     return (await surfaces.classify_surface(ctx, actor, scope_id, surface_id, body.classification)).to_json()

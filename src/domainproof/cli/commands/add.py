@@ -31,6 +31,7 @@ from domainproof.context import Context
 from domainproof.domains.importing.entries import HostRow, Omissions, PassedOver, UnreadSheets
 from domainproof.domains.importing.host_list import read_host_list
 from domainproof.domains.instructions import look_up_instructions
+from domainproof.domains.metadata import read_pairs
 from domainproof.domains.model import Domain
 from domainproof.domains.registry import BATCH, Registration, check_room
 from domainproof.domains.views import domain_json
@@ -112,6 +113,9 @@ def add(
     file: FileOption = None,
     column: ColumnOption = None,
     skip_invalid: SkipInvalidOption = False,
+    metadata: Annotated[
+        list[str] | None, typer.Option(metavar="KEY=VALUE", help="Your own string on each. May be repeated.")
+    ] = None,
     wait: WaitOption = None,
     json: JsonOption = False,
     org: OrgOption = DEFAULT_ORGANIZATION,
@@ -120,11 +124,20 @@ def add(
 
     '*.example.com', in quotes, is a wildcard: its one DNS record verifies every host that you add below it.
     """
+    strings = read_pairs(metadata) if metadata else None
     with open_hosts(hosts, file, column, skip_invalid, wildcards=True) as given:
-        run_in_org(org, lambda ctx, actor: _add(ctx, actor, given, wait, json=json))
+        run_in_org(org, lambda ctx, actor: _add(ctx, actor, given, strings, wait, json=json))
 
 
-async def _add(ctx: Context, actor: Actor, given: HostInput, wait: timedelta | None, *, json: bool) -> None:
+async def _add(
+    ctx: Context,
+    actor: Actor,
+    given: HostInput,
+    metadata: dict[str, str] | None,
+    wait: timedelta | None,
+    *,
+    json: bool,
+) -> None:
     total, omissions = validate_input(given, ctx.settings.brand)
     if wait and total > MOST_AWAITED:
         raise InvalidInputError(f"--wait takes up to {MOST_AWAITED:,} hosts. Leave more to the daemon.")
@@ -133,7 +146,7 @@ async def _add(ctx: Context, actor: Actor, given: HostInput, wait: timedelta | N
     writer = JsonListWriter("domains")
     kept: dict[str, Domain] = {}
     new = 0
-    async for registrations in _register(ctx, actor, given, total):
+    async for registrations in _register(ctx, actor, given, metadata, total):
         new += sum(is_new for _, is_new in registrations)
         domains = [domain for domain, _ in registrations]
         if total <= MOST_LOOKED_UP:
@@ -182,13 +195,13 @@ def validate_input(given: HostInput, brand: str) -> tuple[int, Omissions]:
 
 
 async def _register(
-    ctx: Context, actor: Actor, given: HostInput, total: int
+    ctx: Context, actor: Actor, given: HostInput, metadata: dict[str, str] | None, total: int
 ) -> AsyncIterator[list[Registration]]:
     """One transaction a batch, so that a running daemon is never locked out for long."""
     started_at, done = ctx.clock.now(), 0
     with progress("Adding", total) as advance:
         for batch in given.batches(ctx.settings.brand):
-            registrations = await add_domains(ctx, actor, batch)
+            registrations = await add_domains(ctx, actor, batch, metadata)
             # A host that an earlier batch made is a repeat within the input.
             yield [r for r in registrations if r.is_new or not done or r.domain.created_at < started_at]
             advance(done := done + len(batch))

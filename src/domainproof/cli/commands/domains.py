@@ -3,12 +3,11 @@
 import sys
 from collections.abc import AsyncIterator
 from datetime import datetime
-from functools import partial
 from typing import Annotated
 
 import typer
 
-from domainproof.accounts.organizations import DEFAULT_ORGANIZATION
+from domainproof.accounts.organizations import DEFAULT_ORGANIZATION, list_organizations
 from domainproof.actors import Actor
 from domainproof.cli.options import (
     HostArgument,
@@ -76,6 +75,7 @@ _CSV_COLUMNS = {
 def list_(
     status: Annotated[Status | None, typer.Option(help="Only domains with this status.")] = None,
     state: Annotated[State | None, typer.Option(help="Only domains in this state.")] = None,
+    all_orgs: Annotated[bool, typer.Option("--all-orgs", help="Those of every organization.")] = False,
     csv: Annotated[bool, typer.Option("--csv", help="Print CSV, with the proofs to publish.")] = False,
     json: JsonOption = False,
     org: OrgOption = DEFAULT_ORGANIZATION,
@@ -83,11 +83,24 @@ def list_(
     """List an organization's domains, oldest first."""
     if csv and json:
         raise InvalidInputError("Give --csv or --json, not both.")
-    write = (
-        _list_as_json if json else _list_as_csv if csv else partial(_list_as_table, wanted=state or status)
-    )
     matching = DomainFilter(status=status, state=state)
-    run_in_org(org, lambda ctx, actor: write(ctx, _in_batches(ctx, actor, matching)))
+
+    async def work(ctx: Context, actor: Actor) -> None:
+        batches = _in_batches(ctx, actor.across_orgs() if all_orgs else actor, matching)
+        names = {o.id: o.name for o in (await list_organizations(ctx, actor)).items} if all_orgs else {}
+        if json:
+            await _list_as_json(ctx, batches)
+        elif csv:
+            await _list_as_csv(ctx, batches, names)
+        else:
+            await _list_as_table(ctx, batches, names, state or status)
+
+    run_in_org(org, work)
+
+
+def _org_cell(org_names: dict[str, str], domain: Domain) -> list[str]:
+    """Only a list across organizations has names, and this column."""
+    return [org_names.get(domain.org_id, domain.org_id)] if org_names else []
 
 
 async def _in_batches(ctx: Context, actor: Actor, matching: DomainFilter) -> AsyncIterator[list[Domain]]:
@@ -106,23 +119,39 @@ async def _list_as_json(ctx: Context, batches: AsyncIterator[list[Domain]]) -> N
     writer.close()
 
 
-async def _list_as_csv(ctx: Context, batches: AsyncIterator[list[Domain]]) -> None:
-    sys.stdout.write(csv_line(list(_CSV_COLUMNS)))
+async def _list_as_csv(ctx: Context, batches: AsyncIterator[list[Domain]], org_names: dict[str, str]) -> None:
+    sys.stdout.write(csv_line(["org", *_CSV_COLUMNS] if org_names else _CSV_COLUMNS))
     async for domains in batches:
         for domain in domains:
             fields = domain_json(domain, ctx.settings)
-            sys.stdout.write(csv_line([fields[name] for name in _CSV_COLUMNS.values()]))
+            sys.stdout.write(
+                csv_line(_org_cell(org_names, domain) + [fields[name] for name in _CSV_COLUMNS.values()])
+            )
 
 
-async def _list_as_table(ctx: Context, batches: AsyncIterator[list[Domain]], wanted: str | None) -> None:
+async def _list_as_table(
+    ctx: Context, batches: AsyncIterator[list[Domain]], org_names: dict[str, str], wanted: str | None
+) -> None:
     headings: tuple[str, ...] = ("Host", "State", "Method", "Problem", "Next check")
+    if org_names:
+        headings = ("Organization", *headings)
     async for domains in batches:
         if not domains:
             how_to_add = f"No domains. Add one with: {command_line('add example.com')}"
             print_note(f"No domain is {wanted}." if wanted else how_to_add)
             return
         now = ctx.clock.now()
-        rows = [(d.host, state_of(d), d.method, d.failure_code, _next_check(ctx, d, now)) for d in domains]
+        rows = [
+            (
+                *_org_cell(org_names, d),
+                d.host,
+                state_of(d),
+                d.method,
+                d.failure_code,
+                _next_check(ctx, d, now),
+            )
+            for d in domains
+        ]
         print_table(rows, headings)
         headings = ()
 

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, NamedTuple
 import structlog
 from sqlalchemy import Connection, func, literal, select, update
 
+from domainproof.accounts.organizations import is_being_erased
 from domainproof.actors import Actor, Right, needs
 from domainproof.connections.publishing.records import RECORD_COLUMNS, OurRecord, forget_record
 from domainproof.connections.registry import get_connection
@@ -113,7 +114,9 @@ async def _served_zone(ctx: Context, adapter: "Adapter", name: str) -> "Zone | N
 def record_withdrawal(tx: Connection, now: datetime, attempt: Withdrawal) -> None:
     record, started_at, error = attempt
     change = update(our_records).where(our_records.c.id == record.id)
-    if error and now - (record.removed_at or now) < GIVE_UP_AFTER:
+    is_recent = now - (record.removed_at or now) < GIVE_UP_AFTER
+    # An organization that is being erased has nobody left to tell, so only the operator gives its records up.
+    if error and (is_recent or is_being_erased(tx, record.org_id)):
         due = now + retry_delay(error, record.faults)
         tx.execute(change.values(withdraw_at=due, faults=record.faults + 1, problem=error.message))
         if record.faults == _FAULTS_BEFORE_ALERT or not (record.faults or is_transient(error)):

@@ -17,6 +17,7 @@ from domainproof.console.wording import check_outcome
 from domainproof.domains.checks.history import get_history
 from domainproof.domains.checks.waiting import check_domain
 from domainproof.domains.instructions import look_up_instructions
+from domainproof.domains.metadata import edit_metadata
 from domainproof.domains.model import Domain
 from domainproof.domains.registry import get_domain
 from domainproof.domains.setup_links import (
@@ -83,6 +84,18 @@ async def make_link(visit: Visit, domain_id: str) -> Response:
 async def revoke_link(visit: Visit, domain_id: str, setup_link_id: str) -> Response:
     await revoke_setup_link(visit.ctx, visit.actor, domain_id, setup_link_id)
     return visit.back(Flash("The setup link no longer works."))
+
+
+@pages.post("/console/domains/{domain_id}/metadata", needs=Right.WRITE_DOMAINS, on=domain_page)
+async def set_key(visit: Visit, domain_id: str) -> Response:
+    await edit_metadata(visit.ctx, visit.actor, domain_id, {visit.text("key"): visit.text("value")})
+    return visit.back(Flash("The metadata is saved."))
+
+
+@pages.post("/console/domains/{domain_id}/metadata/remove", needs=Right.WRITE_DOMAINS, on=domain_page)
+async def remove_key(visit: Visit, domain_id: str) -> Response:
+    await edit_metadata(visit.ctx, visit.actor, domain_id, {}, [visit.text("key")])
+    return visit.back(Flash("The key is removed."))
 
 
 @pages.post("/console/domains/{domain_id}/remove", needs=Right.WRITE_DOMAINS, on=domain_page)

@@ -14,7 +14,13 @@ from sqlalchemy import Connection
 
 from domainproof.context import Context
 from domainproof.domains.test_users import take_test_users
-from domainproof.errors import ConflictError, DomainproofError, InvalidInputError, UnavailableError
+from domainproof.errors import (
+    ConflictError,
+    DomainproofError,
+    InvalidInputError,
+    NotFoundError,
+    UnavailableError,
+)
 from domainproof.runs.endings import end_run
 from domainproof.runs.model import RunDetails, RunStatus, Stop
 from domainproof.runs.reports.printed import Report, read_report
@@ -85,6 +91,8 @@ class _Supervision:
             raise
         try:
             ended, problem, has_other_text = await self._conclude(process, stop)
+        except NotFoundError:
+            raise NotFoundError("The run was stopped, because its organization was erased.") from None
         except Exception as error:
             raise await self._rescue_output(process, error) from error
         if not problem and not has_other_text:
@@ -124,7 +132,7 @@ class _Supervision:
             for task in tasks:
                 task.cancel()
             for fault in await asyncio.gather(*tasks, return_exceptions=True):
-                if isinstance(fault, Exception):
+                if isinstance(fault, Exception) and not isinstance(fault, NotFoundError):
                     log.error("watching failed", run_id=self._run.id, exc_info=fault)
 
     def _is_blind(self) -> bool:
@@ -193,7 +201,7 @@ class _Supervision:
 
     def _keep(self, printed: bytes) -> Path:
         """A scan may have taken hours, so output that could not be stored is not thrown away."""
-        folder = self._ctx.settings.data_dir / "reports"
+        folder = self._ctx.settings.reports_dir
         path = folder / f"{self._run.id}.txt"
         try:
             folder.mkdir(mode=0o700, exist_ok=True)

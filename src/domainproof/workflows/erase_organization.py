@@ -1,0 +1,204 @@
+"""Erases an organization: locks it, deletes its data, withdraws its records, and revokes its grants.
+
+Every step can be repeated, so whatever a call leaves undone is finished by the daemon or cron. The
+organization's own row goes last. While a record cannot be withdrawn, that row, the record and the
+connections stay, until the provider lets us or the operator gives the record up.
+"""
+
+import asyncio
+import time
+from contextlib import suppress
+from datetime import datetime, timedelta
+from typing import Annotated, Any, Literal, NamedTuple
+
+import structlog
+from sqlalchemy import ColumnElement, Connection, Table, delete, exists, func, select, update
+
+from domainproof.accounts.organizations import Organization, find_organization, list_erasing
+from domainproof.actors import Actor, Right, needs
+from domainproof.connections.publishing.records import RECORD_COLUMNS, OurRecord
+from domainproof.connections.publishing.withdrawals import read_withdrawals, withdraw_now
+from domainproof.connections.registry import read_connections
+from domainproof.connections.uninterrupted import uninterrupted
+from domainproof.context import Context
+from domainproof.errors import ConflictError, NotFoundError
+from domainproof.events.feed import notify
+from domainproof.queue.lanes import Chore, change_in_batches
+from domainproof.store.tables.accounts import invites, tokens, users
+from domainproof.store.tables.columns import metadata
+from domainproof.store.tables.connections import connections, our_records
+from domainproof.store.tables.organizations import organizations
+from domainproof.store.tables.runs import runs
+from domainproof.store.tables.webhooks import deliveries, notifications
+from domainproof.text import counted, quoted
+
+log = structlog.get_logger()
+
+BATCH = 200  # rows in one transaction; each may take dozens of others with it
+WAIT = timedelta(seconds=10)
+REPORT_AFTER = timedelta(hours=1)
+_BREATH_SECONDS = 0.02  # lets another process take SQLite's lock
+_STALLED, _LEFT_BEHIND = "org.erasure_stalled", "org.left_behind"
+
+
+class Erasure(NamedTuple):
+    id: str
+    name: str
+    status: Annotated[Literal["deleted", "erasing"], "`erasing` goes on in the background."]
+    records_left: list[OurRecord]
+    not_revoked: Annotated[dict[str, str], "By provider, why a grant may still be alive there."]
+
+    def to_json(self) -> dict[str, Any]:
+        return self._asdict() | {"records_left": [record.to_json() for record in self.records_left]}
+
+
+@needs(Right.ERASE_ORGS)
+async def erase_organization(
+    ctx: Context, actor: Actor, name_or_id: str, *, force: bool = False, wait: timedelta = WAIT
+) -> Erasure:
+    """Delete for about `wait`. With `force`, a record that one more attempt does not withdraw is given up."""
+    organization = await ctx.db.write(_lock_out, ctx.clock.now(), name_or_id)
+    if not await _delete_data(ctx, organization.id, wait):
+        return _unfinished(organization, await ctx.db.read(read_withdrawals, organization.id))
+    left = await withdraw_now(ctx, await ctx.db.read(read_withdrawals, organization.id))
+    if left and not force:
+        return _unfinished(organization, left)
+    return await uninterrupted(_finish(ctx, organization, force))
+
+
+def erasure_chore(ctx: Context) -> Chore:
+    """The records are left to the lane of withdrawals."""
+
+    async def go_on() -> None:
+        for organization in await ctx.db.read(list_erasing):
+            if await _delete_data(ctx, organization.id, WAIT):
+                await uninterrupted(_finish(ctx, organization, force=False))
+                await ctx.db.write(_report_stall, ctx.clock.now(), organization)
+
+    return Chore("erasing organizations", WAIT, go_on)
+
+
+def _unfinished(organization: Organization, waiting: list[OurRecord]) -> Erasure:
+    return Erasure(organization.id, organization.name, "erasing", waiting, {})
+
+
+def _lock_out(tx: Connection, now: datetime, name_or_id: str) -> Organization:
+    """From this commit on, nobody acts in the organization, and its runs stop."""
+    if not (organization := find_organization(tx, name_or_id)):
+        raise NotFoundError(f"There is no organization {quoted(name_or_id)}.")
+    if tx.scalar(select(exists().where(tokens.c.org_id == organization.id, tokens.c.all_orgs))):
+        raise ConflictError(
+            f"{organization.name} holds a token for all organizations, which would go with it. "
+            "Revoke that token first.",
+            code="organization_in_use",
+        )
+    is_first_call = (organizations.c.id == organization.id, organizations.c.erasing_since.is_(None))
+    tx.execute(update(organizations).where(*is_first_call).values(erasing_since=now))
+    for table in (tokens, invites, users):
+        tx.execute(delete(table).where(table.c.org_id == organization.id))
+    tx.execute(delete(runs).where(runs.c.org_id == organization.id, runs.c.review_at.is_not(None)))
+    return organization
+
+
+async def _delete_data(ctx: Context, org_id: str, wait: timedelta) -> bool:
+    """Delete all but what withdrawing needs, and order that. Returns False if `wait` ran out first."""
+    deadline = time.monotonic() + wait.total_seconds()
+    await _delete_kept_output(ctx, org_id)
+    for table, matches in _data_of(org_id):
+        while await _delete_batch(ctx, table, matches) == BATCH:
+            if time.monotonic() >= deadline:
+                return False
+            await asyncio.sleep(_BREATH_SECONDS)
+    # Only now that the domains are gone can no further record be published.
+    now = ctx.clock.now()
+    await change_in_batches(
+        ctx.db,
+        update(our_records).values(removed_at=now, withdraw_at=now),
+        (our_records.c.org_id == org_id) & our_records.c.removed_at.is_(None),
+    )
+    return True
+
+
+def _data_of(org_id: str) -> list[tuple[Table, ColumnElement[bool]]]:
+    """Read from the schema, so that no new table is missed. Rows without an `org_id` go with their parent."""
+    owned = [
+        (table, table.c.org_id == org_id)
+        for table in reversed(metadata.sorted_tables)
+        if "org_id" in table.c and table not in (connections, our_records)
+    ]
+    # Also those to the operator's endpoints, which hold a copy of the event.
+    return [*owned, (deliveries, deliveries.c.body.contains(f'"org_id":"{org_id}"', autoescape=True))]
+
+
+async def _delete_batch(ctx: Context, table: Table, matches: ColumnElement[bool]) -> int:
+    """The search is done by a reader, so that it holds up no writer."""
+    ids = await ctx.db.read(lambda tx: tx.scalars(select(table.c.id).where(matches).limit(BATCH)).all())
+    if ids:
+        await ctx.db.write(lambda tx: tx.execute(delete(table).where(table.c.id.in_(ids))).rowcount)
+    return len(ids)
+
+
+async def _delete_kept_output(ctx: Context, org_id: str) -> None:
+    kept = {path.stem: path for path in ctx.settings.reports_dir.glob("run_*.txt")}
+    own = select(runs.c.id).where(runs.c.org_id == org_id, runs.c.id.in_(kept))
+    for run_id in await ctx.db.read(lambda tx: tx.scalars(own).all()):
+        kept[run_id].unlink(missing_ok=True)
+
+
+async def _finish(ctx: Context, organization: Organization, force: bool) -> Erasure:
+    if not force and (waiting := await ctx.db.read(read_withdrawals, organization.id)):
+        return _unfinished(organization, waiting)
+    # Imported late: an idle cron run needs no HTTP client.
+    from domainproof.connections.connecting import disconnect
+
+    not_revoked = {}
+    for connection in await ctx.db.read(read_connections, organization.id):
+        with suppress(NotFoundError, ConflictError):  # another process was quicker, and reports it
+            ended = await disconnect(ctx, Actor.operator(organization.id), connection.provider)
+            if ended.not_revoked:
+                not_revoked[connection.provider] = ended.not_revoked
+    given_up = await ctx.db.write(_delete_rest, ctx.clock.now(), organization, not_revoked)
+    for record in given_up:
+        log.warning(
+            "gave up withdrawing a record", name=record.name, value=record.value, cause=record.problem
+        )
+    log.info("organization erased", org_id=organization.id)
+    return Erasure(organization.id, organization.name, "deleted", given_up, not_revoked)
+
+
+def _delete_rest(
+    tx: Connection, now: datetime, organization: Organization, not_revoked: dict[str, str]
+) -> list[OurRecord]:
+    """What stays at a provider also goes to the operator's feed, since nobody may be waiting for a reply."""
+    dropping = delete(our_records).where(our_records.c.org_id == organization.id)
+    given_up = [
+        OurRecord._make(row)._replace(withdraw_at=None)
+        for row in tx.execute(dropping.returning(*RECORD_COLUMNS))
+    ]
+    tx.execute(delete(organizations).where(organizations.c.id == organization.id))
+    tx.execute(delete(notifications).where(_is_stall_report(organization)))
+    left = [f"its {provider} grant was not revoked. {why}" for provider, why in not_revoked.items()]
+    if given_up:
+        names = ", ".join(record.name for record in given_up)
+        left.append(f"it left {counted(len(given_up), 'TXT record')} to delete by hand: {names}")
+    for what in left:
+        notify(tx, now, None, _LEFT_BEHIND, f"The organization {organization.name} is erased, but {what}")
+    return given_up
+
+
+def _report_stall(tx: Connection, now: datetime, organization: Organization) -> None:
+    failing = (our_records.c.org_id == organization.id, our_records.c.problem.is_not(None))
+    is_overdue = now - (organization.erasing_since or now) >= REPORT_AFTER
+    if not is_overdue or tx.scalar(select(exists().where(_is_stall_report(organization)))):
+        return
+    if count := tx.scalar(select(func.count()).where(*failing)):
+        message = (
+            f"{organization.id} is not erased yet: {counted(count, 'TXT record')} cannot be withdrawn. "
+            f"To see why: domainproof org delete {organization.name} --yes"
+        )
+        notify(tx, now, None, _STALLED, message)
+
+
+def _is_stall_report(organization: Organization) -> ColumnElement[bool]:
+    about_it = notifications.c.message.startswith(organization.id, autoescape=True)
+    return notifications.c.org_id.is_(None) & (notifications.c.kind == _STALLED) & about_it

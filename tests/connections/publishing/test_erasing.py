@@ -1,0 +1,164 @@
+"""Erasing an organization leaves nothing of it, here or at its provider, or says what it left."""
+
+import asyncio
+from datetime import timedelta
+
+import httpx
+import pytest
+
+from domainproof.accounts.organizations import create_organization, get_organization
+from domainproof.actors import OPERATOR, Actor
+from domainproof.domains.registry import count_domains
+from domainproof.errors import NotFoundError
+from domainproof.events.feed import list_notifications
+from domainproof.runs.runner import command as supervision
+from domainproof.webhooks.endpoints import add_endpoint
+from domainproof.workflows import erase_organization as erasing
+from domainproof.workflows.add_domains import add_domains
+from domainproof.workflows.auto_verify import auto_verify
+from domainproof.workflows.erase_organization import erase_organization
+from tests.support.api import refusal
+from tests.support.api_samples import seed
+from tests.support.installation import add_domain, run_cron
+from tests.support.scopes import ReadyScope, is_alive, python, started_processes, waiting_command
+from tests.support.snapshots import all_rows
+from tests.support.waiting import until
+
+NAME = "_service-verify.shop.test"
+
+
+@pytest.fixture
+async def home(ctx):
+    return await create_organization(ctx, OPERATOR, "platform")
+
+
+@pytest.fixture
+async def platform(api, home):
+    return await api.as_token(home, all_orgs=True)
+
+
+@pytest.fixture
+async def stuck(ctx, actor, cloudflare, domain, connection):
+    """A published record, at a provider that is down."""
+    await auto_verify(ctx, actor, domain.id)
+    cloudflare.around = lambda request, answer: httpx.Response(503)
+
+
+async def operators_feed(ctx, home):
+    return [entry.message for entry in (await list_notifications(ctx, Actor.operator(home.id))).items]
+
+
+async def test_no_row_of_it_remains_in_any_table_and_no_other_is_touched(ctx, api, platform, org, home, dns):
+    await add_endpoint(ctx, Actor.operator(home.id), "https://receiver.test/all", all_orgs=True)
+    await seed(platform, home, dns)
+    before = all_rows(ctx.settings)
+    customer = await create_organization(ctx, OPERATOR, "customer")
+    await add_endpoint(ctx, Actor.operator(customer.id), "https://receiver.test/own")
+    theirs = await api.as_token(customer)
+    await seed(theirs, customer, dns)
+    assert len([name for name, rows in all_rows(ctx.settings).items() if rows != before[name]]) >= 20
+
+    assert (await platform.ok("DELETE", f"/orgs/{customer.id}"))["status"] == "deleted"
+
+    after = all_rows(ctx.settings)
+    # Attempts are counters under a hash, and expire by themselves.
+    assert [name for name in after if after[name] != before[name] and name != "attempts"] == []
+    assert refusal(await theirs.get("/domains")) == (401, "unauthenticated")
+    assert refusal(await platform.delete(f"/orgs/{customer.id}")) == (404, "not_found")
+
+
+async def test_its_records_are_withdrawn_and_its_grant_revoked(
+    ctx, platform, actor, cloudflare, domain, granted
+):
+    cloudflare.add("shop.test", NAME, "theirs")
+    await auto_verify(ctx, actor, domain.id)
+
+    erased = await platform.ok("DELETE", f"/orgs/{actor.org_id}")
+
+    assert (erased["status"], erased["records_left"], erased["not_revoked"]) == ("deleted", [], {})
+    assert cloudflare.values(NAME) == ["theirs"]
+    assert cloudflare.revoked == ["refresh-1", "access-1"]
+
+
+async def test_a_grant_that_cannot_be_revoked_is_named(ctx, platform, home, org, router, granted):
+    router.post("https://dash.cloudflare.com/oauth2/revoke").mock(side_effect=httpx.ConnectError("down"))
+
+    assert "reached" in (await platform.ok("DELETE", f"/orgs/{org.id}"))["not_revoked"]["cloudflare"]
+    assert "cloudflare grant was not revoked" in (await operators_feed(ctx, home))[0]
+
+
+async def test_a_record_that_cannot_be_withdrawn_is_retried_for_as_long_as_it_takes(
+    ctx, api, platform, home, org, cloudflare, domain, stuck
+):
+    reply = await platform.delete(f"/orgs/{org.id}")
+
+    assert (reply.status_code, reply.json()["status"]) == (202, "erasing")
+    assert [(r["name"], r["value"]) for r in reply.json()["records_left"]] == [(NAME, domain.proof.txt_value)]
+    assert refusal(await api.get("/domains")) == (401, "unauthenticated")
+    assert refusal(await platform.get("/domains", headers={"Domainproof-Org": org.id})) == (404, "not_found")
+    assert (await platform.ok("GET", "/orgs"))["orgs"][0]["erasing_since"]
+    for _ in range(2):
+        ctx.clock.advance("31d")
+        await run_cron(ctx)
+    [report] = await operators_feed(ctx, home)
+    assert "1 TXT record cannot be withdrawn" in report
+
+    cloudflare.around = None
+    for _ in range(2):
+        ctx.clock.advance("1d")
+        await run_cron(ctx)
+    assert cloudflare.values(NAME) == []
+    assert org.id not in repr(all_rows(ctx.settings))
+
+
+async def test_force_gives_a_record_up_and_names_it(ctx, platform, home, org, domain, stuck):
+    erased = await platform.ok("DELETE", f"/orgs/{org.id}?force=true")
+
+    assert erased["status"] == "deleted"
+    assert [(r["name"], r["value"]) for r in erased["records_left"]] == [(NAME, domain.proof.txt_value)]
+    assert NAME in (await operators_feed(ctx, home))[0]
+    assert org.id not in repr(all_rows(ctx.settings))
+
+
+async def test_a_platform_cannot_erase_its_own_token(ctx, platform, home):
+    assert refusal(await platform.delete(f"/orgs/{home.id}")) == (409, "organization_in_use")
+    assert not (await get_organization(ctx, home.id)).erasing_since
+
+
+async def test_a_running_scanner_is_ended_and_its_output_not_kept(ctx, dns, org, tmp_path, monkeypatch):
+    monkeypatch.setattr(supervision, "REVIEW_SECONDS", 0.03)
+    shop = await ReadyScope.make(ctx, dns, org, "shop.test")
+    kept = await supervision.run_command(ctx, await shop.start(), python("print('no finding')"))
+    running = asyncio.create_task(
+        supervision.run_command(ctx, await shop.start(), waiting_command(tmp_path / "pids"))
+    )
+    processes = await started_processes(tmp_path / "pids")
+    assert kept.kept_at.exists()
+
+    await erase_organization(ctx, OPERATOR, org.id)
+
+    with pytest.raises(NotFoundError, match="organization was erased"):
+        await running
+    await until(lambda: not any(map(is_alive, processes)))
+    assert list(ctx.settings.reports_dir.iterdir()) == []
+
+
+async def test_a_large_one_goes_in_short_steps_which_cron_finishes(ctx, actor, home, monkeypatch):
+    monkeypatch.setattr(erasing, "BATCH", 10)
+    await add_domains(ctx, actor, [f"host{number}.test" for number in range(35)])
+
+    assert (await erase_organization(ctx, OPERATOR, actor.org_id, wait=timedelta())).status == "erasing"
+    assert len(all_rows(ctx.settings)["domains"]) == 25
+    await add_domain(ctx, home.id, "other.test")
+    await run_cron(ctx)
+
+    assert actor.org_id not in repr(all_rows(ctx.settings))
+    assert await count_domains(ctx, Actor.operator(home.id)) == 1
+
+
+async def test_the_command_erases_and_frees_the_name(ctx, cli, home):
+    await add_domain(ctx, home.id, "shop.test")
+
+    assert cli.run("org", "delete", "platform").stdout == "Erased platform.\n"
+    assert cli.run("org", "delete", "platform").returncode == 2
+    assert (await create_organization(ctx, OPERATOR, "platform")).domain_count == 0
