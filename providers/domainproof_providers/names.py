@@ -6,8 +6,6 @@ from contextlib import suppress
 
 import idna
 
-from domainproof_providers.errors import RefusedError
-
 _NAME = re.compile(r"(?=.{1,253}\Z)[a-z0-9_-]{1,63}(\.[a-z0-9_-]{1,63})*")
 _STRING = r'"((?:[^"\\]|\\.)*)"'
 
@@ -42,14 +40,6 @@ def is_name(name: str) -> bool:
 
 def relative(name: str, zone: str, *, apex: str = "") -> str:
     return apex if name == zone else name.removesuffix(f".{zone}")
-
-
-def strictly_relative(name: str, zone: str, *, apex: str = "") -> str:
-    """For vendors that also take full names, and so would write to another name than the one meant."""
-    short = relative(name, zone, apex=apex)
-    if f".{short}".endswith(f".{zone}"):
-        raise RefusedError(f"{name} repeats its zone's name, and the provider would take it for {short}.")
-    return short
 
 
 def absolute(name: str, zone: str) -> str:

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from domainproof_providers.errors import ProviderError, RefusedError, TemporaryError
+from domainproof_providers.names import relative
 
 MAX_ATTEMPTS = 5
 
@@ -25,3 +26,11 @@ def kept_changing(name: str, vendor: str) -> TemporaryError:
 
 def beside_cname(name: str) -> RefusedError:
     return RefusedError(f"{name} is a CNAME, so it cannot hold a TXT record as well.")
+
+
+def strictly_relative(name: str, zone: str, *, apex: str = "") -> str:
+    """For vendors that also take full names, and so would write to another name than the one meant."""
+    short = relative(name, zone, apex=apex)
+    if f".{short}".endswith(f".{zone}"):
+        raise RefusedError(f"{name} repeats its zone's name, and the provider would take it for {short}.")
+    return short

@@ -8,9 +8,10 @@ from domainproof_providers.api import Api
 from domainproof_providers.descriptor import Provider
 from domainproof_providers.errors import ProviderError, RefusedError, ZoneNotFoundError
 from domainproof_providers.fields import API_TOKEN
-from domainproof_providers.names import absolute, canonical, named_after, strictly_relative
+from domainproof_providers.names import absolute, canonical, named_after
 from domainproof_providers.recordsets import RecordSet, UnguardedSetAdapter
 from domainproof_providers.replies import Json
+from domainproof_providers.writes import strictly_relative
 
 ZONES = ("dns", "v1", "zones")
 

@@ -13,9 +13,10 @@ from domainproof_providers.errors import (
     ZoneNotFoundError,
 )
 from domainproof_providers.fields import Field
-from domainproof_providers.names import named_after, strictly_relative
+from domainproof_providers.names import named_after
 from domainproof_providers.records import Record, RecordAdapter
 from domainproof_providers.replies import Json
+from domainproof_providers.writes import strictly_relative
 
 ACCOUNTS_LOWEST_TTL = 0  # stands for the account's minimum, usually 600
 # Nearly every failure is a 400, so the code tells them apart. Some codes go on to spell out their message.
