@@ -4,7 +4,7 @@ import random
 import pytest
 from sqlalchemy import select, text
 
-from domainproof.domains.census import count_states
+from domainproof.domains.census import count_overdue, count_states
 from domainproof.domains.checks.checking import verify_domain
 from domainproof.domains.registry import DomainFilter, list_domains
 from domainproof.domains.states import State, grace_ends_at, state_of
@@ -74,6 +74,13 @@ async def test_the_deadline_holds_while_we_watch_and_moves_when_we_do_not(ctx, a
         assert (
             round((grace_ends_at(domain, ctx.settings.recheck) - first).total_seconds() / 3600) == hours_later
         )
+
+
+async def test_states_that_nobody_has_checked_for_long_are_known_to_be_old(ctx, admin, rival):
+    await live_through(ctx, admin.org_id, "shop.test", [FOUND])
+    for gap, overdue in [("30h", 0), ("30h", 1)]:
+        ctx.clock.advance(gap)
+        assert (await count_overdue(ctx, admin), await count_overdue(ctx, rival)) == (overdue, 0)
 
 
 async def test_a_restored_proof_and_a_deleted_domain_are_events(ctx, dns, admin):

@@ -40,6 +40,16 @@ async def list_in_state(
     )
 
 
+@needs(Right.READ_DOMAINS)
+async def count_overdue(ctx: Context, actor: Actor, *, all_orgs: bool = False) -> int:
+    """Verified domains that have missed a whole interval of re-checks, so that their state is old."""
+    long_ago = ctx.clock.now() - ctx.settings.recheck.interval
+    query = select(func.count()).where(domains.c.status == "verified", domains.c.next_check_at < long_ago)
+    if org_id := _chosen_org(actor, all_orgs):
+        query = query.where(domains.c.org_id == org_id)
+    return await ctx.db.read(lambda tx: tx.execute(query).scalar_one())
+
+
 def _chosen_org(actor: Actor, all_orgs: bool) -> str | None:
     if all_orgs:
         actor.require(Right.LIST_ORGS)

@@ -9,13 +9,14 @@ from domainproof.accounts.organizations import DEFAULT_ORGANIZATION, list_organi
 from domainproof.actors import Actor
 from domainproof.cli.options import JsonOption, OrgOption, command_group
 from domainproof.cli.rendering.domains import print_trouble
-from domainproof.cli.rendering.output import JsonListWriter, print_table
+from domainproof.cli.rendering.output import JsonListWriter, print_note, print_table
 from domainproof.cli.session import run_in_org
 from domainproof.context import Context
-from domainproof.domains.census import count_states, list_in_state
+from domainproof.domains.census import count_overdue, count_states, list_in_state
 from domainproof.domains.model import Domain
 from domainproof.domains.states import ALARMING, NEEDING_SOMEONE
 from domainproof.domains.views import domain_json
+from domainproof.text import counted
 
 app = command_group()
 
@@ -45,6 +46,11 @@ def status(
             async for domain in troubled:
                 print()
                 print_trouble(ctx, domain, names.get(domain.org_id))
+        if overdue := await count_overdue(ctx, actor, all_orgs=all_orgs):
+            late = counted(overdue, "domain")
+            print_note(
+                f"Re-checks of {late} are long overdue. Is the daemon or cron running, with re-checks on?"
+            )
         if any(counts[state] for state in ALARMING):
             raise typer.Exit(1)
 
