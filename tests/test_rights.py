@@ -25,8 +25,16 @@ WITHOUT_ACTOR = {
 }
 READING = ("get_", "list_", "count_", "download")
 OPEN_TO_MEMBERS = {"create_token", "revoke_token", "mark_read", "complete_onboarding"}
-CLOSED_TO_TOKENS = {"create_token", "revoke_token", "mark_read", "set_plan", "create_login_link"}
+CLOSED_TO_TOKENS = {
+    "adopt_records",
+    "create_token",
+    "revoke_token",
+    "mark_read",
+    "set_plan",
+    "create_login_link",
+}
 SUBJECTS = {
+    "adopt_record": "domains",
     **dict.fromkeys(["domains", "connections", "workflows"], "domains"),
     **dict.fromkeys(["scopes", "runs", "repositories", "add_target", "add_targets"], "scopes"),
     **dict.fromkeys(["accounts", "erase_organization"], "org"),
@@ -98,6 +106,8 @@ async def test_an_owner_cannot_do_the_operators_work(called):
     owner = Actor("org_1", "usr_1", "owner", "usr_1")
     refused = {each.__name__ for each in called if hasattr(each, "right") and await is_refused(each, owner)}
     assert refused == {
+        "adopt_record",
+        "adopt_records",
         "create_organization",
         "list_organizations",
         "erase_organization",

@@ -78,6 +78,7 @@ SEEDS = [
 BODIES = {
     "POST /domains": {"target_type": "domain", "value": "new.{host}"},
     "PATCH /domains/{domain_id}": {"metadata": {"customer": "1042"}},
+    "POST /domains/adopt": {"value": "{host}", "txt_host": "{host}", "txt_value": "an-earlier-systems-token"},
     "POST /domains/check-reachability": {"value": "{host}"},
     "POST /domains/{domain_id}/verify": {"method": "dns"},
     "POST /domains/{domain_id}/test-users": {"username": "another", "password": "a secret"},

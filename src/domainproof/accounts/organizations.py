@@ -45,11 +45,7 @@ _SELECT = select(*(organizations.c[name] for name in Organization._fields))
 
 @needs(Right.CREATE_ORGS)
 async def create_organization(ctx: Context, actor: Actor, name: str, plan: Plan = "paid") -> Organization:
-    if not _NAME.fullmatch(hyphenated := _hyphenated(name)):
-        raise InvalidInputError(
-            f"{quoted(name)} cannot name an organization. Use up to 100 letters, digits, spaces and . _ @ -, "
-            'starting with a letter or digit and not with "org_".'
-        )
+    hyphenated = read_organization_name(name)
     if created := await ctx.db.write(_insert, ctx.clock.now(), hyphenated, plan):
         return created
     raise ConflictError(f"The organization {hyphenated} exists already.", code="organization_exists")
@@ -97,6 +93,22 @@ def list_erasing(tx: Connection) -> list[Organization]:
 
 def is_being_erased(tx: Connection, org_id: str) -> bool:
     return tx.scalar(select(organizations.c.erasing_since).where(organizations.c.id == org_id)) is not None
+
+
+def ensure_organization(tx: Connection, now: datetime, name: str) -> Organization:
+    """Make it, unless it exists. `name` comes from `read_organization_name`."""
+    return _insert(tx, now, name, "paid") or Organization._make(
+        tx.execute(_SELECT.where(organizations.c.name == name)).one()
+    )
+
+
+def read_organization_name(name: str) -> str:
+    if not _NAME.fullmatch(hyphenated := _hyphenated(name)):
+        raise InvalidInputError(
+            f"{quoted(name)} cannot name an organization. Use up to 100 letters, digits, spaces and . _ @ -, "
+            'starting with a letter or digit and not with "org_".'
+        )
+    return hyphenated
 
 
 def require_paid(tx: Connection, org_id: str, what: str) -> None:

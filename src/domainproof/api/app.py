@@ -10,6 +10,7 @@ from domainproof.api.errors import error_reply
 from domainproof.api.middleware import RequestMiddleware
 from domainproof.api.openapi import describe
 from domainproof.api.routes import (
+    adoption,
     connections,
     domains,
     events,
@@ -43,6 +44,7 @@ ROUTERS = [
     team.router,
     platform.router,
     events.router,
+    adoption.router,
     health.router,
     reference.router,
 ]

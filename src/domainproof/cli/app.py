@@ -15,6 +15,7 @@ from domainproof.version import __version__
 COMMANDS = {
     "demo": ("demo", "See it work, with no domain and no network."),
     "add": ("add", "Register hosts and show the proofs to publish."),
+    "adopt": ("adopt", "Keep the TXT records that another system issued."),
     "verify": ("verify", "Check hosts now, or do whatever is due."),
     "status": ("status", "Count domains by state, and show those that need someone."),
     "list": ("domains", "List domains."),

@@ -5,8 +5,10 @@ from typing import Any
 
 from domainproof.clock import format_optional_time, format_time
 from domainproof.domains.model import Domain
+from domainproof.domains.policy import methods_for
 from domainproof.domains.states import grace_ends_at, state_of
 from domainproof.domains.zones import zone_of
+from domainproof.proofs.results import Method
 from domainproof.settings import Settings
 
 
@@ -17,9 +19,15 @@ def next_check(domain: Domain, settings: Settings) -> datetime | None:
 
 def domain_json(domain: Domain, settings: Settings) -> dict[str, Any]:
     proof, zone = domain.proof, zone_of(domain)
-    on_site = {"file_path": proof.file_path, "file_content": proof.txt_value, "meta_tag": proof.meta_tag}
-    forms: dict[str, str | None] = {"txt_host": proof.txt_host, "txt_value": proof.txt_value}
-    forms |= dict.fromkeys(on_site) if domain.is_wildcard else on_site
+    counting, adopted = methods_for(domain, settings), domain.adopted
+    by_dns, by_file = Method.DNS in counting, Method.FILE in counting
+    forms = {
+        "txt_host": proof.txt_host if by_dns else None,
+        "txt_value": proof.txt_value if by_dns else None,
+        "file_path": proof.file_path if by_file else None,
+        "file_content": proof.txt_value if by_file else None,
+        "meta_tag": proof.meta_tag if Method.META in counting else None,
+    }
     to_publish = {f"verification_{name}": value for name, value in forms.items()}
     return {
         "id": domain.id,
@@ -47,8 +55,9 @@ def domain_json(domain: Domain, settings: Settings) -> dict[str, Any]:
         "proof": {
             "token": domain.token,
             "zone": zone,
-            "txt_name": proof.txt_name_in(zone),
+            "txt_name": proof.txt_name_in(zone) if by_dns else None,
             **forms,
+            "adopted": {"txt_host": adopted.txt_host, "txt_value": adopted.txt_value} if adopted else None,
             "missing_since": format_optional_time(domain.missing_since),
         },
     }

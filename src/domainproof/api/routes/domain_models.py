@@ -12,15 +12,25 @@ from domainproof.domains.states import State
 from domainproof.proofs.results import Code, Method
 
 
+class AdoptedRecord(BaseModel):
+    txt_host: str
+    txt_value: str
+
+
 class Proof(BaseModel):
+    """The fields of a method that cannot prove the domain, or does not count here, are null."""
+
     token: str = Field(description="The same until the domain is deleted.")
     zone: str = Field(description="The DNS zone that the TXT record belongs in.")
-    txt_name: str = Field(description="The record's name relative to `zone`, as most DNS forms want it.")
-    txt_host: str = Field(description="The full name of the TXT record.")
-    txt_value: str
+    txt_name: str | None = Field(
+        description="The record's name relative to `zone`, as most DNS forms want it."
+    )
+    txt_host: str | None = Field(description="The full name of the TXT record.")
+    txt_value: str | None
     file_path: str | None
     file_content: str | None
     meta_tag: str | None
+    adopted: AdoptedRecord | None = Field(description="Another system's record, which proves the host too.")
     missing_since: Timestamp | None = Field(description="Set while a verified domain's proof is absent.")
 
 

@@ -59,7 +59,7 @@ class DomainChange(RequestModel):
 
 class Verification(RequestModel):
     method: str | None = Field(
-        default=None, description="`dns`, `file` or `meta`. Without it, all three.", examples=["dns"]
+        default=None, description="`dns`, `file` or `meta`. Without it, all that count.", examples=["dns"]
     )
 
 

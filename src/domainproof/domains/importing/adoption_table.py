@@ -1,0 +1,103 @@
+"""Reads a table of records to adopt: `org`, `host`, `txt_host` and `txt_value`."""
+
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import BinaryIO, NamedTuple
+
+from domainproof.accounts.organizations import read_organization_name
+from domainproof.domains.adoption import Adoption, read_adoption, read_field
+from domainproof.domains.importing.lines import Lines
+from domainproof.domains.importing.rows import SEPARATORS, Row, declared_separator, read_rows, take_sample
+from domainproof.errors import InvalidInputError, TooLargeError
+from domainproof.text import listed
+
+COLUMNS = ("org", "host", "txt_host", "txt_value")
+MAX_ROWS = 100_000  # all are held in memory
+
+
+class AdoptionTable(NamedTuple):
+    by_org: dict[str, list[Adoption]]  # by name or id; a repeated row comes once
+    problems: list[str]  # each names its line and column
+    unread_sheets: list[str]
+
+
+class _Header(NamedTuple):
+    line: int
+    separator: str
+    names: list[str]
+
+
+def read_adoption_table(file: BinaryIO, brand: str) -> AdoptionTable:
+    """Raises InvalidInputError when the file as a whole cannot be used."""
+    lines = Lines(file)
+    header = _find_header(lines)
+    table = AdoptionTable({}, [], lines.unread_sheets)
+    first_seen: dict[tuple[str, str], tuple[int, Adoption]] = {}
+    for row in _records(lines, header):
+        try:
+            org, adoption = _read_row(row, header, brand)
+        except InvalidInputError as error:
+            table.problems.append(f"line {row.line}: {error.message}")
+            continue
+        line, earlier = first_seen.setdefault((org, adoption.host), (row.line, adoption))
+        if line == row.line:
+            table.by_org.setdefault(org, []).append(adoption)
+        elif earlier != adoption:
+            table.problems.append(
+                f"line {row.line}: host: line {line} gives {adoption.host} another record in {org}. "
+                "A domain adopts one."
+            )
+    if not (table.by_org or table.problems):
+        raise InvalidInputError("The table has headings, but no rows.")
+    return table
+
+
+def _find_header(lines: Lines) -> _Header:
+    """The first line that names every column. A title may stand above it."""
+    sample = take_sample(lines)
+    separators = declared_separator(sample) or SEPARATORS
+    fewest_missing = list(COLUMNS)
+    for line, separator in ((line, separator) for line in sample for separator in separators):
+        names: list[str] = []
+        with suppress(InvalidInputError):  # quotes that only another separator makes sense of
+            names = [_column_name(cell) for row in read_rows([line], separator) for cell in row.cells]
+        if missing := [name for name in COLUMNS if name not in names]:
+            fewest_missing = min(fewest_missing, missing, key=len)
+        elif doubled := [name for name in COLUMNS if names.count(name) > 1]:
+            raise InvalidInputError(f"line {line[0]}: two columns are headed {doubled[0]}.")
+        else:
+            return _Header(line[0], separator, names)
+    raise InvalidInputError(
+        f"The table has no column headed {listed(fewest_missing, 'or')}. "
+        f"Its first row must be: {','.join(COLUMNS)}"
+    )
+
+
+def _column_name(heading: str) -> str:
+    return re.sub(r"[\s-]+", "_", heading.strip().lower())
+
+
+def _records(lines: Lines, header: _Header) -> Iterator[Row]:
+    """Comments are passed over, and so are the headings that joined files repeat."""
+    rows = read_rows((line for line in lines if line[0] > header.line), header.separator)
+    records = (row for row in rows if row.cells and list(map(_column_name, row.cells)) != header.names)
+    for count, row in enumerate(records, 1):
+        if count > MAX_ROWS:
+            raise TooLargeError(f"The table has more than {MAX_ROWS:,} rows. Split it.")
+        yield row
+
+
+def _read_row(row: Row, header: _Header, brand: str) -> tuple[str, Adoption]:
+    cells = dict(zip(header.names, row.cells, strict=False))
+    width = max(at for at, name in enumerate(header.names, 1) if name)
+    if header.names[width - 1] == "txt_value" and any(row.cells[width:]):
+        raise InvalidInputError("txt_value runs past the last column. Put it in quotes.")
+    if any(row.cells[len(header.names) :]):
+        raise InvalidInputError("it has more cells than there are headings. Put txt_value in quotes.")
+    org, host, txt_host, txt_value = (cells.get(name, "") for name in COLUMNS)
+    return read_field("org", org, _org), read_adoption(host, txt_host, txt_value, brand)
+
+
+def _org(text: str) -> str:
+    return text if text.startswith("org_") else read_organization_name(text)

@@ -1,0 +1,181 @@
+"""Another system's records, from the table or the call that names them to the check that sees them."""
+
+import io
+
+import pytest
+
+from domainproof.accounts.organizations import list_organizations
+from domainproof.actors import OPERATOR
+from domainproof.domains.adoption import Adoption, read_adoption
+from domainproof.domains.checks.checking import verify_domain
+from domainproof.domains.importing import adoption_table
+from domainproof.domains.importing.adoption_table import read_adoption_table
+from domainproof.domains.registry import get_domain
+from domainproof.errors import ConflictError, InvalidInputError
+from domainproof.workflows.adopt import adopt_record, adopt_records
+from tests.support.api import refusal
+from tests.support.console import Console, console_app
+from tests.support.installation import add_domain, run_cron
+
+VALUE = "myapp-verification=Zx81kQ-pLm93_aB7cD"
+RECORD = Adoption("old.test", "_myapp.old.test", VALUE)
+HEADINGS, ROW = "org,host,txt_host,txt_value\n", f"acme,old.test,_myapp.old.test,{VALUE}\n"
+
+
+def read(text, encoding="utf-8"):
+    return read_adoption_table(io.BytesIO(text.encode(encoding)), "service")
+
+
+@pytest.fixture
+async def adopted(ctx, dns, operator):
+    dns.add_zone("old.test")
+    return await adopt_record(ctx, operator, RECORD)
+
+
+@pytest.mark.parametrize(
+    ("text", "encoding"),
+    [
+        (HEADINGS + ROW + ROW, "utf-8-sig"),
+        ((HEADINGS + ROW).replace(",", "\t").replace("\n", "\r\n"), "utf-16"),
+        (
+            f'Export\n\nTXT Value;Note;Host;Org;txt-host\n"""{VALUE}""";a, b;OLD.test.;acme;_MyApp.old.test.',
+            "cp1252",
+        ),
+        (HEADINGS + "# moved in May\n" + ROW + HEADINGS, "utf-8"),
+    ],
+)
+def test_a_table_is_read_as_people_save_it(text, encoding):
+    assert read(text, encoding) == ({"acme": [RECORD]}, [], [])
+
+
+@pytest.mark.parametrize(
+    ("row", "problem"),
+    [
+        (f",a.test,a.test,{VALUE}", "org is empty"),
+        (f"a/b,a.test,a.test,{VALUE}", "org: "),
+        (f"acme,*.a.test,a.test,{VALUE}", "host: "),
+        (f"acme,a.test,_x.b.test,{VALUE}", "txt_host: "),
+        (f"acme,a.test,www.a.test,{VALUE}", "txt_host: "),
+        (f"acme,a.test,_x._y.a.test,{VALUE}", "txt_host: "),
+        (f"acme,app.a.test,a.test,{VALUE}", "txt_host: "),
+        ("acme,a.test,a.test,fifteen-letters", "txt_value: "),
+        ('acme,a.test,a.test,""" V=spf1 include:mail.test -all"""', "txt_value: "),
+        (f"acme,a.test,a.test,{VALUE},more", "txt_value runs past"),
+        ("acme,a.test,a.test", "txt_value is empty"),
+        (f"acme,old.test,old.test,{VALUE}", "host: line 2 gives old.test another record"),
+    ],
+)
+def test_a_bad_row_is_named_with_its_field(row, problem):
+    [named] = read(HEADINGS + ROW + row).problems
+    assert named.startswith(f"line 3: {problem}")
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("org,host,txt_value\n", "no column headed txt_host"),
+        ("host," + HEADINGS, "two columns"),
+        (HEADINGS, "no rows"),
+        (HEADINGS + ROW * 3, "more than 2 rows"),
+    ],
+)
+def test_a_table_that_cannot_be_used_is_refused(text, cause, monkeypatch):
+    monkeypatch.setattr(adoption_table, "MAX_ROWS", 2)
+    with pytest.raises(InvalidInputError, match=cause):
+        read(text)
+
+
+def test_a_record_may_be_named_in_unicode():
+    assert (
+        read_adoption("Bücher.test", "_x.bücher.test", VALUE, "service").txt_host == "_x.xn--bcher-kva.test"
+    )
+
+
+async def test_a_later_organization_without_room_refuses_all(make_context):
+    ctx = await make_context(limits={"domains_per_org": 1})
+    with pytest.raises(ConflictError, match=r"^big has no room"):
+        await adopt_records(
+            ctx, OPERATOR, {"acme": [RECORD], "big": [RECORD, RECORD._replace(host="b.test")]}
+        )
+    assert (await list_organizations(ctx, OPERATOR)).items == []
+
+
+async def test_a_poll_finds_the_record_and_a_recheck_misses_it(ctx, dns, operator, adopted):
+    assert not adopted.is_verified
+    dns.publish(adopted.adopted)
+    ctx.clock.advance("1m")
+    await run_cron(ctx)
+    assert (await get_domain(ctx, operator, adopted.id)).method == "dns"
+
+    dns.withdraw(adopted.adopted)
+    missed = await verify_domain(ctx, adopted)
+    assert missed.missing_since
+    assert f'"_myapp" and the value "{VALUE}"' in missed.failure_reason
+
+
+async def test_the_ordinary_record_still_counts(ctx, dns, adopted):
+    dns.publish(adopted.proof)
+    assert (await verify_domain(ctx, adopted)).is_verified
+
+
+@pytest.mark.parametrize(
+    ("name", "value", "code"),
+    [
+        ("_myapp.old.test", f"{VALUE}x", "txt_mismatch"),
+        ("_myapp.old.test", VALUE.lower(), "txt_mismatch"),
+        ("_myapp.old.test", "myapp-verification=someone-elses-token", "txt_mismatch"),
+        ("_myapp.old.test.old.test", VALUE, "txt_misplaced"),
+        ("_service-verify.old.test", VALUE, "txt_missing"),
+    ],
+)
+async def test_a_near_miss_is_diagnosed(ctx, dns, adopted, name, value, code):
+    dns.add(name, "TXT", f'"{value}"')
+    assert (await verify_domain(ctx, adopted)).failure_code == code
+
+
+async def test_every_name_server_must_have_the_record(ctx, dns, adopted):
+    dns.publish(adopted.adopted, on=[dns.ns1])
+    assert (await verify_domain(ctx, adopted)).failure_code == "txt_propagating"
+
+
+async def test_a_record_at_the_host_itself_is_found_among_its_neighbours(ctx, dns, operator):
+    dns.add_zone("old.test", '@ TXT "v=spf1 -all"')
+    domain = await adopt_record(ctx, operator, RECORD._replace(txt_host="old.test"))
+    assert 'the name "@"' in (await verify_domain(ctx, domain)).failure_reason
+    dns.publish(domain.adopted)
+    assert (await verify_domain(ctx, domain)).is_verified
+
+
+async def test_a_replaced_record_no_longer_counts(ctx, dns, operator, adopted):
+    dns.publish(adopted.adopted)
+    await verify_domain(ctx, adopted)
+    again = await adopt_record(ctx, operator, RECORD._replace(txt_value="another-value-altogether"))
+    await run_cron(ctx)
+    assert again.token == adopted.token
+    assert (await get_domain(ctx, operator, adopted.id)).missing_since
+
+
+async def test_only_a_platform_adopts_through_the_api(ctx, api, org):
+    body = {"value": "old.test", "txt_host": RECORD.txt_host, "txt_value": VALUE}
+    known, platform = await add_domain(ctx, org.id, "old.test"), await api.as_token(org, all_orgs=True)
+    reply = await platform.post("/domains/adopt", json=body)
+
+    assert (await api.post("/domains/adopt", json=body)).status_code == 403
+    assert refusal(await platform.post("/domains/adopt", json=body | {"txt_value": "x"}))[0] == 422
+    assert (reply.status_code, reply.json()["id"]) == (201, known.id)
+    assert reply.json()["proof"]["adopted"] == {"txt_host": RECORD.txt_host, "txt_value": VALUE}
+
+
+async def test_the_page_shows_the_record(ctx, org, adopted):
+    console = Console(console_app(ctx))
+    await console.sign_in(ctx, org)
+    assert VALUE in (await console.open(f"/console/domains/{adopted.id}")).text("#adopted")
+
+
+def test_the_command_adopts_all_or_nothing(cli):
+    refused = cli.run("adopt", "-", stdin=HEADINGS + ROW + "acme,b.test,b.test,short\n")
+    done = cli.json("adopt", "-", stdin=HEADINGS + ROW)
+
+    assert (refused.returncode, "line 3: txt_value" in refused.stderr) == (2, True)
+    assert done["new_orgs"] == ["acme"]
+    assert [domain["verification_status"] for domain in done["domains"]] == ["pending"]
