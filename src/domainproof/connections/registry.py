@@ -2,12 +2,11 @@
 
 from collections.abc import Mapping
 from datetime import datetime
-from typing import Any, Literal, NamedTuple
+from typing import Annotated, Any, Literal, NamedTuple
 
 from sqlalchemy import ColumnElement, Connection, and_, delete, insert, select, update
 
 from domainproof.actors import Actor, Right, needs
-from domainproof.clock import format_optional_time, format_time
 from domainproof.context import Context
 from domainproof.errors import NotFoundError
 from domainproof.events.alerts import Alert, Cause, raise_alerts
@@ -15,6 +14,7 @@ from domainproof.events.feed import notify
 from domainproof.events.recording import record_events
 from domainproof.events.types import EventType, NewEvent
 from domainproof.ids import new_id
+from domainproof.records import as_json
 from domainproof.store.tables.connections import connections
 from domainproof.store.tables.organizations import organizations
 from domainproof_providers.detection import describe
@@ -22,6 +22,19 @@ from domainproof_providers.errors import CredentialsRejectedError, TemporaryErro
 
 NOT_CONNECTED = "dns_provider_connection_not_found"
 Kind = Literal["oauth", "credentials"]
+
+
+class ConnectionView(NamedTuple):
+    """What the API and `--json` show of a connection."""
+
+    provider: str
+    kind: Kind
+    account_label: str
+    connected_by: Annotated[str, "A user's id; a token's, if no user made it; or `operator`."]
+    connected_at: datetime
+    status: Annotated[Literal["active", "broken"], "A broken connection must be made again."]
+    broken_at: datetime | None
+    broken_reason: str | None
 
 
 class DnsConnection(NamedTuple):
@@ -37,16 +50,8 @@ class DnsConnection(NamedTuple):
     broken_reason: str | None = None
 
     def to_json(self) -> dict[str, Any]:
-        return {
-            "provider": self.provider,
-            "kind": self.kind,
-            "account_label": self.account_label,
-            "connected_by": self.connected_by,
-            "connected_at": format_time(self.connected_at),
-            "status": "broken" if self.broken_at else "active",
-            "broken_at": format_optional_time(self.broken_at),
-            "broken_reason": self.broken_reason,
-        }
+        stored = {name: getattr(self, name) for name in ConnectionView._fields if name != "status"}
+        return as_json(ConnectionView(**stored, status="broken" if self.broken_at else "active"))
 
     def require_working(self) -> None:
         if self.broken_at:

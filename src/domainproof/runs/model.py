@@ -1,7 +1,7 @@
 """The record of a run: what was allowed, on which evidence, and how it ended."""
 
 from datetime import datetime
-from typing import Any, Literal, NamedTuple, get_args
+from typing import Annotated, Any, Literal, NamedTuple, get_args
 
 from sqlalchemy import Connection, select
 
@@ -26,7 +26,7 @@ class Run(NamedTuple):
     id: str
     org_id: str
     scope_id: str
-    started_by: str  # an actor's id, or "schedule"
+    started_by: Annotated[str, "A token's or a member's id, `operator` or `schedule`."]
     started_at: datetime
     expires_at: datetime
     window_closes_at: datetime | None

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from datetime import datetime
-from typing import Any, Literal, NamedTuple
+from typing import Annotated, Any, Literal, NamedTuple
 
 from domainproof.records import as_json
 from domainproof.scopes.constraints import Constraints
@@ -28,8 +28,8 @@ class Scope(NamedTuple):
     name: str | None
     scan_type: ScanType
     created_at: datetime
-    status: ScopeStatus = "draft"  # until its first run
-    scope_enabled: bool = False  # whether its attack surface is monitored, and nothing else
+    status: Annotated[ScopeStatus, "`draft` until its first run."] = "draft"
+    scope_enabled: Annotated[bool, "Whether the attack surface is monitored. No run depends on it."] = False
     excluded_sources: Sequence[str] = ()  # hosts that are discovered later are excluded too
     context_text: str = ""
     repository_id: str | None = None

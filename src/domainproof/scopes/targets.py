@@ -2,19 +2,19 @@
 
 from collections.abc import Sequence
 from datetime import datetime
-from typing import Any, NamedTuple
+from typing import Annotated, Any, Literal, NamedTuple
 
 from sqlalchemy import Connection, delete, select
 
 from domainproof.actors import Actor, Right, needs
-from domainproof.clock import format_time
 from domainproof.context import Context
 from domainproof.domains.checks.checking import verify_domain
 from domainproof.domains.model import DOMAIN_COLUMNS, Domain
 from domainproof.domains.views import domain_json
 from domainproof.errors import ConflictError, InvalidInputError, NotFoundError
 from domainproof.ids import new_id
-from domainproof.proofs.results import Method
+from domainproof.proofs.results import Code, Method
+from domainproof.records import as_json
 from domainproof.scopes.attachments import Attachment, read_attachments
 from domainproof.scopes.model import Scope
 from domainproof.scopes.registry import change_scope, read_scope
@@ -25,19 +25,29 @@ from domainproof.store.tables.scopes import attachments, surfaces, targets
 from domainproof.text import counted, quoted
 
 MAX_TARGETS = 10_000
-_SHARED_FIELDS = (
-    "verification_status",
-    "verification_method",
-    "covered_by",
-    "alias_of",
-    "verification_failure_code",
-    "verification_failure_reason",
-    "verification_txt_host",
-    "verification_txt_value",
-    "verification_file_path",
-    "verification_file_content",
-    "verification_meta_tag",
-)
+
+
+class TargetView(NamedTuple):
+    """What the API and `--json` show of a target. All but the first three fields are its domain's."""
+
+    id: str
+    created_at: datetime
+    domain_id: str | None
+    target_type: Literal["domain", "api_spec"]
+    value: Annotated[str, "The host, or the file's name."]
+    verification_status: Literal["pending", "verified", "not_applicable"]
+    verification_method: Method | Literal["parent"] | None = None
+    covered_by: Annotated[str | None, "The id of the wildcard that covers the host."] = None
+    alias_of: Annotated[
+        str | None, "Where a covered host's CNAME leads, if to another registrable domain."
+    ] = None
+    verification_failure_code: Code | None = None
+    verification_failure_reason: str | None = None
+    verification_txt_host: str | None = None
+    verification_txt_value: str | None = None
+    verification_file_path: str | None = None
+    verification_file_content: str | None = None
+    verification_meta_tag: str | None = None
 
 
 class Target(NamedTuple):
@@ -66,13 +76,13 @@ def describe_added(added: Sequence[AddedTarget]) -> str:
 
 
 def target_json(target: Target | Attachment, settings: Settings) -> dict[str, Any]:
-    own = {"id": target.id, "created_at": format_time(target.created_at)}
     if isinstance(target, Attachment):
-        state = dict.fromkeys(_SHARED_FIELDS) | {"verification_status": "not_applicable"}
-        return own | {"target_type": "api_spec", "value": target.filename, "domain_id": None} | state
+        return as_json(
+            TargetView(target.id, target.created_at, None, "api_spec", target.filename, "not_applicable")
+        )
     domain = domain_json(target.domain, settings)
-    shared = {name: domain[name] for name in ("target_type", "value", *_SHARED_FIELDS)}
-    return own | {"domain_id": target.domain.id} | shared
+    shared = (domain[name] for name in TargetView._fields[3:])
+    return as_json(TargetView(target.id, target.created_at, target.domain.id, *shared))
 
 
 def read_targets(tx: Connection, scope_id: str, *, lock: bool = False) -> list[Target]:

@@ -1,7 +1,7 @@
 """DNS provider connections, and auto-verify through them."""
 
 import asyncio
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any
 
 from fastapi import Path, Query, Response
 from pydantic import BaseModel, Field
@@ -9,7 +9,7 @@ from pydantic import BaseModel, Field
 from domainproof.api.access import Ctx, DomainsReader, DomainsWriter
 from domainproof.api.errors import refusals
 from domainproof.api.listing import Paged, Paging
-from domainproof.api.models import Json, RequestModel, Timestamp, fields_of
+from domainproof.api.models import Json, RequestModel, fields_of
 from domainproof.api.routes.domain_models import Domain
 from domainproof.api.routing import api_router
 from domainproof.connections import catalogue, connecting, registry
@@ -53,15 +53,9 @@ class Authorization(BaseModel):
     authorize_url: str = Field(description="Send the person's browser here within 10 minutes.")
 
 
+@fields_of(registry.ConnectionView, name="DnsConnection")
 class DnsConnection(BaseModel):
-    provider: str
-    kind: registry.Kind
-    account_label: str
-    connected_by: str = Field(description="A user's id; a token's, if no user made it; or `operator`.")
-    connected_at: Timestamp
-    status: Literal["active", "broken"] = Field(description="A broken connection must be made again.")
-    broken_at: Timestamp | None
-    broken_reason: str | None
+    pass
 
 
 class DnsConnectionList(Paged):

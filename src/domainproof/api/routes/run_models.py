@@ -8,8 +8,8 @@ from domainproof.api.listing import Paged
 from domainproof.api.models import Json, Timestamp, fields_of
 from domainproof.api.routes.scope_models import AttachmentReply, Constraints
 from domainproof.proofs.results import Method, Scheme
+from domainproof.runs import model
 from domainproof.runs.findings import Finding
-from domainproof.runs.model import RunStatus
 from domainproof.scopes.model import ScanType
 
 
@@ -77,21 +77,10 @@ class SeverityBreakdown(BaseModel):
     info: int
 
 
+@fields_of(model.Run, name="RunSummary", severity_breakdown=SeverityBreakdown)
 class RunSummary(BaseModel):
-    id: str
-    org_id: str
-    scope_id: str
-    status: RunStatus
     must_stop: bool = Field(description="True in every status but `running`, and never false again.")
-    stop_code: str | None
-    stop_reason: str | None
-    started_by: str = Field(description="A token's or a member's id, `operator` or `schedule`.")
-    started_at: Timestamp
-    expires_at: Timestamp
-    window_closes_at: Timestamp | None
-    ended_at: Timestamp | None
     finding_count: int
-    severity_breakdown: SeverityBreakdown
 
 
 class Run(RunSummary):

@@ -1,39 +1,21 @@
 """A scope and its parts, as replies."""
 
-from typing import Literal
+from typing import Annotated
 
 from pydantic import BaseModel, Field
 
 from domainproof.api.listing import Paged
-from domainproof.api.models import Timestamp, fields_of, schema_name
-from domainproof.proofs.results import Code, Method
+from domainproof.api.models import Timestamp, fields_of
+from domainproof.scopes import model
 from domainproof.scopes.attachments import Attachment
 from domainproof.scopes.registry import ScopeSummary
 from domainproof.scopes.surfaces import Source, Surface
+from domainproof.scopes.targets import TargetView
 
 
-@schema_name("Target")
+@fields_of(TargetView, name="Target")
 class TargetReply(BaseModel):
     """A domain target shows the state of its domain. An API specification authorizes no host."""
-
-    id: str
-    target_type: Literal["domain", "api_spec"]
-    value: str = Field(description="The host, or the file's name.")
-    domain_id: str | None
-    verification_status: Literal["pending", "verified", "not_applicable"]
-    verification_method: Method | Literal["parent"] | None
-    covered_by: str | None = Field(description="The id of the wildcard that covers the host.")
-    alias_of: str | None = Field(
-        description="Where a covered host's CNAME leads, if to another registrable domain."
-    )
-    verification_failure_code: Code | None
-    verification_failure_reason: str | None
-    verification_txt_host: str | None
-    verification_txt_value: str | None
-    verification_file_path: str | None
-    verification_file_content: str | None
-    verification_meta_tag: str | None
-    created_at: Timestamp
 
 
 @fields_of(Attachment, name="ScopeFile")
@@ -72,16 +54,13 @@ class ScopeSummaryReply(BaseModel):
     pass
 
 
+@fields_of(
+    model.Scope,
+    excluded_sources=Annotated[list[Source], "Hosts discovered from these start out of scope."],
+    constraints=Annotated[Constraints, "The five constraint fields again, as in a manifest."],
+    schedule=Schedule,
+)
 class Scope(Constraints, ScopeSummaryReply):
-    org_id: str
-    scope_enabled: bool = Field(description="Whether the attack surface is monitored. No run depends on it.")
-    context_text: str
-    repository_id: str | None
-    notify_email_on_completion: bool
-    notify_email_cc: list[str]
-    excluded_sources: list[Source] = Field(description="Hosts discovered from these start out of scope.")
-    constraints: Constraints = Field(description="The five constraint fields again, as in a manifest.")
-    schedule: Schedule
     obstacle: Obstacle | None = Field(description="What would refuse a run now, before any proof is checked.")
     targets: list[TargetReply]
     documents: list[AttachmentReply]
