@@ -12,8 +12,9 @@ from domainproof.cli.rendering.domains import print_trouble
 from domainproof.cli.rendering.output import JsonListWriter, print_note, print_table
 from domainproof.cli.session import run_in_org
 from domainproof.context import Context
-from domainproof.domains.census import count_overdue, count_states, list_in_state
+from domainproof.domains.census import count_overdue, count_states
 from domainproof.domains.model import Domain
+from domainproof.domains.registry import BATCH, DomainFilter, list_domains
 from domainproof.domains.states import ALARMING, NEEDING_SOMEONE
 from domainproof.domains.views import domain_json
 from domainproof.text import counted
@@ -33,8 +34,9 @@ def status(
     """
 
     async def report(ctx: Context, actor: Actor) -> None:
-        counts = await count_states(ctx, actor, all_orgs=all_orgs)
-        troubled = _needing_someone(ctx, actor, all_orgs)
+        viewer = actor.across_orgs() if all_orgs else actor
+        counts = await count_states(ctx, viewer)
+        troubled = _needing_someone(ctx, viewer)
         if json:
             writer = JsonListWriter("domains")
             async for domain in troubled:
@@ -46,7 +48,7 @@ def status(
             async for domain in troubled:
                 print()
                 print_trouble(ctx, domain, names.get(domain.org_id))
-        if overdue := await count_overdue(ctx, actor, all_orgs=all_orgs):
+        if overdue := await count_overdue(ctx, viewer):
             late = counted(overdue, "domain")
             print_note(
                 f"Re-checks of {late} are long overdue. Is the daemon or cron running, with re-checks on?"
@@ -57,11 +59,11 @@ def status(
     run_in_org(org, report)
 
 
-async def _needing_someone(ctx: Context, actor: Actor, all_orgs: bool) -> AsyncIterator[Domain]:
+async def _needing_someone(ctx: Context, actor: Actor) -> AsyncIterator[Domain]:
     for state in NEEDING_SOMEONE:
         cursor = None
         while True:
-            page = await list_in_state(ctx, actor, state, all_orgs=all_orgs, cursor=cursor)
+            page = await list_domains(ctx, actor, DomainFilter(state=state), limit=BATCH, cursor=cursor)
             for domain in page.items:
                 yield domain
             if not (cursor := page.next_cursor):
