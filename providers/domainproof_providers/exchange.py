@@ -1,33 +1,77 @@
-"""APIs whose long-lived credential is first traded for a short-lived access token."""
+"""Token endpoints, and APIs whose long-lived credential is first traded there for an access token."""
 
+import re
 from abc import ABC, abstractmethod
 from time import monotonic
+from typing import Literal
 
 from domainproof_providers.adapter import Access, ProviderInfo
 from domainproof_providers.api import Api
-from domainproof_providers.errors import CredentialsRejectedError, ProviderError, TemporaryError
+from domainproof_providers.errors import (
+    CredentialsRejectedError,
+    ProviderError,
+    RateLimitedError,
+    RefusedError,
+    TemporaryError,
+)
 from domainproof_providers.replies import Json
 
 _MARGIN_SECONDS = 120
 _LONGEST_LIFE_SECONDS = 3600
 
+Fault = Literal["passing", "grant", "client"]
+_FAULTS: dict[str, Fault] = {
+    "temporarily_unavailable": "passing",
+    "server_error": "passing",
+    "slow_down": "passing",
+    "internal_failure": "passing",  # Google
+    "invalid_grant": "grant",
+    "bad_verification_code": "grant",  # GitHub
+    "bad_refresh_token": "grant",  # GitHub
+    "invalid_client": "client",
+    "unauthorized_client": "client",
+    "disabled_client": "client",  # Google
+    "deleted_client": "client",  # Google
+    "incorrect_client_credentials": "client",  # GitHub
+}
+_DEAD_GRANT_WORDS = re.compile(r"(?=.*(refresh.token|grant\b))(?=.*(invalid|expired|revoked))", re.IGNORECASE)
+
+
+def explain_token_error(body: Json) -> str:
+    """The words of an error as RFC 6749 section 5.2 writes it, or as Linode does, in a list."""
+    parts = [body["error"], body["error"]["message"], body["error_description"], body["message"]]
+    parts += [error[key] for error in body["errors"].each() for key in ("field", "reason")]
+    return ": ".join(filter(None, (part.text("") for part in parts)))
+
+
+def token_fault(body: Json) -> Fault | None:
+    """What an error blames. An unknown code blames nothing, so that it never ends a connection."""
+    code, description = body["error"].text(""), body["error_description"].text("")
+    # Google may put a passing fault in the description, and answers invalid_grant when our clock is wrong.
+    if _FAULTS.get(description) == "passing" or "iat and exp" in description:
+        return "passing"
+    if code or not body["errors"]:
+        return _FAULTS.get(code)
+    words = explain_token_error(body)  # Linode gives no code
+    if "client" in words.lower():
+        return "client"
+    return "grant" if _DEAD_GRANT_WORDS.match(words) else None
+
 
 class TokenEndpoint(Api):
-    """Reads errors as RFC 6749 section 5.2 writes them."""
-
     async def authorization(self) -> dict[str, str]:
         return {}
 
     def explain(self, body: Json) -> str:
-        return body["error_description"].text("") or super().explain(body)
+        return explain_token_error(body)
 
     def classify(self, status: int, body: Json) -> type[ProviderError]:
-        # Google answers invalid_grant when our clock is wrong, which says nothing about the key.
-        if body["error"].raw == "temporarily_unavailable" or "iat and exp" in self.explain(body):
-            return TemporaryError
-        if status == 400 and body["error"]:
-            return CredentialsRejectedError
-        return super().classify(status, body)
+        fault, by_status = token_fault(body), super().classify(status, body)
+        if by_status in (TemporaryError, RateLimitedError):
+            return by_status
+        if fault:  # here the client, too, is the user's own credential
+            return TemporaryError if fault == "passing" else CredentialsRejectedError
+        return RefusedError if body["error"].text("") else by_status
 
 
 class ExchangingApi(Api, ABC):

@@ -70,7 +70,7 @@ def test_googles_key_file_is_taken_as_it_is(tmp_path):
 
 
 def test_prompts_hide_secrets_and_ask_again(monkeypatch, capsys):
-    monkeypatch.setattr("sys.stdin", io.StringIO("https://ns1.test\nns1.test\n\nkey\n\n"))
+    monkeypatch.setattr("sys.stdin", io.StringIO("https://ns1.test\nns1.test\n\nkey\n\n\n"))
     monkeypatch.setattr(credentials_input.getpass, "getpass", lambda _: "AAAA")
     answers = prompt_for(get_provider("rfc2136").fields)
     assert answers == {

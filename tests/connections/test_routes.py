@@ -33,7 +33,7 @@ def github(router):
     )
     bearer = {"Authorization": "Bearer gho_1"}
     router.get("https://api.github.com/repos/acme/shop", headers=bearer, name="repository").respond(json=SHOP)
-    router.delete("https://api.github.com/applications/app/token", name="revoke").respond(204)
+    router.delete("https://api.github.com/applications/app/grant", name="revoke").respond(204)
     return router
 
 

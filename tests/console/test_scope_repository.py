@@ -38,7 +38,7 @@ async def callback(owner, form, router):
     """Where GitHub sends the browser once the owner has asked for acme/shop, less the result."""
     router.post("https://github.com/login/oauth/access_token").respond(json={"access_token": "gho_1"})
     router.get("https://api.github.com/repos/acme/shop", name="repository").respond(json=SHOP)
-    router.delete("https://api.github.com/applications/app/token").respond(204)
+    router.delete("https://api.github.com/applications/app/grant").respond(204)
     leaving = await owner.press(form, "Connect at GitHub", repository="https://github.com/acme/shop")
     return f"/oauth/callback?state={parse_qs(urlsplit(leaving.link('Continue')).query)['state'][0]}"
 

@@ -13,15 +13,31 @@ def change_in(request):
     return json.loads(request.content)["rrsets"][0] if request.method == "PATCH" else {}
 
 
-@pytest.mark.parametrize(("disabled", "changes"), [(False, ["EXTEND", "PRUNE"]), (True, ["REPLACE"] * 2)])
+@pytest.mark.parametrize(
+    ("version", "disabled", "changes"),
+    [
+        ("5.0.2", False, ["EXTEND", "PRUNE"]),
+        ("5.10.0", False, ["EXTEND", "PRUNE"]),
+        ("5.0.2", True, ["REPLACE"] * 2),
+        ("5.1.0-alpha0", False, ["REPLACE"] * 2),
+        ("5.0.1", False, ["REPLACE"] * 2),
+        ("4.9.17", True, ["REPLACE"] * 2),
+        (None, True, ["REPLACE"] * 2),
+    ],
+)
 async def test_a_newer_server_is_sent_single_records_unless_it_would_drop_a_disabled_one(
-    adapter, account, wire, zone, name, disabled, changes
+    adapter, account, wire, zone, name, version, disabled, changes
 ):
     """Plays a newer server in front of the real one, which may be too old for EXTEND and PRUNE."""
 
     def newer_server(request):
+        if request.url.path.endswith("/localhost"):
+            return httpx.Response(200 if version else 403, json={"version": version})
         if "rrset_name" in request.url.params:
-            return httpx.Response(200, json={"rrsets": account.rrsets(name)})
+            rrsets = account.rrsets(name)
+            if not str(version).startswith("5."):
+                rrsets[0]["records"] = [each for each in rrsets[0]["records"] if not each["disabled"]]
+            return httpx.Response(200, json={"rrsets": rrsets})
         if (change := change_in(request)).get("changetype") not in ("EXTEND", "PRUNE"):
             return None
         (record,) = change["records"]

@@ -10,8 +10,9 @@ import pytest
 from domainproof_providers import errors
 from domainproof_providers.adapter import Zone
 from tests.support.bind import running_bind
+from tests.support.knot import running_knot
 from tests.support.programs import free_port
-from tests.support.vendors.catalogue import OURS, ZONE, against
+from tests.support.vendors.catalogue import OURS, THEIRS, ZONE, against
 
 pytestmark = against("rfc2136")
 
@@ -117,6 +118,68 @@ async def test_only_a_signed_success_is_believed(connect, account, name, answer,
             await connect(port=port).withdraw(Zone(ZONE, ZONE), name, OURS)
 
 
-async def test_a_server_that_refuses_before_checking_the_key_can_still_be_connected(connect, account):
+async def test_a_key_that_the_server_did_not_check_is_not_taken_for_good(connect, account):
     async with scripted(account, with_rcode(dns.rcode.REFUSED, signed=False)) as port:
-        assert await connect(port=port).label_account() == "test-key at 127.0.0.1"
+        with pytest.raises(errors.RefusedError, match="give one of them as zone"):
+            await connect(port=port).label_account()
+
+
+@pytest.fixture(scope="module")
+def knot(tmp_path_factory):
+    with running_knot(tmp_path_factory.mktemp("knot"), [ZONE], read_only=["static.test"]) as server:
+        yield server
+
+
+async def test_knot_takes_and_gives_up_one_value(connect, knot, name):
+    adapter = connect(**knot.credentials, zone=ZONE)
+    knot.add(ZONE, name, THEIRS)
+    assert await adapter.label_account() == "test-key at 127.0.0.1"
+    zone = await adapter.find_zone(ZONE)
+
+    assert await adapter.publish(zone, name, OURS)
+    assert knot.values(name) == [OURS, THEIRS]
+    await adapter.withdraw(zone, name, OURS)
+    assert knot.values(name) == [THEIRS]
+
+
+@pytest.mark.parametrize(
+    ("change", "kind", "words"),
+    [
+        ({"zone": ZONE, "key_name": "other"}, errors.CredentialsRejectedError, "BADKEY"),
+        ({"zone": ZONE, "key_secret": "YWJj"}, errors.CredentialsRejectedError, "BADSIG"),
+        ({"key_secret": "YWJj"}, errors.RefusedError, "give one of them as zone"),
+        ({"zone": "absent.test"}, errors.RefusedError, r"does not serve absent\.test"),
+    ],
+)
+async def test_knot_is_connected_only_with_a_key_that_it_accepted(connect, knot, change, kind, words):
+    with pytest.raises(kind, match=words):
+        await connect(**knot.credentials | change).label_account()
+
+
+@pytest.mark.parametrize("options", [{}, {"zone": ZONE}])
+async def test_a_zone_that_knot_keeps_from_the_key_does_not_condemn_the_key(connect, knot, options):
+    adapter = connect(**knot.credentials, **options)
+
+    with pytest.raises(errors.NotPermittedError, match="ACL"):
+        await adapter.find_zone("static.test")
+    with pytest.raises(errors.ZoneNotFoundError):
+        await adapter.find_zone("absent.test")
+
+
+async def test_a_key_deleted_from_powerdns_is_no_missing_zone(connect, powerdns, name):
+    adapter = connect(**powerdns.allow_updates(ZONE, "short-lived"))
+    zone = await adapter.find_zone(ZONE)
+    assert await adapter.publish(zone, name, OURS)
+    assert powerdns.values(name) == [OURS]
+    await adapter.withdraw(zone, name, OURS)
+    assert powerdns.values(name) == []
+    with pytest.raises(errors.ZoneNotFoundError):
+        await adapter.find_zone("absent.test")
+
+    powerdns.api.delete("tsigkeys/short-lived.").raise_for_status()
+
+    with pytest.raises(errors.CredentialsRejectedError):
+        await adapter.find_zone(ZONE)
+    for change in (adapter.publish, adapter.withdraw):
+        with pytest.raises(errors.CredentialsRejectedError):
+            await change(zone, name, OURS)

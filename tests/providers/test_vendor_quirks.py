@@ -278,3 +278,51 @@ async def test_another_azure_cloud_needs_only_its_two_urls(adapter, wire):
     assert sign_in.url == "https://id.cloud.test/acme.test/token"
     assert httpx.QueryParams(sign_in.content.decode())["scope"] == "https://arm.cloud.test/.default"
     assert listing.url.host == "arm.cloud.test"
+
+
+@against("azure", "google")
+@pytest.mark.parametrize(
+    ("status", "reply", "kind"),
+    [
+        (400, {"error": "internal_failure"}, errors.TemporaryError),
+        (401, {"error": "server_error"}, errors.TemporaryError),
+        (400, {"error": "invalid_grant", "error_description": "internal_failure"}, errors.TemporaryError),
+        (503, {"error": "invalid_grant"}, errors.TemporaryError),
+        (400, {"error": "invalid_scope"}, errors.RefusedError),
+        (401, {"error": "never_seen_before"}, errors.RefusedError),
+        (400, {"error": "invalid_grant"}, errors.CredentialsRejectedError),
+        (401, {"error": "invalid_client"}, errors.CredentialsRejectedError),
+    ],
+)
+async def test_only_a_code_that_says_so_condemns_a_credential(adapter, wire, status, reply, kind):
+    wire.intercept = lambda _: httpx.Response(status, json=reply)
+
+    with pytest.raises(kind, match=reply["error"]):
+        await adapter.label_account()
+
+
+@against("cloudflare")
+async def test_cloudflares_other_form_of_error_is_quoted(adapter, account):
+    account.add_zone("free.tk")
+
+    with pytest.raises(errors.ProviderError, match="You cannot use this API"):
+        await adapter.publish(await adapter.find_zone("free.tk"), "_v.free.tk", OURS)
+
+
+@against("cloudflare")
+@pytest.mark.parametrize("reply", [{}, {"error": "No."}, {"success": False, "result": {"id": "1"}}])
+async def test_a_deletion_that_cloudflare_does_not_confirm_fails(adapter, account, wire, zone, name, reply):
+    account.add(ZONE, name, OURS)
+    wire.intercept = lambda request: httpx.Response(200, json=reply) if request.method == "DELETE" else None
+
+    with pytest.raises(errors.ProviderError, match=reply.get("error", "success")):
+        await adapter.withdraw(zone, name, OURS)
+
+
+@against("linode")
+async def test_linodes_longest_name_is_taken_and_a_longer_one_explained(adapter, zone):
+    longest = f"{'a' * 49}.{'b' * 50}.{ZONE}"
+
+    assert await adapter.publish(zone, longest, OURS)
+    with pytest.raises(errors.RefusedError, match=r"up to 100 characters.*has 101"):
+        await adapter.publish(zone, f"a{longest}", OURS)

@@ -18,9 +18,17 @@ NAMESERVER = "ns1.powerdns.test"
 class PowerDns:
     provider = "powerdns"
 
-    def __init__(self, url, api):
+    def __init__(self, url, api, dns_port):
         self.credentials = {"url": url, "api_key": API_KEY}
-        self.api = api
+        self.api, self.dns_port = api, dns_port
+
+    def allow_updates(self, zone, key_name):
+        """Make a TSIG key for the zone, and return the credentials for RFC 2136."""
+        made = self.api.post("tsigkeys", json={"name": key_name, "algorithm": "hmac-sha256"})
+        secret = made.raise_for_status().json()["key"]
+        allowed = {"kind": "TSIG-ALLOW-DNSUPDATE", "metadata": [key_name]}
+        self.api.post(f"zones/{zone}./metadata", json=allowed).raise_for_status()
+        return {"server": "127.0.0.1", "port": self.dns_port, "key_name": key_name, "key_secret": secret}
 
     def nameservers(self, zone):
         return [NAMESERVER]
@@ -65,12 +73,13 @@ def running_powerdns(folder, zones):
         pytest.skip("pdns-backend-sqlite3 is not installed")
     with closing(sqlite3.connect(folder / "pdns.db")) as database:
         database.executescript(f"PRAGMA synchronous = OFF; {SCHEMA.read_text()}")
-    port = free_port()
+    port, dns_port = free_port(), free_port()
     settings = {
         "launch": "gsqlite3",
         "gsqlite3-database": folder / "pdns.db",
         "local-address": "127.0.0.1",
-        "local-port": free_port(),
+        "local-port": dns_port,
+        "dnsupdate": "yes",
         "socket-dir": folder,
         "security-poll-suffix": "",  # or it asks the internet about its version
         "disable-syslog": "yes",
@@ -83,7 +92,7 @@ def running_powerdns(folder, zones):
     url = f"http://127.0.0.1:{port}"
     headers = {"X-API-Key": API_KEY}
     with httpx.Client(base_url=f"{url}/api/v1/servers/localhost", headers=headers, trust_env=False) as api:
-        server = PowerDns(url, api)
+        server = PowerDns(url, api, dns_port)
         with serving([program, f"--config-dir={folder}"], folder / "pdns.log", server.is_up):
             for zone in zones:
                 server.add_zone(zone)

@@ -17,7 +17,11 @@ _MALFORMED_TOKEN_CODES = {6003, 6111}
 class CloudflareApi(Api):
     def explain(self, body: Json) -> str:
         errors = [each for error in body["errors"].each() for each in (error, *error["error_chain"].each())]
-        return "; ".join(f"{error['message'].text('')} (code {error['code'].text('?')})" for error in errors)
+        listed = (f"{error['message'].text('')} (code {error['code'].text('?')})" for error in errors)
+        return "; ".join(listed) or super().explain(body)
+
+    def reports_failure(self, body: Json) -> bool:
+        return bool(body["error"] or body["errors"]) and not body["success"]
 
     def classify(self, status: int, body: Json) -> type[ProviderError]:
         # A bad token also comes as 400, or as a 403 whose code is that of a missing permission.
@@ -31,7 +35,8 @@ class CloudflareApi(Api):
 
     async def call(self, method: str, *path: str, **request: Any) -> Json:
         reply = await super().call(method, *path, **request)
-        if not reply["success"]:
+        # The reply to a deletion may hold nothing but the record's id.
+        if not (reply["success"].raw or (reply["success"].raw is None and reply["result"]["id"])):
             raise reply["success"].garbled("true")
         return reply
 

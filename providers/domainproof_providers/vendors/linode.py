@@ -6,17 +6,19 @@ from collections.abc import Mapping
 from domainproof_providers.adapter import TTL_SECONDS, Access, Zone
 from domainproof_providers.api import Api, numbered
 from domainproof_providers.descriptor import OAuth, Provider
-from domainproof_providers.errors import NotPermittedError, ProviderError
+from domainproof_providers.errors import NotPermittedError, ProviderError, RefusedError
 from domainproof_providers.fields import API_TOKEN
 from domainproof_providers.names import absolute, canonical, relative
 from domainproof_providers.records import Record, RecordAdapter
 from domainproof_providers.replies import Json
 
+MAX_NAME_CHARACTERS = 100
+
 
 class LinodeApi(Api):
     def explain(self, body: Json) -> str:
         faults = ([error["field"].text(""), error["reason"].text("")] for error in body["errors"].each())
-        return "; ".join(": ".join(filter(None, fault)) for fault in faults)
+        return "; ".join(": ".join(filter(None, fault)) for fault in faults) or super().explain(body)
 
     def classify(self, status: int, body: Json) -> type[ProviderError]:
         # A live token that lacks a scope gets 401 too.
@@ -59,7 +61,12 @@ class Linode(RecordAdapter):
         ]
 
     async def _create(self, zone: Zone, name: str, value: str) -> None:
-        record = {"type": "TXT", "name": relative(name, zone.name), "target": value, "ttl_sec": TTL_SECONDS}
+        if len(short := relative(name, zone.name)) > MAX_NAME_CHARACTERS:
+            raise RefusedError(
+                f"Linode takes record names of up to {MAX_NAME_CHARACTERS} characters before the zone's, "
+                f"and {short} has {len(short)}. Use another proof, or a wildcard domain above this host."
+            )
+        record = {"type": "TXT", "name": short, "target": value, "ttl_sec": TTL_SECONDS}
         await self.api.call("POST", "domains", zone.id, "records", json=record)
 
     async def _delete(self, zone: Zone, record: Record) -> None:

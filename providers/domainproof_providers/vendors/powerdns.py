@@ -16,6 +16,9 @@ from domainproof_providers.names import canonical
 from domainproof_providers.recordsets import RecordSet, UnguardedSetAdapter
 from domainproof_providers.replies import Json
 
+# 4.9.12 has EXTEND and PRUNE too, but hides from a filtered read the disabled records that they would delete.
+_SINGLE_CHANGES_SINCE = (5, 0, 2)
+
 
 class PowerDnsApi(Api):
     async def authorization(self) -> dict[str, str]:
@@ -23,7 +26,7 @@ class PowerDnsApi(Api):
 
 
 class PowerDns(UnguardedSetAdapter):
-    """Changes single records with EXTEND and PRUNE (4.9.12, 5.0.2), and on older servers the whole set."""
+    """Changes single records with EXTEND and PRUNE from 5.0.2, and on older servers the whole set."""
 
     def __init__(self, provider: Provider, access: Access) -> None:
         super().__init__(provider, access)
@@ -65,26 +68,22 @@ class PowerDns(UnguardedSetAdapter):
         removed = [entry for entry in old.entries if entry not in entries]
         # EXTEND and PRUNE rewrite the set from its enabled records, and so drop the others.
         has_disabled = old.stored and any(record["disabled"] for record in old.stored["records"])
-        if has_disabled or not await self._change_singly(zone, name, old.ttl, added, removed):
+        if has_disabled or await self._version() < _SINGLE_CHANGES_SINCE:
             await self._replace(zone, name, old.ttl, added, removed)
+        else:
+            for content in added:
+                await self._patch(zone, name, "EXTEND", old.ttl, [{"content": content, "disabled": False}])
+            for content in removed:
+                await self._patch(zone, name, "PRUNE", old.ttl, [{"content": content}])
         # Secondaries then fetch the change at once. A zone without any refuses this, which is fine.
         with suppress(ProviderError):
             await self.api.call("PUT", *self.zones, zone.id, "notify")
 
-    async def _change_singly(
-        self, zone: Zone, name: str, ttl: int, added: list[str], removed: list[str]
-    ) -> bool:
-        """False if the server is too old for that."""
-        try:
-            for content in added:
-                await self._patch(zone, name, "EXTEND", ttl, [{"content": content, "disabled": False}])
-            for content in removed:
-                await self._patch(zone, name, "PRUNE", ttl, [{"content": content}])
-        except RefusedError as error:
-            if "changetype" not in error.message.lower():
-                raise
-            return False
-        return True
+    async def _version(self) -> tuple[int, ...]:
+        """Empty, and so older than any, if a proxy hides it."""
+        version = (await self.api.get_if_permitted(*self.server))["version"].text("")
+        numbers = re.match(r"(\d{1,4})\.(\d{1,4})\.(\d{1,4})(?![\d-])", version)  # and no pre-release
+        return tuple(map(int, numbers.groups())) if numbers else ()
 
     async def _replace(self, zone: Zone, name: str, ttl: int, added: list[str], removed: list[str]) -> None:
         # Older servers leave disabled records out of a filtered read, and REPLACE would drop them.

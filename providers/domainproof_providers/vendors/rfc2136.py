@@ -37,6 +37,10 @@ TIMEOUT = timedelta(seconds=10)
 Failure = tuple[type[ProviderError], str]
 
 _CLOCK_SKEW: Failure = (TemporaryError, "has a clock more than 5 minutes away from ours; set both by NTP")
+_NOT_FOR_THIS_ZONE: Failure = (
+    NotPermittedError,
+    "does not accept this key for this zone; check the key and the zone's ACL",
+)
 _EXCHANGE_FAILURES: dict[type[Exception], Failure] = {
     dns.tsig.PeerBadKey: (CredentialsRejectedError, "knows no key of this name and algorithm (BADKEY)"),
     dns.tsig.PeerBadSignature: (CredentialsRejectedError, "has a different secret for this key (BADSIG)"),
@@ -78,14 +82,25 @@ class Rfc2136(Adapter):
         )
 
     async def _label(self) -> str:
-        # No zone is known yet, but a server checks the signature even of a question that it refuses.
-        # One that refuses first, unsigned, leaves the key untested until the first update.
-        reply = await self._ask(self.options["key_name"], SOA)
+        if not await self._try_key():
+            advice = (
+                f"does not serve {self.options['zone']}; give as zone one that the key may update"
+                if "zone" in self.options
+                else "checks a key only for its own zones, as Knot does; give one of them as zone"
+            )
+            raise self._failure((RefusedError, advice))
+        return f"{self.options['key_name']} at {self.options['server']}"
+
+    async def _try_key(self) -> bool:
+        """Raises CredentialsRejectedError for a dead key. False if the server did not look at it."""
+        # BIND and PowerDNS check the signature even of a question that they refuse.
+        name = self.options.get("zone", self.options["key_name"])
+        reply = await self._send(dns.message.make_query(name, SOA, flags=0))
         if not reply.had_tsig and reply.rcode() == dns.rcode.NOTAUTH:
             raise self._failure((CredentialsRejectedError, "does not accept this key (NOTAUTH)"))
         if reply.rcode() != dns.rcode.REFUSED:
             self._require_signature(reply)
-        return f"{self.options['key_name']} at {self.options['server']}"
+        return reply.had_tsig
 
     async def _zones_named(self, name: str) -> list[Zone]:
         reply = await self._ask(name, SOA)
@@ -125,6 +140,17 @@ class Rfc2136(Adapter):
         return await self._exchange(dns.message.make_query(name, kind, flags=0))
 
     async def _exchange(self, message: dns.message.Message) -> dns.message.Message:
+        """A refusal may be of the key or of the zone. Trying the key by itself tells which."""
+        try:
+            reply = await self._send(message)
+        except CredentialsRejectedError:  # Knot says BADKEY for a zone whose ACL lacks the key
+            await self._try_key()
+            raise self._failure(_NOT_FOR_THIS_ZONE) from None
+        if not reply.had_tsig and reply.rcode() in (dns.rcode.REFUSED, dns.rcode.NOTAUTH):
+            await self._try_key()  # all that PowerDNS says to a deleted key
+        return reply
+
+    async def _send(self, message: dns.message.Message) -> dns.message.Message:
         message.use_tsig(self.key)
         try:
             async with asyncio.timeout(TIMEOUT.total_seconds()):
@@ -208,11 +234,20 @@ PROVIDER = Provider(
             choices=("hmac-sha256", "hmac-sha384", "hmac-sha512", "hmac-sha224", "hmac-sha1", "hmac-md5"),
             parse=lambda text: text.lower().removesuffix(".").removesuffix(".sig-alg.reg.int"),
         ),
+        Field(
+            "zone",
+            "Zone",
+            "Any one that the key may update, to try the key on. Knot needs it. It excludes no other zone.",
+            optional=True,
+            parse=fields.domain_name,
+        ),
     ),
     credential_help=(
         "For BIND, make a key with `tsig-keygen domainproof`, include it in named.conf, and give each zone "
-        "`update-policy { grant domainproof zonesub TXT; };`. The server must be reachable over TCP."
+        "`update-policy { grant domainproof zonesub TXT; };`. For Knot, give each zone an ACL with the key "
+        "and `action: update`. For PowerDNS, set `dnsupdate=yes` and each zone's TSIG-ALLOW-DNSUPDATE. The "
+        "server must be reachable over TCP."
     ),
     pace=timedelta(milliseconds=50),
-    tried_against="BIND 9.18",
+    tried_against="BIND 9.18, Knot 3.2, PowerDNS 4.7",
 )

@@ -1,5 +1,7 @@
 """Vercel, through its REST API. Its integration tokens are being replaced, so there is no browser flow."""
 
+from datetime import timedelta
+
 from domainproof_providers.adapter import TTL_SECONDS, Access, Zone
 from domainproof_providers.api import Api, Page, Params
 from domainproof_providers.descriptor import Provider
@@ -66,8 +68,9 @@ class Vercel(RecordAdapter):
 
 
 def _next_page(page: Page) -> Params | None:
+    # The last page can name a next one too, which is then empty.
     until = page.body["pagination"]["next"]
-    return {"until": until.text()} if until else None
+    return {"until": until.text()} if until and page.body["records"] else None
 
 
 PROVIDER = Provider(
@@ -89,4 +92,5 @@ PROVIDER = Provider(
         "At https://vercel.com/account/tokens create a token whose scope is the one team that owns the "
         "domains. A token cannot be narrowed to DNS."
     ),
+    pace=timedelta(seconds=2.5),  # 50 calls a minute to each endpoint, and one change may need two
 )

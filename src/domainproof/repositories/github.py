@@ -51,7 +51,7 @@ def read_full_name(typed: str) -> str:
 
 
 async def confirm_push_access(client: OAuthClient, tokens: Tokens, full_name: str) -> RepositoryFacts:
-    """The token is revoked afterwards whatever the answer, since nothing else needs it."""
+    """The grant is revoked afterwards whatever the answer, since nothing else needs it."""
     api_url = client.settings.api_url or _API_URL
     bearer = {"Authorization": f"Bearer {tokens.access}"}
     try:
@@ -79,10 +79,11 @@ def _explain(error: ProviderError, full_name: str) -> UpstreamError:
 
 async def _revoke(client: OAuthClient, api_url: str, tokens: Tokens) -> None:
     client_id, secret = client.settings.client_id, client.settings.client_secret.get_secret_value()
-    url = f"{api_url}/applications/{quote(client_id, safe='')}/token"
+    # Deleting only the token would leave the user's consent standing, good for a new one without asking.
+    url = f"{api_url}/applications/{quote(client_id, safe='')}/grant"
     try:
         await client.request(
             "DELETE", url, [tokens.access], auth=(client_id, secret), json={"access_token": tokens.access}
         )
     except ProviderError as error:
-        log.warning("GitHub token dropped but not revoked", cause=error.message)
+        log.warning("GitHub token dropped but its grant not revoked", cause=error.message)

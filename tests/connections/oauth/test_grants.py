@@ -84,6 +84,15 @@ async def test_a_dead_grant_raises_one_event(ctx, cloudflare, granted):
     ]
 
 
+async def test_a_dead_grant_is_also_read_from_a_list_of_errors(ctx, cloudflare, granted):
+    ctx.clock.advance("1h")
+    cloudflare.token_fault = httpx.Response(400, json={"errors": [{"reason": "Invalid refresh token"}]})
+
+    with pytest.raises(errors.CredentialsRejectedError, match="Invalid refresh token"):
+        await use(ctx, granted)
+    assert await is_broken(ctx, granted)
+
+
 async def test_trouble_at_the_token_endpoint_is_no_dead_grant(ctx, cloudflare, granted):
     ctx.clock.advance("1h")
     for cloudflare.token_fault in [
@@ -91,6 +100,12 @@ async def test_trouble_at_the_token_endpoint_is_no_dead_grant(ctx, cloudflare, g
         httpx.Response(503, json={"error": "invalid_grant"}),
         httpx.Response(400, json={"error": "temporarily_unavailable", "error_description": "refresh-1"}),
         httpx.Response(401, json={"error": "invalid_client", "error_description": "client-secret"}),
+        httpx.Response(400, json={"error": "internal_failure"}),
+        httpx.Response(400, json={"error": "invalid_grant", "error_description": "server_error"}),
+        httpx.Response(400, json={"error": "invalid_request"}),
+        httpx.Response(401, json={"error": "never_seen_before"}),
+        httpx.Response(400, json={"errors": [{"reason": "Invalid client for this refresh token"}]}),
+        httpx.Response(400, json={"errors": [{"field": "grant_type", "reason": "Invalid value"}]}),
         httpx.Response(403, text="<h1>Blocked by the proxy</h1>"),
         httpx.Response(200, text="not JSON"),
         httpx.Response(200, json={"access_token": "two\r\nlines"}),

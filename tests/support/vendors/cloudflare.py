@@ -27,7 +27,7 @@ class FakeCloudflare(FakeAccount):
                 return self._create(self.zone(id=zone_id), body)
             case "DELETE", ["zones", zone_id, "dns_records", record_id]:
                 self.delete(self.zone(id=zone_id), record_id)
-                return ok({"success": True, "result": {"id": record_id}})
+                return ok({"result": {"id": record_id}})
         raise NotFoundError
 
     def error_body(self, status, message):
@@ -37,6 +37,8 @@ class FakeCloudflare(FakeAccount):
         return self.error(403, "Invalid access token")
 
     def _create(self, zone, body):
+        if zone.name.endswith(".tk"):
+            return ok({"error": "You cannot use this API for domains with a .tk TLD."}, 401)
         if self.held(zone, body["name"], "CNAME"):
             return self.error(400, "A CNAME record with that host already exists.")
         if any(record.content == body["content"] for record in self.held(zone, body["name"], "TXT")):

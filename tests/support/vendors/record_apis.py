@@ -133,6 +133,8 @@ class FakeLinode(RelativeNames):
                     ],
                     query,
                 )
+            case "POST", ["domains", _, "records"] if len(body["name"]) > 100:
+                return ok({"errors": [{"field": "name", "reason": "Length must be 0-100 characters"}]}, 400)
             case "POST", ["domains", zone_id, "records"]:
                 return self.create(self.zone(id=zone_id), body, body["target"], body["ttl_sec"], 200)
             case "DELETE", ["domains", zone_id, "records", record_id]:
@@ -179,7 +181,7 @@ class FakeVercel(RelativeNames):
                     {"id": r.id, "type": r.kind, "name": r.relative_name, "value": r.content}
                     for r in older[:PAGE_SIZE]
                 ]
-                following = int(listed[-1]["id"]) if len(older) > PAGE_SIZE else None
+                following = int(listed[-1]["id"]) if listed else until  # set even on the last page
                 return ok({"records": listed, "pagination": {"next": following}})
             case "POST", ["v2", "domains", name, "records"]:
                 return self.create(self.zone(name=name), body, body["value"], body["ttl"], 200)

@@ -21,14 +21,13 @@ from domainproof.net.http.service_client import vendor_client
 from domainproof.settings import OAuthClientSettings
 from domainproof_providers import errors
 from domainproof_providers.descriptor import OAuth, Provider
+from domainproof_providers.exchange import explain_token_error, token_fault
 from domainproof_providers.fields import header_safe
 from domainproof_providers.replies import Json, retry_after
 
 PROVIDER_SECTION = "providers."
 _LONGEST_MARGIN = timedelta(minutes=1)
 _LONGEST_LIFE_SECONDS = 10 * 365 * 86400
-_PASSING_ERRORS = ("temporarily_unavailable", "server_error", "slow_down")
-_CLIENT_ERRORS = ("invalid_client", "unauthorized_client", "incorrect_client_credentials")
 
 
 @dataclass(frozen=True)
@@ -176,16 +175,15 @@ class OAuthClient:
         return await self.request("POST", url, secrets, headers=headers, content=body)
 
     def _failure(self, response: httpx.Response, reply: Json, secrets: list[str]) -> errors.ProviderError:
-        status, code = response.status_code, reply["error"].text("")
-        parts = (code, reply["error_description"].text(""), reply["message"].text(""))
-        words = errors.quotable(": ".join(filter(None, parts)), secrets) or response.reason_phrase
+        status, fault = response.status_code, token_fault(reply)
+        words = errors.quotable(explain_token_error(reply), secrets) or response.reason_phrase
         message = f"{self.vendor} answered {status}: {errors.quotable(words).rstrip('.')}."
         if status == httpx.codes.TOO_MANY_REQUESTS:
             return errors.RateLimitedError(message, retry_after=retry_after(response.headers), status=status)
-        if response.is_server_error or status == httpx.codes.REQUEST_TIMEOUT or code in _PASSING_ERRORS:
+        if response.is_server_error or status == httpx.codes.REQUEST_TIMEOUT or fault == "passing":
             return errors.TemporaryError(message, status=status)
-        if code in _CLIENT_ERRORS:
+        if fault == "client":
             advice = f"Check client_id and client_secret under [{self.section}] in the settings."
             return errors.RefusedError(f"{message} {advice}", status=status)
-        # A reply without an OAuth error code may come from a proxy or a firewall, not the vendor.
-        return (errors.CredentialsRejectedError if code else errors.RefusedError)(message, status=status)
+        kind = errors.CredentialsRejectedError if fault == "grant" else errors.RefusedError
+        return kind(message, status=status)
