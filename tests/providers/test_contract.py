@@ -118,7 +118,7 @@ async def test_writers_at_one_name_keep_each_others_values(connect, account, zon
     assert account.values(name) == values
 
 
-@against(*OVER_HTTP)
+@against(*(provider for provider in OVER_HTTP if provider != "powerdns"))  # see test_powerdns.py
 async def test_a_set_made_between_our_read_and_write_survives(adapter, account, wire, zone, name):
     wire.before_write = lambda: account.add(ZONE, name, THEIRS, ttl=7200)
 
@@ -126,7 +126,7 @@ async def test_a_set_made_between_our_read_and_write_survives(adapter, account, 
     assert account.values(name) == [OURS, THEIRS]
 
 
-@against(*(provider for provider in OVER_HTTP if provider not in UNGUARDED))
+@against(*(provider for provider in OVER_HTTP if provider not in (*UNGUARDED, "powerdns")))
 @pytest.mark.parametrize("before", [[], ["first"]], ids=["new set", "existing set"])
 async def test_a_value_added_between_our_read_and_write_survives(adapter, account, wire, zone, name, before):
     for value in before:

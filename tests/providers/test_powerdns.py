@@ -56,6 +56,27 @@ async def test_a_newer_server_is_sent_single_records_unless_it_would_drop_a_disa
     assert [change["changetype"] for change in map(change_in, wire.requests) if change] == changes
 
 
+@pytest.mark.parametrize("before", [[], ["first"]], ids=["new set", "existing set"])
+async def test_a_value_added_before_the_last_read_survives(adapter, account, wire, zone, name, before):
+    """An older server has no conditional write, so a value added after that read is lost."""
+    arriving = []
+
+    def add_after_the_first_read(request):
+        if request.url.path.endswith("/localhost") and arriving:
+            account.add(ZONE, name, arriving.pop(), ttl=7200)
+
+    for value in before:
+        account.add(ZONE, name, value)
+    wire.intercept = add_after_the_first_read
+
+    arriving.append(THEIRS)
+    assert await adapter.publish(zone, name, OURS)
+    assert account.values(name) == [*before, OURS, THEIRS]
+    arriving.append("zlast")
+    await adapter.withdraw(zone, name, OURS)
+    assert account.values(name) == [*before, THEIRS, "zlast"]
+
+
 async def test_a_write_that_another_program_overwrote_is_made_again(adapter, account, wire, zone, name):
     def overwrite_once(request):
         if request.url.path.endswith("/notify"):
