@@ -3,6 +3,8 @@
 from urllib.parse import urlsplit
 
 from domainproof.net import shortages
+from domainproof.net.dns.delegation import ServerAddress
+from domainproof.net.dns.hosts import NULL_ADDRESSES
 from domainproof.net.dns.reasons import blocked
 from domainproof.net.network import Network
 from domainproof.proofs.results import CheckResult, Code, Method, Outcome
@@ -36,6 +38,11 @@ async def explain_by_outage(network: Network, host: str, failure: CheckResult, s
             f"The name servers can be reached only by IPv6, which does not work here. {_OUR_FAULT}; the "
             "operator should check the routes."
         )
+    # A block list may hold the DNS provider's own names.
+    if (server := _server_without_address(failure)) and await network.resolver.is_blocked(
+        server, as_site=True
+    ):
+        return str(blocked(server))
     as_site = failure.method is not Method.DNS
     may_be_filtered = failure.outcome is Outcome.UNKNOWN if as_site else not failure.delegation
     if may_be_filtered and await network.resolver.is_blocked(host, as_site=as_site):
@@ -43,9 +50,18 @@ async def explain_by_outage(network: Network, host: str, failure: CheckResult, s
     return None
 
 
+def _silent_servers(failure: CheckResult, *codes: Code) -> set[ServerAddress]:
+    return failure.votes.silent if failure.votes and failure.code in codes else set()
+
+
 def _needed_ipv6_for_dns(failure: CheckResult) -> bool:
-    silent = failure.votes.silent if failure.votes and failure.code is Code.NAMESERVERS_UNREACHABLE else ()
+    silent = _silent_servers(failure, Code.NAMESERVERS_UNREACHABLE)
     return bool(silent) and all(":" in source.address for source in silent)
+
+
+def _server_without_address(failure: CheckResult) -> str | None:
+    silent = _silent_servers(failure, Code.NAMESERVERS_UNREACHABLE, Code.ADDRESS_FORBIDDEN)
+    return min((one.server for one in silent if one.address in ("", *NULL_ADDRESSES)), default=None)
 
 
 async def _closed_routes(network: Network, failure: CheckResult, since: float) -> str | None:

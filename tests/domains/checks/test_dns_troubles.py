@@ -163,6 +163,17 @@ async def test_a_block_list_revokes_nobody(ctx, dns, site, answer):
     assert await survives_for_weeks(ctx, site)
 
 
+@pytest.mark.parametrize("answer", [None, "0.0.0.0"])
+async def test_a_block_list_that_holds_the_dns_provider_revokes_nobody(ctx, dns, domain, answer):
+    dns.add_zone("provider.test", f"ns A {dns.ns3.address}")
+    dns.ns3.name = "ns.provider.test"
+    dns.add_zone("shop.test", servers=[dns.ns3])
+    dns.publish(domain.proof)
+    dns.recursor.tamper = block_list("provider.test", answer)
+    assert "withholds ns.provider.test" in (await verify_domain(ctx, domain)).failure_reason
+    assert await survives_for_weeks(ctx, domain)
+
+
 @pytest.mark.parametrize("ipv6_works", [False, True])
 async def test_name_servers_with_only_ipv6(ctx, dns, domain, ipv6_works, monkeypatch):
     monkeypatch.setattr(ctx.network.guard, "permits", lambda address: "127.0.0." in address)

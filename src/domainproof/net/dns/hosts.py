@@ -14,7 +14,7 @@ from domainproof.net.dns.zones import Zones
 from domainproof.net.errors import NetworkError
 from domainproof.net.suffixes import registrable_domain
 
-_NULL_ADDRESSES = {"0.0.0.0", "::"}
+NULL_ADDRESSES = {"0.0.0.0", "::"}  # what block lists answer
 
 
 class Hosts:
@@ -33,7 +33,7 @@ class Hosts:
                 chain = await self.aliases(host)
             _reject_loop(host, chain)
             raise
-        if not _NULL_ADDRESSES.issuperset(addresses):
+        if not NULL_ADDRESSES.issuperset(addresses):
             return addresses
         chain = reply.aliases(host)
         _reject_loop(host, chain)
@@ -113,7 +113,7 @@ class Hosts:
 
     async def _is_withheld(self, chain: list[str], addresses: list[str]) -> bool:
         """Whether any name along the resolver's chain of aliases has records that the resolver left out."""
-        for name, given in zip(chain, [*({target} for target in chain[1:]), _NULL_ADDRESSES], strict=True):
+        for name, given in zip(chain, [*({target} for target in chain[1:]), NULL_ADDRESSES], strict=True):
             try:
                 zone = await self._zones.find(name, cached=True)
             except NetworkError as error:
