@@ -56,7 +56,7 @@ async def zone_at_name(resolver: Resolver, proof: Proof, trace: Trace) -> Delega
             raise TemporaryError(f"The name server {answer.source.server} {reply}.")
         records = (*reply.answer, *reply.authority)
         if servers := [each for each in records if (each.name, each.type) == (proof.txt_host, rdatatype.NS)]:
-            return await resolver.name_servers.resolve(proof.txt_host, servers, reply.additional)
+            return await resolver.name_servers.resolve(proof.txt_host, [*servers, *reply.additional])
     return None
 
 

@@ -1,8 +1,10 @@
 """Turns a zone's NS records into name servers with addresses."""
 
 import asyncio
-from collections.abc import Iterable
+from collections.abc import Sequence
 from contextvars import Context
+
+from dns import rdatatype
 
 from domainproof.net.dns.delegation import Delegation, NameServer
 from domainproof.net.dns.names import is_within
@@ -24,9 +26,10 @@ class NameServers:
         self._guard = guard
         self._lookups = SharedLookups[NameServer](seconds=1)  # thousands of zones have the same provider
 
-    async def resolve(self, zone: str, records: list[Record], glue: Iterable[Record] = ()) -> Delegation:
-        """Glue counts only for names inside the zone. Raises NetworkError if every lookup fails."""
-        glue = [record for record in glue if is_within(record.name, zone)]
+    async def resolve(self, zone: str, section: Sequence[Record]) -> Delegation:
+        """From the zone's NS records and the glue inside it. Raises NetworkError if every lookup fails."""
+        records = [one for one in section if one.type == rdatatype.NS and one.name == zone]
+        glue = [one for one in section if is_within(one.name, zone)]
         names = sorted({record.target for record in records})[:MAX_SERVERS]
         known = {name: self._from_glue(name, glue) or self._lookups.peek(name) for name in names}
         if missing := [name for name in names if not known[name]]:

@@ -4,6 +4,7 @@ Unusual bytes are escaped as in a zone file. A dot inside a label is written `\\
 labels and a name is safe to show.
 """
 
+import re
 import secrets
 from collections.abc import Iterator
 
@@ -11,10 +12,13 @@ import dns.exception
 import dns.name
 
 MAX_NAME_BYTES = 255
+_PLAIN_LABELS = re.compile(rb"[\w-]*")
 _LENGTHS = {length: bytes([length]) for length in range(1, 64)}
 
 
 def name_text(name: dns.name.Name) -> str:
+    if _PLAIN_LABELS.fullmatch(b"".join(name.labels)):  # nothing to escape, which dnspython is slow to find
+        return b".".join(name.labels).decode().lower().removesuffix(".")
     return name.to_text().lower().replace("\\\\", "\\092").replace("\\.", "\\046").removesuffix(".")
 
 

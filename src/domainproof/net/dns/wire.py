@@ -6,6 +6,7 @@ dnspython decodes every name and record. We step through the sections ourselves,
 
 import struct
 from collections.abc import Iterable
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 import dns.exception
@@ -21,6 +22,7 @@ MAX_RECORDS = 1000
 MAX_CNAMES = 16
 _MAX_ADDRESSES = 32  # of one name in one reply
 _MAX_LABELS = 15_000  # of all names in a message, which compression can multiply
+_SMALL = 512  # bytes
 _HEADER = struct.Struct("!xxHHHHH")
 # As plain integers: arithmetic on enum flags would slow every poll.
 _AA, _TC, _RA, _AD = map(int, (flags.AA, flags.TC, flags.RA, flags.AD))
@@ -147,22 +149,37 @@ def is_reply_to(question: bytes, wire: bytes) -> bool:
 
 def parse_reply(question: bytes, wire: bytes, *, is_poll: bool = False) -> Reply | Fault:
     """Read a message that passed `is_reply_to`. A poll takes an authoritative "no" from the header alone."""
-    bits, questions, answers, authorities, additionals = _HEADER.unpack_from(wire)
+    bits, questions, answers, _, _ = _HEADER.unpack_from(wire)
     if not questions or (is_poll and not answers and bits & _AA):
         return Reply(bits)
+    start = _HEADER.size + len(question)
+    return _parse_small(b"\0\0" + wire[2:], start) if len(wire) <= _SMALL else _parse(wire, start)
+
+
+def _parse(wire: bytes, start: int) -> Reply | Fault:
+    bits, _, answers, authorities, additionals = _HEADER.unpack_from(wire)
     if answers + authorities + additionals > MAX_RECORDS:
         return Fault.MALFORMED
-    parser = _BoundedParser(wire, _HEADER.size + len(question))
+    parser = _BoundedParser(wire, start)
     try:
         if answers:
             return Reply(bits, parser.get_records(answers), size=len(wire))
-        return Reply(bits, (), parser.get_records(authorities), parser.get_records(additionals), len(wire))
+        authority = parser.get_records(authorities)
+        may_have_glue = any(record.type == rdatatype.NS for record in authority)
+        return Reply(bits, (), authority, parser.get_records(additionals if may_have_glue else 0), len(wire))
     except dns.exception.DNSException:
         return Fault.MALFORMED
 
 
+# A zone's servers mostly send the same bytes but for the id, and parsing is half the cost of a check.
+_parse_small = lru_cache(maxsize=512)(_parse)
+
+
 class _BoundedParser(dns.wire.Parser):
-    _labels_read = 0
+    def __init__(self, wire: bytes, start: int) -> None:
+        super().__init__(wire, start)
+        self._labels_read = 0
+        self._owners = {b"\0": ""}  # by their bytes in this message
 
     def get_name(self, origin: dns.name.Name | None = None, decompress: bool = False) -> dns.name.Name:
         # Some servers compress names where RFC 3597 forbids it, and resolvers accept that.
@@ -175,12 +192,22 @@ class _BoundedParser(dns.wire.Parser):
     def get_records(self, count: int) -> tuple[Record, ...]:
         records = []
         for _ in range(count):
-            name = self.get_name()
+            name = self._get_owner()
             rdtype, rdclass, ttl, length = self.get_struct("!HHIH")
             if rdclass != rdataclass.IN or not length:  # some zones hold a TXT record with no data
                 self.get_bytes(length)
                 continue
             with self.restrict_to(length):
                 data = dns.rdata.from_wire_parser(rdataclass.IN, rdtype, self)
-            records.append(Record(name_text(name), rdtype, 0 if ttl >> 31 else ttl, data))
+            records.append(Record(name, rdtype, 0 if ttl >> 31 else ttl, data))
         return tuple(records)
+
+    def _get_owner(self) -> str:
+        """Most records repeat an earlier owner name, as a pointer of two bytes, or have the root's."""
+        start = self.current
+        for size in (2, 1):
+            if self.wire[start : start + size] in self._owners:
+                return self._owners[self.get_bytes(size)]
+        name = name_text(self.get_name())
+        self._owners[self.wire[start : self.current]] = name
+        return name

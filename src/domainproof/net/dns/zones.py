@@ -143,10 +143,8 @@ class Zones:
         return await self._referral(zone, name, reply)
 
     async def _referral(self, zone: Delegation, name: str, reply: Reply) -> Delegation | None:
-        if not (cut := referred_zone(reply, name, zone.zone)):
-            return None
-        records = [one for one in reply.authority if one.type == rdatatype.NS and one.name == cut]
-        return await self._name_servers.resolve(cut, records, reply.additional)
+        cut = referred_zone(reply, name, zone.zone)
+        return await self._name_servers.resolve(cut, reply.authority + reply.additional) if cut else None
 
     def _is_internal(self, zone: Delegation) -> bool:
         return self._guard.are_internal(zone.addresses)

@@ -120,9 +120,8 @@ class Search:
         with suppress(NetworkError):
             if records:
                 listed = server_addresses(await self._resolver.name_servers.resolve(zone, records))
-                return [one for one in listed if one.address not in delegation.addresses][
-                    : MAX_ADDRESSES - len(answers)
-                ]
+                further = [one for one in listed if one.address not in delegation.addresses]
+                return further[: MAX_ADDRESSES - len(answers)]
         return []
 
     async def ask(self, source: ServerAddress, name: str, zone: str) -> Answer:
@@ -156,10 +155,7 @@ class Search:
 
     async def _follow_step(self, answer: Answer, delegation: Delegation, trail: tuple[str, ...]) -> None:
         if answer.kind is Kind.REFERRAL:
-            servers = [
-                one for one in answer.referral if one.type == rdatatype.NS and one.name == answer.target
-            ]
-            child = await self._resolver.name_servers.resolve(answer.target, servers, answer.referral)
+            child = await self._resolver.name_servers.resolve(answer.target, answer.referral)
             await self.follow(answer.name, child, trail)
             return
         trail = (*trail, answer.name)
