@@ -43,6 +43,12 @@ def is_public(address: IPv4Address | IPv6Address) -> bool:
     return address in _GLOBAL_UNICAST_V6 and not any(address in network for network in _NOT_PUBLIC_V6)
 
 
+def behind_nat64(address: str) -> str:
+    """The IPv4 address from which a DNS64 resolver made this one, or else the address itself."""
+    parsed = ip_address(address)
+    return str(IPv4Address(parsed.packed[-4:])) if parsed in _NAT64 else address
+
+
 @lru_cache(maxsize=4096)
 def is_private(address: str) -> bool:
     return not is_public(ip_address(address))

@@ -185,6 +185,11 @@ async def test_cnames(resolver, name, chain):
     assert await resolver.cnames(f"{name}.shop.test") == chain
 
 
+async def test_a_dns64_resolvers_address_is_confirmed_by_the_ipv4_one(resolver):
+    ours, other = "64:ff9b::7f00:1", "64:ff9b::7f00:2"
+    assert await resolver.hosts.confirm("shop.test", {ours, other}) == {"127.0.0.1", "::1", ours}
+
+
 async def is_online(resolver):
     return await resolver.health.is_online(needs_port_53=resolver.settings.authoritative)
 

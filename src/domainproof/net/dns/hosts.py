@@ -12,6 +12,7 @@ from domainproof.net.dns.recursion import Recursion, ResolverGaveUpError
 from domainproof.net.dns.wire import MAX_CNAMES, addresses_in
 from domainproof.net.dns.zones import Zones
 from domainproof.net.errors import NetworkError
+from domainproof.net.guard import behind_nat64
 from domainproof.net.suffixes import registrable_domain
 
 NULL_ADDRESSES = {"0.0.0.0", "::"}  # what block lists answer
@@ -63,6 +64,7 @@ class Hosts:
             return given
         if not own:
             raise reasons.outdated_addresses(host, zone)
+        own |= {address for address in given if behind_nat64(address) in own}
         if own.isdisjoint(given):
             await self._require_same_servers(zone, host)
         return own
