@@ -16,7 +16,7 @@ from domainproof.errors import InvalidInputError, SettingsError, UpstreamError
 from domainproof.maintenance.diagnosis import Diagnosis, failed, ok, skipped, warning
 from domainproof.net.dns.health import ResolverReport
 from domainproof.net.network import Network
-from domainproof.runs.runner.process import check_command
+from domainproof.processes.process import check_command
 from domainproof.settings import Settings
 from domainproof.store.tables.connections import connections
 from domainproof.store.tables.organizations import organizations

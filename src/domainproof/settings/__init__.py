@@ -9,6 +9,7 @@ from domainproof.settings.model import (
     PolicySettings,
     PollingSettings,
     RecheckSettings,
+    ScriptSettings,
     Settings,
 )
 
@@ -20,6 +21,7 @@ __all__ = [
     "PolicySettings",
     "PollingSettings",
     "RecheckSettings",
+    "ScriptSettings",
     "Settings",
     "find_settings_file",
     "load_settings",

@@ -20,6 +20,7 @@ from domainproof.settings.values import (
     Resolver,
     Url,
     ZoneName,
+    ZonePattern,
 )
 
 _Methods = Annotated[tuple[Literal["dns", "file", "meta"], ...], CommaSeparated, Field(min_length=1)]
@@ -131,6 +132,42 @@ class RunSettings(_Section):
     expire_after: Duration = timedelta(hours=24)
 
 
+class ScriptSettings(_Section):
+    """The operator's own program for publishing records. It is off while `command` is empty."""
+
+    command: Annotated[tuple[str, ...], CommaSeparated] = ()
+    timeout: Duration = timedelta(seconds=20)
+    # By id, since an organization's admins can change its name.
+    zones: dict[str, Annotated[tuple[ZonePattern, ...], CommaSeparated]] = Field(default_factory=dict)
+
+    @field_validator("command")
+    @classmethod
+    def _names_one_program(cls, command: tuple[str, ...]) -> tuple[str, ...]:
+        if command and not Path(command[0]).is_absolute():
+            raise ValueError("expected the program's full path, and then its arguments")
+        return command
+
+    @field_validator("timeout")
+    @classmethod
+    def _fits_a_write(cls, timeout: timedelta) -> timedelta:
+        if timeout > timedelta(seconds=25):  # a write has 30, which includes ending the script
+            raise ValueError("expected 25s at most")
+        return timeout
+
+    @field_validator("zones")
+    @classmethod
+    def _is_by_id(cls, zones: dict[str, tuple[str, ...]]) -> dict[str, tuple[str, ...]]:
+        if not all(re.fullmatch(r"org_[0-9a-f]+", key) for key in zones):
+            raise ValueError("expected each key to be an organization's id, as `domainproof org list` shows")
+        return zones
+
+    def zones_of(self, org_id: str) -> tuple[str, ...]:
+        return self.zones.get(org_id, ()) if self.command else ()
+
+    def allows(self, org_id: str, zone: str) -> bool:
+        return not {zone, "*"}.isdisjoint(self.zones_of(org_id))
+
+
 class OAuthClientSettings(_Section):
     """An OAuth client that the operator registered. Unset values keep the vendor's own."""
 
@@ -163,6 +200,7 @@ class Settings(_Section):
     setup: SetupSettings = SetupSettings()
     alerts: AlertSettings = AlertSettings()
     runs: RunSettings = RunSettings()
+    script: ScriptSettings = ScriptSettings()
     providers: dict[str, OAuthClientSettings] = Field(default_factory=dict)
     github: OAuthClientSettings = OAuthClientSettings()
 

@@ -7,7 +7,8 @@ from pathlib import Path
 import pytest
 
 from domainproof.errors import DomainproofError, InvalidInputError
-from domainproof.runs.runner import command, keeper, process
+from domainproof.processes import keeper, process
+from domainproof.runs.runner import command
 from domainproof.store.tables.runs import runs
 from tests.support.scopes import is_alive, python
 from tests.support.waiting import until
@@ -45,7 +46,7 @@ async def test_without_a_usable_proc_the_findings_are_stored_and_children_end(
     await until(lambda: not is_alive(int((tmp_path / "pid").read_text())))
 
 
-@pytest.mark.parametrize("step", [(keeper, "end_session"), (process.RunnerProcess, "_wait")])
+@pytest.mark.parametrize("step", [(keeper, "end_session"), (process.CommandProcess, "_wait")])
 async def test_a_fault_in_ending_the_command_loses_nothing(shop, tmp_path, monkeypatch, step):
     monkeypatch.setattr(*step, fail)
 

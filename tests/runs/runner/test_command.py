@@ -13,11 +13,11 @@ import pytest
 from domainproof.domains.checks.checking import verify_domain
 from domainproof.domains.test_users import Login, add_test_user
 from domainproof.errors import InvalidInputError, UnavailableError
+from domainproof.processes import keeper
+from domainproof.processes import process as starting
 from domainproof.runs.endings import cancel_run
 from domainproof.runs.review import get_run
 from domainproof.runs.runner import command as supervision
-from domainproof.runs.runner import keeper
-from domainproof.runs.runner import process as runner_process
 from domainproof.runs.runner.command import run_command
 from domainproof.scopes.attachments import add_document
 from domainproof.scopes.editing import set_constraints
@@ -207,13 +207,13 @@ async def test_a_command_that_our_signals_cannot_reach_is_reported(monkeypatch):
         reported.append(event)
         os.kill(pid, signal.SIGKILL)
 
-    monkeypatch.setattr(runner_process, "log", SimpleNamespace(error=end_by_hand))
-    async with runner_process.runner_process(["sleep", "5"], shows_log=False) as process:
+    monkeypatch.setattr(starting, "log", SimpleNamespace(error=end_by_hand))
+    async with starting.running_command(["sleep", "5"], 0, shows_log=False) as process:
         pass
     assert (reported, process.exit_status) == (["the command is still running"], -signal.SIGKILL)
 
 
 async def test_the_keeper_ends_a_command_that_nobody_watches(tmp_path, monkeypatch):
-    monkeypatch.setattr(runner_process, "SILENCE_SECONDS", 0.1)
-    async with runner_process.runner_process(["sleep", "120"], shows_log=False) as process:
+    monkeypatch.setattr(starting, "SILENCE_SECONDS", 0.1)
+    async with starting.running_command(["sleep", "120"], 0, shows_log=False) as process:
         assert await until(lambda: process.exit_status) == -15

@@ -15,10 +15,10 @@ from domainproof.cli.session import run_in_org
 from domainproof.context import Context
 from domainproof.daemon.process import on_stop_signal
 from domainproof.errors import ConflictError, UpstreamError
+from domainproof.processes.process import check_command
 from domainproof.runs.findings import list_run_findings
 from domainproof.runs.model import SEVERITIES, Run
 from domainproof.runs.runner.command import run_command
-from domainproof.runs.runner.process import check_command
 from domainproof.runs.start import start_run
 from domainproof.scopes.details import some_of
 from domainproof.text import counted, listed

@@ -21,13 +21,13 @@ from domainproof.errors import (
     NotFoundError,
     UnavailableError,
 )
+from domainproof.processes.process import CommandProcess, running_command
 from domainproof.runs.endings import end_run
 from domainproof.runs.model import RunDetails, RunStatus, Stop
 from domainproof.runs.reports.printed import Report, read_report
 from domainproof.runs.reports.redaction import Redactor
 from domainproof.runs.reports.validation import MAX_REPORT_BYTES
 from domainproof.runs.review import review_run
-from domainproof.runs.runner.process import RunnerProcess, runner_process
 from domainproof.runs.watch import refresh_proofs
 from domainproof.scopes.attachments import read_contents
 from domainproof.text import decode_text, printable
@@ -80,7 +80,7 @@ class _Supervision:
 
     async def run(self, command: Sequence[str], *, shows_log: bool) -> Outcome:
         try:
-            async with runner_process(command, shows_log=shows_log) as process:
+            async with running_command(command, MAX_REPORT_BYTES, shows_log=shows_log) as process:
                 # Only now, so that a command that cannot start uses up no test user.
                 await process.send(await self._ctx.db.write(self._briefing))
                 stop = await self._watch(process)
@@ -112,7 +112,7 @@ class _Supervision:
         }
         return f"{json.dumps(briefing)}\n".encode()
 
-    async def _watch(self, process: RunnerProcess) -> Stop | None:
+    async def _watch(self, process: CommandProcess) -> Stop | None:
         """Return once the command has exited, or with the reason why it must."""
         # In a task of its own, so that neither a slow host nor a slow database holds up a stop.
         tasks = [asyncio.create_task(self._keep_reviewing()), asyncio.create_task(self._keep_refreshing())]
@@ -154,7 +154,7 @@ class _Supervision:
                 await refresh_proofs(self._ctx, self._allowed)
 
     async def _conclude(
-        self, process: RunnerProcess, stop: Stop | None
+        self, process: CommandProcess, stop: Stop | None
     ) -> tuple[RunDetails, str | None, bool]:
         """End the run. Also returns why its findings were not stored, and whether it printed other text."""
         ctx, run, printed = self._ctx, self._run, bytes(process.output)
@@ -173,7 +173,7 @@ class _Supervision:
         log.info("run.completed", run_id=run.id, status=ended.run.status, findings=ended.run.finding_count)
         return ended, problem, has_other_text
 
-    async def _rescue_output(self, process: RunnerProcess, error: Exception) -> DomainproofError:
+    async def _rescue_output(self, process: CommandProcess, error: Exception) -> DomainproofError:
         """Keep the output that `error` stopped us from storing, end the run, and word the failure."""
         run = self._run
         if not isinstance(error, UnavailableError):
@@ -221,7 +221,7 @@ class _Supervision:
         return path
 
 
-def _failure(process: RunnerProcess, problem: str | None) -> Stop | None:
+def _failure(process: CommandProcess, problem: str | None) -> Stop | None:
     if (status := process.exit_status) and not process.overflowed:
         how = f"exited with status {status}" if status > 0 else f"was ended by signal {-status}"
         return Stop("scanner_failed", f"The command {how}.")

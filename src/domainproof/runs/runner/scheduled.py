@@ -52,8 +52,8 @@ def _claim(tx: Connection, ctx: Context, scope: Scope) -> bool:
 
 async def _start(ctx: Context, scope: Scope) -> bool:
     # Late: cron imports this module too, and has no use for these.
+    from domainproof.processes.process import check_command
     from domainproof.runs.runner.command import run_command
-    from domainproof.runs.runner.process import check_command
 
     command = ctx.settings.runs.command
     try:

@@ -1,4 +1,4 @@
-"""A runner command as a process: no shell, few variables, a session of its own, and a keeper."""
+"""An operator's command as a process: no shell, few variables, a session of its own, and a keeper."""
 
 import asyncio
 import contextlib
@@ -15,8 +15,7 @@ from typing import IO, Any
 import structlog
 
 from domainproof.errors import InvalidInputError
-from domainproof.runs.reports.validation import MAX_REPORT_BYTES
-from domainproof.runs.runner import keeper
+from domainproof.processes import keeper
 from domainproof.text import quoted
 
 log = structlog.get_logger()
@@ -29,7 +28,7 @@ _PR_SET_PDEATHSIG = 1
 
 
 def check_command(command: Sequence[str]) -> None:
-    """Raises InvalidInputError if it cannot start. Call this before the gate, which records a run."""
+    """Raises InvalidInputError if it cannot start."""
     if "\0" in "".join(command) or not shutil.which(command[0]):
         raise _cannot_start(command, "there is no such program, or it is not executable")
     if not shutil.which(sys.executable):  # the keeper is a Python script
@@ -40,12 +39,13 @@ def check_command(command: Sequence[str]) -> None:
         )
 
 
-class RunnerProcess:
-    def __init__(self, process: subprocess.Popen[bytes], heartbeat: IO[bytes]) -> None:
+class CommandProcess:
+    def __init__(self, process: subprocess.Popen[bytes], heartbeat: IO[bytes], most_output: int) -> None:
         self.output = bytearray()
         self.log_tail = bytearray()
         self._process = process
         self._heartbeat = heartbeat
+        self._most_output = most_output
         self._input: asyncio.WriteTransport | None = None
         self._loop = asyncio.get_running_loop()
         os.set_blocking(heartbeat.fileno(), False)
@@ -61,7 +61,7 @@ class RunnerProcess:
 
     @property
     def overflowed(self) -> bool:
-        return len(self.output) > MAX_REPORT_BYTES
+        return len(self.output) > self._most_output
 
     async def send(self, content: bytes) -> None:
         """Write this to its standard input and close that, without waiting for it to read."""
@@ -132,8 +132,13 @@ class RunnerProcess:
 
 
 @contextlib.asynccontextmanager
-async def runner_process(command: Sequence[str], *, shows_log: bool) -> AsyncIterator[RunnerProcess]:
-    """Nothing of the command outlives the block. Raises InvalidInputError if it cannot start."""
+async def running_command(
+    command: Sequence[str], most_output: int, *, shows_log: bool
+) -> AsyncIterator[CommandProcess]:
+    """Nothing of the command outlives the block. Raises InvalidInputError if it cannot start.
+
+    Its output is dropped once it has passed `most_output` bytes.
+    """
     script = [sys.executable, "-I", "-S", keeper.__file__, str(SILENCE_SECONDS)]
     with _start(script, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as keeper_process:
         assert keeper_process.stdin
@@ -142,13 +147,13 @@ async def runner_process(command: Sequence[str], *, shows_log: bool) -> AsyncIte
             process = _start(
                 command, stdout=subprocess.PIPE, stderr=stderr, preexec_fn=_parent_death_signal()
             )
-            runner = RunnerProcess(process, keeper_process.stdin)
+            running = CommandProcess(process, keeper_process.stdin, most_output)
             try:
                 with contextlib.suppress(BrokenPipeError):  # `keep_alive` reports a dead keeper
                     keeper_process.stdin.write(b"%d\n" % process.pid)
-                yield runner
+                yield running
             finally:
-                await runner.end()
+                await running.end()
         finally:
             keeper_process.kill()
 

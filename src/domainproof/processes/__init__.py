@@ -1,0 +1,1 @@
+"""Starting the operator's own programs, and making sure that they end."""
