@@ -45,7 +45,7 @@ async def test_one_cron_run_publishes_verifies_and_reports_a_new_domain(ctx, org
     await CronRun(ctx, changed.append).run()
 
     assert cloudflare.values(NAME) == [domain.proof.txt_value, "theirs"]
-    assert [(each.host, each.status) for each in changed] == [("shop.test", "verified")]
+    assert [(step.domain.host, step.domain.status) for step in changed] == [("shop.test", "verified")]
 
 
 async def test_the_daemon_verifies_without_waiting_for_a_poll(ctx, org, connection):
