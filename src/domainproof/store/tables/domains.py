@@ -42,6 +42,7 @@ domains = Table(
     Column("nameservers", Text),
     Column("nameservers_until", Timestamp),
     Column("dissenting_servers", Text),
+    Column("site_memory", Text),
     Column("history_length", Integer, nullable=False, server_default="0"),
     Column("issue_count", Integer),
     Column("last_tested_at", Timestamp),
