@@ -29,6 +29,8 @@ class KnownProvider:
     record_name: Literal["relative", "full", "unknown"] = "unknown"  # the form that its console wants
     name_field: str | None = None  # what its console calls that input
     shared_with: tuple[str, ...] = ()  # providers whose customers get these same name servers
+    dns_menu: str | None = None  # the way to a zone's records in its console
+    obstacle: Literal["no_api", "whole_zone"] | None = None  # why it can have no adapter
 
 
 @dataclass(frozen=True)

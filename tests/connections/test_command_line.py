@@ -79,6 +79,7 @@ def test_prompts_hide_secrets_and_ask_again(monkeypatch, capsys):
         "key_name": "key",
         "key_secret": "AAAA",
         "algorithm": "",
+        "zone": "",
     }
     assert "Server must be a host name" in capsys.readouterr().err
 

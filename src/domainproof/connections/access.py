@@ -8,12 +8,14 @@ from typing import NamedTuple, TypeVar
 import httpx
 
 from domainproof import metrics
-from domainproof.connections.catalogue import provider_settings
+from domainproof.connections.catalogue import load_provider, provider_settings
 from domainproof.connections.oauth.client import OAuthClient, Tokens
 from domainproof.connections.oauth.grants import Grant
 from domainproof.connections.pacing import throttle, wait_for_turn
+from domainproof.connections.publishing.candidates import SCRIPT
 from domainproof.connections.registry import DnsConnection, mark_broken, read_secrets
 from domainproof.connections.retries import is_transient
+from domainproof.connections.script import script_for
 from domainproof.context import Context
 from domainproof.net.errors import NetworkError
 from domainproof.net.http.service_client import guarded_client, vendor_client, vetted_addresses
@@ -21,7 +23,6 @@ from domainproof_providers import errors
 from domainproof_providers.adapter import Access, Adapter
 from domainproof_providers.descriptor import Provider
 from domainproof_providers.fields import Credentials
-from domainproof_providers.registry import get_provider
 
 T = TypeVar("T")
 
@@ -99,25 +100,30 @@ def _counting_errors(provider_id: str) -> Iterator[None]:
 @asynccontextmanager
 async def open_account(ctx: Context, connection: DnsConnection) -> AsyncIterator[Account]:
     """Wait for a turn, which is good for one publication or withdrawal. Raises ProviderError."""
-    provider = get_provider(connection.provider)
+    provider = load_provider(connection.provider)
     await wait_for_turn(ctx, connection, provider.pace)
     stored = await ctx.db.read(read_secrets, ctx, connection)
     grant = None
     if connection.kind == "oauth":
         grant = Grant(ctx, connection, OAuthClient.of_provider(ctx, provider), Tokens.decode(stored))
     credentials = Credentials({} if grant else json.loads(stored), connection.options)
-    async with open_adapter(ctx, provider, credentials, grant.access_token if grant else None) as adapter:
+    async with open_adapter(
+        ctx, connection.org_id, provider, credentials, grant.access_token if grant else None
+    ) as adapter:
         yield Account(ctx, connection, adapter, grant)
 
 
 @asynccontextmanager
 async def open_adapter(
     ctx: Context,
+    org_id: str,
     provider: Provider,
     credentials: Credentials,
     access_token: Callable[[], Awaitable[str]] | None = None,
 ) -> AsyncIterator[Adapter]:
     """A server that the user named is reached only through the address guard."""
+    if provider.id == SCRIPT:
+        provider = script_for(ctx.settings.script, org_id)
     network, settings = ctx.network, provider_settings(ctx.settings, provider.id)
     address = await _vetted_address(ctx, provider, credentials)
     if provider.server:

@@ -2,9 +2,11 @@
 
 from typing import Any, NamedTuple
 
+from domainproof.connections.publishing.candidates import SCRIPT
 from domainproof.errors import InvalidInputError, SettingsError
 from domainproof.settings import OAuthClientSettings, Settings
 from domainproof.text import quoted
+from domainproof_providers.by_hand import by_hand
 from domainproof_providers.descriptor import Provider
 from domainproof_providers.errors import UnknownProviderError
 from domainproof_providers.registry import all_providers, get_provider, provider_ids
@@ -41,19 +43,43 @@ class OfferedProvider(NamedTuple):
         }
 
 
-def list_providers(settings: Settings) -> list[OfferedProvider]:
-    """Blocks while it imports every adapter, the first time."""
-    return [
+def list_providers(settings: Settings, org_id: str | None = None) -> list[OfferedProvider]:
+    """With the script if this organization may use it. Blocks while it imports every adapter, once."""
+    offered = [
         OfferedProvider(each, bool(each.oauth and provider_settings(settings, each.id).client_id))
         for each in all_providers()
     ]
+    if org_id and settings.script.zones_of(org_id):
+        offered.append(OfferedProvider(load_provider(SCRIPT), False))
+    return offered
+
+
+def connectable_ids() -> list[str]:
+    return [*provider_ids(), SCRIPT]
+
+
+def load_provider(provider_id: str) -> Provider:
+    """Raises UnknownProviderError."""
+    if provider_id != SCRIPT:
+        return get_provider(provider_id)
+    from domainproof.connections.script import PROVIDER  # an idle cron run needs no HTTP client
+
+    return PROVIDER
 
 
 def find_provider(provider_id: str) -> Provider:
     try:
-        return get_provider(provider_id)
+        return load_provider(provider_id)
     except UnknownProviderError as error:
-        raise InvalidInputError(error.message, code=UNSUPPORTED) from None
+        raise InvalidInputError(_why_not(provider_id) or error.message, code=UNSUPPORTED) from None
+
+
+def _why_not(provider_id: str) -> str | None:
+    if (advice := by_hand(provider_id)) is None:
+        return None
+    steps = [f"  {number}. {step}" for number, step in enumerate(advice.steps, 1)]
+    start = f"{advice.reason} Add it by hand; each domain's instructions give its name and value."
+    return "\n".join([start, *steps, "The operator can also publish through a script of their own."])
 
 
 def provider_settings(settings: Settings, provider_id: str) -> OAuthClientSettings:

@@ -56,7 +56,7 @@ async def connect_with_credentials(
     provider = usable_provider(provider_id)
     try:
         credentials = await asyncio.to_thread(provider.validate, given)  # parsing a private key is slow
-        label = await _try(ctx, provider, credentials)
+        label = await _try(ctx, actor, provider, credentials)
     except errors.InvalidCredentialsError as error:
         raise MalformedCredentialsError(error) from None
     except errors.ProviderError as error:
@@ -98,7 +98,7 @@ async def finish_connecting(
     tokens, details = await finish_flow(ctx, actor, client, code, state, invalid_state_code=INVALID_STATE)
     credentials = checked_options(provider, details)
     try:
-        label = await _try(ctx, provider, credentials, tokens)
+        label = await _try(ctx, actor, provider, credentials, tokens)
     except (errors.TemporaryError, errors.RateLimitedError):
         label = provider.name  # keep the grant, though its account's name could not be read
     except errors.ProviderError as error:
@@ -167,7 +167,7 @@ def checked_options(provider: Provider, given: Mapping[str, object]) -> Credenti
 
 
 async def _try(
-    ctx: Context, provider: Provider, credentials: Credentials, tokens: Tokens | None = None
+    ctx: Context, actor: Actor, provider: Provider, credentials: Credentials, tokens: Tokens | None = None
 ) -> str:
     async def access_token() -> str:
         return tokens.access if tokens else ""
@@ -175,7 +175,9 @@ async def _try(
     try:
         async with (
             asyncio.timeout(_TRIAL_SECONDS),
-            open_adapter(ctx, provider, credentials, access_token if tokens else None) as adapter,
+            open_adapter(
+                ctx, actor.org_id, provider, credentials, access_token if tokens else None
+            ) as adapter,
         ):
             return await adapter.label_account()
     except TimeoutError:

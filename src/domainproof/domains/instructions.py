@@ -13,6 +13,8 @@ from domainproof.net.errors import NetworkError
 from domainproof.proofs.dns.wildcards import hidden_wildcard
 from domainproof.proofs.methods import METHODS, MethodSpec
 from domainproof.proofs.results import Method
+from domainproof.settings import Settings
+from domainproof_providers.by_hand import ByHand, by_hand
 from domainproof_providers.detection import KnownProvider, describe
 
 PATIENCE = timedelta(seconds=2.5)  # someone is waiting for a page
@@ -48,6 +50,19 @@ class Instructions(NamedTuple):
     @property
     def wants_full_name(self) -> bool:
         return any(provider.record_name == "full" for provider in self.providers[:1])
+
+
+def steps_by_hand(domain: Domain, settings: Settings) -> ByHand | None:
+    """For a domain that needs its record, at a provider that we recognize and cannot write to."""
+    detection, zone = detection_of(domain), zone_of(domain)
+    is_needed = Method.DNS in settings.policy.methods and not (domain.has_proof_in_place or domain.covered_by)
+    if not (is_needed and detection) or detection.adapters:
+        return None
+    known = describe(detection.provider)
+    is_full = known and known.record_name == "full"
+    return by_hand(
+        detection.provider, zone, domain.proof.txt_host if is_full else domain.proof.txt_name_in(zone)
+    )
 
 
 async def look_up_instructions(ctx: Context, domain: Domain) -> Instructions:

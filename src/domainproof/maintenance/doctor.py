@@ -12,6 +12,7 @@ from domainproof.errors import DomainproofError, SettingsError, UnavailableError
 from domainproof.maintenance import service_checks as services
 from domainproof.maintenance import storage_checks as storage
 from domainproof.maintenance.diagnosis import Diagnosis, failed, ok, skipped
+from domainproof.maintenance.script_checks import check_script
 from domainproof.maintenance.web_checks import check_web_ports
 from domainproof.maintenance.zone_checks import check_private_zones
 from domainproof.net.network import Network
@@ -25,7 +26,7 @@ from domainproof.text import printable
 
 Report = list[tuple[str, Diagnosis]]  # each diagnosis with the name of its check
 
-_NEED_THE_DATABASE = ("integrity", "clock", "overdue work", "connections", "private zones")
+_NEED_THE_DATABASE = ("integrity", "clock", "overdue work", "connections", "script", "private zones")
 _MEND_DATABASE = (
     "For PostgreSQL, check database_url and that the server runs. For SQLite, end what locks the file; "
     "if it is damaged, restore a backup."
@@ -127,7 +128,10 @@ class _Doctor:
                 *await self.check("integrity", lambda: db.read(storage.check_integrity)),
                 *await self.check("clock", lambda: db.read(storage.check_clock)),
                 *await self.check("overdue work", lambda: db.read(storage.check_overdue_work, ctx)),
-                *await self.check("connections", lambda: services.check_connections(ctx), "providers"),
+                *await self.check(
+                    "connections", lambda: services.check_connections(ctx), "providers", "script"
+                ),
+                *await self.check("script", lambda: db.read(check_script, self._settings.script), "script"),
                 *await self.check("private zones", lambda: check_private_zones(ctx), "network.resolvers"),
             ]
 

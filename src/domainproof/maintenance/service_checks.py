@@ -9,6 +9,7 @@ from sqlalchemy import Connection, select
 from domainproof.accounts.mail import smtp
 from domainproof.alerts.channels import channels, open_url
 from domainproof.connections.access import open_adapter
+from domainproof.connections.catalogue import load_provider
 from domainproof.connections.oauth.client import Tokens
 from domainproof.connections.registry import DnsConnection, read_connections, read_secrets
 from domainproof.context import Context
@@ -23,7 +24,6 @@ from domainproof.store.tables.organizations import organizations
 from domainproof.text import counted, listed
 from domainproof_providers import errors
 from domainproof_providers.fields import Credentials
-from domainproof_providers.registry import get_provider
 
 MOST_ORGANIZATIONS_TRIED = 50
 _TRIAL = timedelta(seconds=15)
@@ -104,11 +104,13 @@ async def _try_connection(ctx: Context, org: str, connection: DnsConnection) -> 
         async def access_token() -> str:
             return tokens.access if tokens else ""
 
-        provider = get_provider(connection.provider)
+        provider = load_provider(connection.provider)
         credentials = Credentials({} if tokens else json.loads(stored), connection.options)
         async with (
             asyncio.timeout(_TRIAL.total_seconds()),
-            open_adapter(ctx, provider, credentials, access_token if tokens else None) as adapter,
+            open_adapter(
+                ctx, connection.org_id, provider, credentials, access_token if tokens else None
+            ) as adapter,
         ):
             await adapter.label_account()
     except SettingsError:

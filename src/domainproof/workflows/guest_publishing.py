@@ -137,7 +137,7 @@ async def _publish(
 
     try:
         credentials = checked_options(provider, consent.details)
-        async with open_adapter(ctx, provider, credentials, access_token) as adapter:
+        async with open_adapter(ctx, domain.org_id, provider, credentials, access_token) as adapter:
             account = GuestAccount(provider.id, adapter)
             await keep_trying(lambda: Publisher(ctx).publish_as_guest(domain, account), deadline)
     except (ProviderError, InvalidInputError, NotFoundError) as error:

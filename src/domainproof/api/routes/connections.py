@@ -97,9 +97,9 @@ class OfferReply(BaseModel):
 
 
 @router.get("/dns-providers", summary="List DNS providers", response_model=DnsProviderList)
-async def list_dns_providers(ctx: Ctx, _: DomainsReader, paging: Paging) -> Response:
+async def list_dns_providers(ctx: Ctx, actor: DomainsReader, paging: Paging) -> Response:
     """Those that can be connected, each with the credentials that it takes."""
-    offered = await asyncio.to_thread(catalogue.list_providers, ctx.settings)
+    offered = await asyncio.to_thread(catalogue.list_providers, ctx.settings, actor.org_id)
     return paging.cut("providers", {each.provider.id: each.to_json() for each in offered})
 
 

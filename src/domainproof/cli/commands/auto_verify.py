@@ -11,12 +11,12 @@ from domainproof.cli.options import HostsArgument, JsonOption, OrgOption, comman
 from domainproof.cli.rendering.domains import print_domains_json, print_status
 from domainproof.cli.rendering.output import print_note, progress
 from domainproof.cli.session import run_in_org
+from domainproof.connections.catalogue import connectable_ids
 from domainproof.connections.publishing.offers import get_offer
 from domainproof.context import Context
 from domainproof.domains.registry import get_domains_by_host
 from domainproof.domains.wildcards.background import update_covers
 from domainproof.workflows.auto_verify import auto_verify_all
-from domainproof_providers.registry import provider_ids
 
 app = command_group()
 
@@ -29,7 +29,7 @@ def auto_verify(
     provider: Annotated[
         str | None,
         typer.Option(
-            "--provider", metavar="NAME", help="Use only this connection.", autocompletion=provider_ids
+            "--provider", metavar="NAME", help="Use only this connection.", autocompletion=connectable_ids
         ),
     ] = None,
     force: Annotated[

@@ -19,21 +19,20 @@ from domainproof.cli.redirect_receiver import RedirectReceiver
 from domainproof.cli.rendering.output import print_json, print_note
 from domainproof.cli.session import run_in_org
 from domainproof.connections import connecting
-from domainproof.connections.catalogue import UNSUPPORTED, provider_settings
+from domainproof.connections.catalogue import UNSUPPORTED, connectable_ids, provider_settings
 from domainproof.connections.oauth.flows import LIFETIME
 from domainproof.connections.registry import DnsConnection
 from domainproof.context import Context
 from domainproof.errors import InvalidInputError
 from domainproof.text import listed
 from domainproof_providers.descriptor import Provider
-from domainproof_providers.registry import provider_ids
 
 app = command_group()
 
 
 @app.command()
 def connect(
-    provider_id: Annotated[str, typer.Argument(metavar="PROVIDER", autocompletion=provider_ids)],
+    provider_id: Annotated[str, typer.Argument(metavar="PROVIDER", autocompletion=connectable_ids)],
     credentials: Annotated[
         Path | None,
         typer.Option(metavar="FILE", help="TOML credentials in place of a browser; - is stdin, or prompts."),
@@ -87,6 +86,8 @@ def _read_options(pairs: list[str]) -> dict[str, object]:
 
 
 def _read_credentials(provider: Provider, path: Path | None) -> dict[str, object]:
+    if path is None and not provider.fields:
+        return {}
     if path is None and not has_terminal():
         raise InvalidInputError(
             f"{provider.name} has no browser flow. Give --credentials FILE, in TOML with the keys "

@@ -11,11 +11,12 @@ from domainproof.cli.rendering.auto_verify import print_left_behind
 from domainproof.cli.rendering.output import print_json, print_note, print_prose, print_table, relative_time
 from domainproof.cli.session import prepare, run_in_org
 from domainproof.connections import connecting
-from domainproof.connections.catalogue import OfferedProvider, find_provider, list_providers
+from domainproof.connections.catalogue import OfferedProvider, connectable_ids, find_provider, list_providers
+from domainproof.connections.publishing.candidates import SCRIPT
 from domainproof.connections.publishing.withdrawals import list_withdrawals
 from domainproof.connections.registry import list_connections
 from domainproof.context import Context
-from domainproof_providers.registry import broken_providers, provider_ids
+from domainproof_providers.registry import broken_providers
 
 app = command_group()
 
@@ -23,12 +24,12 @@ app = command_group()
 @app.command()
 def providers(
     provider_id: Annotated[
-        str | None, typer.Argument(metavar="[PROVIDER]", autocompletion=provider_ids, show_default=False)
+        str | None, typer.Argument(metavar="[PROVIDER]", autocompletion=connectable_ids, show_default=False)
     ] = None,
     json: JsonOption = False,
 ) -> None:
     """List the DNS providers that can be connected, or say how to connect one."""
-    offered = list_providers(prepare())
+    offered = [*list_providers(prepare()), OfferedProvider(find_provider(SCRIPT), False)]
     if provider_id:
         offered = [each for each in offered if each.provider == find_provider(provider_id)]
     if json:
@@ -47,6 +48,8 @@ def _ways_in(offered: OfferedProvider) -> str:
     provider = offered.provider
     if provider.extra and provider.unavailable_reason:
         return f"credentials, after installing {provider.extra.requirement}"
+    if provider.id == SCRIPT:
+        return "[script] in the settings"
     if provider.oauth is None:
         return "credentials"
     return (
@@ -58,6 +61,9 @@ def _print_how_to_connect(offered: OfferedProvider) -> None:
     provider = offered.provider
     if provider.unavailable_reason:
         print_prose(provider.unavailable_reason)
+    if not provider.fields:
+        print_prose(f"{provider.credential_help} Then: domainproof connect {provider.id}")
+        return
     print(f"With credentials: domainproof connect {provider.id} --credentials FILE\n")
     print_prose(provider.credential_help, "  ")
     print()
@@ -120,7 +126,7 @@ def connections(json: JsonOption = False, org: OrgOption = DEFAULT_ORGANIZATION)
 
 @app.command()
 def disconnect(
-    provider_id: Annotated[str, typer.Argument(metavar="PROVIDER", autocompletion=provider_ids)],
+    provider_id: Annotated[str, typer.Argument(metavar="PROVIDER", autocompletion=connectable_ids)],
     json: JsonOption = False,
     org: OrgOption = DEFAULT_ORGANIZATION,
 ) -> None:
@@ -132,6 +138,6 @@ def disconnect(
         print(f"Disconnected {provider_id} ({done.connection.account_label}).")
     if done.not_revoked:
         print_note(f"The grant was not revoked; end it in the provider's console. {done.not_revoked}")
-    elif done.connection.kind == "credentials" and not json:
+    elif done.connection.kind == "credentials" and provider_id != SCRIPT and not json:
         print("The credentials work until you delete them at the provider.")
     print_left_behind(done.left_behind)

@@ -9,6 +9,7 @@ from domainproof.cli.rendering.output import print_note, print_prose, relative_t
 from domainproof.connections.publishing.offers import get_offer
 from domainproof.connections.publishing.records import OurRecord
 from domainproof.context import Context
+from domainproof.domains.instructions import steps_by_hand
 from domainproof.domains.model import Domain
 
 
@@ -30,6 +31,10 @@ async def print_offer(ctx: Context, actor: Actor, domain: Domain) -> None:
         print(f"Or have it published through your {offer.provider} connection: {command}")
     elif offer.provider:
         print(f"Or have it published for you: {command_line(f'connect {offer.provider}')} && {command}")
+    elif advice := steps_by_hand(domain, ctx.settings):
+        print_prose(f"{advice.reason} To add it by hand:")
+        for number, step in enumerate(advice.steps, 1):
+            print_prose(f"{number}. {step}", "  ")
 
 
 def print_left_behind(records: Sequence[OurRecord]) -> None:

@@ -4,12 +4,12 @@ from datetime import datetime
 from typing import Annotated, Any, NamedTuple
 
 from domainproof.actors import Actor, Right, needs
-from domainproof.connections.publishing.candidates import likely_connections
+from domainproof.connections.publishing.candidates import SCRIPT, likely_connections
 from domainproof.connections.publishing.publications import find_publication
 from domainproof.connections.registry import read_connections
 from domainproof.context import Context
 from domainproof.domains.registry import own_domain
-from domainproof.domains.zones import detection_of
+from domainproof.domains.zones import detection_of, zone_of
 from domainproof.proofs.results import Method
 from domainproof.records import as_json
 
@@ -35,8 +35,10 @@ async def get_offer(ctx: Context, actor: Actor, domain_id: str) -> Offer:
         lambda tx: (read_connections(tx, domain.org_id), find_publication(tx, domain.id))
     )
     detection = detection_of(domain)
-    working = [each.provider for each in likely_connections(connections, detection) if not each.broken_at]
-    provider = next(iter(working or (detection.adapters if detection else ())), None)
+    likely = likely_connections(connections, detection, ctx.settings.script, zone_of(domain))
+    working = [each.provider for each in likely if not each.broken_at]
+    scripted = [SCRIPT] if ctx.settings.script.allows(domain.org_id, zone_of(domain)) else []
+    provider = next(iter([*working, *(detection.adapters if detection else ()), *scripted]), None)
     if task is None:
         return Offer(provider, bool(working), None, None, None)
     is_live = not task.is_obsolete(domain)

@@ -12,7 +12,7 @@ from sqlalchemy import Connection
 
 from domainproof.connections.access import Account, GuestAccount, open_account
 from domainproof.connections.publishing import inspection
-from domainproof.connections.publishing.candidates import likely_connections, unlikely_connections
+from domainproof.connections.publishing.candidates import SCRIPT, likely_connections, unlikely_connections
 from domainproof.connections.publishing.publications import (
     Publication,
     find_publication,
@@ -128,14 +128,14 @@ class Publisher:
         self, task: Publication, connections: Sequence[DnsConnection], delegation: Delegation
     ) -> list[DnsConnection]:
         detection = detect(server.name for server in delegation.servers)
-        chosen = likely_connections(connections, detection)
+        chosen = likely_connections(connections, detection, self._ctx.settings.script, delegation.zone)
         if task.stage == "requested":
             chosen += [each for each in connections if each not in chosen]
             if chosen := [each for each in chosen if task.provider in (None, each.provider)]:
                 return chosen
             raise ZoneNotFoundError(f"The {task.provider or 'DNS'} account is no longer connected.")
         if task.refusals < GUESSES:
-            chosen += unlikely_connections(connections, detection)
+            chosen += unlikely_connections(connections, detection, chosen)
         if not chosen:
             where = f", which is at {detection.display_name}" if detection else ""
             raise ZoneNotFoundError(f"No connected account serves the zone {delegation.zone}{where}.")
@@ -187,6 +187,8 @@ class Publisher:
             else:
                 await db.write(end_write, record, None if was_refused else clock.now() + _LANDING_TIME)
             raise
+        if provider_id == SCRIPT:  # it does not tell us, and a record made by hand is not ours to withdraw
+            added = not attempt.is_there
         log.info("record published", name=record.name, provider=record.provider, was_there=not added)
         is_ours = not is_first or (added and not attempt.is_guest)
         return await db.write(_conclude, clock.now(), attempt, record, zone.mismatch, is_ours=is_ours)

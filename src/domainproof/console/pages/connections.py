@@ -101,7 +101,8 @@ async def after_connecting(visit: Visit, made: DnsConnection, domain_id: str | N
 
 
 async def _catalogue(visit: Visit) -> dict[str, OfferedProvider]:
-    return {each.provider.id: each for each in await asyncio.to_thread(list_providers, visit.ctx.settings)}
+    offered = await asyncio.to_thread(list_providers, visit.ctx.settings, visit.actor.org_id)
+    return {each.provider.id: each for each in offered}
 
 
 async def _offered(visit: Visit, provider_id: str) -> OfferedProvider:

@@ -16,7 +16,7 @@ from domainproof.console.visit import Visit
 from domainproof.console.wording import check_outcome
 from domainproof.domains.checks.history import get_history
 from domainproof.domains.checks.waiting import check_domain
-from domainproof.domains.instructions import look_up_instructions
+from domainproof.domains.instructions import look_up_instructions, steps_by_hand
 from domainproof.domains.metadata import edit_metadata
 from domainproof.domains.model import Domain
 from domainproof.domains.registry import get_domain
@@ -122,7 +122,7 @@ async def _live_values(visit: Visit, domain: Domain) -> dict[str, Any]:
     offer, history, catalogue = await asyncio.gather(
         get_offer(visit.ctx, visit.actor, domain.id),
         get_history(visit.ctx, visit.actor, domain.id),
-        asyncio.to_thread(list_providers, visit.ctx.settings),
+        asyncio.to_thread(list_providers, visit.ctx.settings, domain.org_id),
     )
     offered = next((each for each in catalogue if each.provider.id == offer.provider), None)
     path = f"/console/domains/{domain.id}"
@@ -131,6 +131,7 @@ async def _live_values(visit: Visit, domain: Domain) -> dict[str, Any]:
         "history": history,
         "offer": offer,
         "offered": offered,
+        "by_hand": steps_by_hand(domain, visit.ctx.settings),
         "live_path": f"{path}/live",
         "check_path": f"{path}/check" if visit.actor.is_at_least(Right.WRITE_DOMAINS.person_role) else None,
     }
