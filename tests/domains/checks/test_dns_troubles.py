@@ -4,6 +4,7 @@ import pytest
 from dns.rrset import from_text
 
 from domainproof.domains.checks.checking import verify_domain
+from domainproof.net.dns import time_limit
 from domainproof.proofs.results import Method
 from tests.support.installation import add_domain, add_verified_domain
 from tests.support.nameserver import block_list
@@ -146,6 +147,12 @@ async def test_a_filter_that_diverts_one_host_revokes_nobody(ctx, dns, web, site
     serve_only_at(web, OLD, site)
     dns.recursor.tamper = caching("site.test", block_page)
     assert (await verify_domain(ctx, site, decisive=True)).has_proof_in_place
+
+
+async def test_confirming_an_address_has_a_time_limit(ctx, dns, site, monkeypatch):
+    monkeypatch.setattr(time_limit, "_MAX_TIMEOUTS", 0.05)
+    dns.root.tamper = lambda query, reply: None if query.question[0].rdtype.name == "NS" else reply
+    assert "on the way to site.test were too slow" in (await verify_domain(ctx, site)).failure_reason
 
 
 async def test_the_owners_address_passes_the_guard_too(make_context, dns, web, site):

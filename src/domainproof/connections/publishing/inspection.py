@@ -9,9 +9,10 @@ from dns import rdatatype
 from domainproof.net.dns.delegation import Delegation
 from domainproof.net.dns.faults import Fault
 from domainproof.net.dns.resolver import Resolver
+from domainproof.net.dns.time_limit import time_limit
 from domainproof.net.errors import NetworkError
 from domainproof.proofs.dns.answers import Kind
-from domainproof.proofs.dns.search import Search, Trace, time_limit
+from domainproof.proofs.dns.search import Search, Trace
 from domainproof.proofs.dns.txt import check_txt
 from domainproof.proofs.dns.wildcards import hidden_wildcard
 from domainproof.proofs.proof import Proof
@@ -24,7 +25,7 @@ _FIRST_PAUSE_SECONDS, _LONGEST_PAUSE_SECONDS = 0.1, 2.0
 async def find_delegation(resolver: Resolver, proof: Proof) -> Delegation:
     """Raises ProviderError."""
     try:
-        async with time_limit(resolver, proof):
+        async with time_limit(resolver.settings, proof.txt_host):
             return await resolver.delegation(proof.host)
     except NetworkError as error:
         raise (ZoneNotFoundError if error.kind == "domain_not_found" else TemporaryError)(
@@ -38,7 +39,7 @@ async def look_at_name(resolver: Resolver, proof: Proof, delegation: Delegation)
     # A resolver would cache "no such name", and then hide the record that we are about to publish.
     if resolver.settings.authoritative:
         try:
-            async with time_limit(resolver, proof):
+            async with time_limit(resolver.settings, proof.txt_host):
                 await search.follow(proof.txt_host, delegation)
         except NetworkError as error:
             raise _cannot_tell(proof, error) from None

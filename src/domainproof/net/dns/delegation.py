@@ -21,7 +21,7 @@ class Delegation(NamedTuple):
     zone: str
     servers: tuple[NameServer, ...]
     ttl: int  # seconds for which this may be remembered
-    is_remembered: bool = False  # from an earlier check, so it is too old to support a hit
+    is_remembered: bool = False  # read from the database, not from the parent
 
     @property
     def addresses(self) -> set[str]:

@@ -86,7 +86,7 @@ class Health:
         return [outcome for outcome in outcomes if outcome not in (Fault.FORBIDDEN, Fault.NO_ADDRESS)]
 
     async def _confirms_a_zone(self) -> bool:
-        """A filter or a captive network may deny every name, which would pass for an expired domain."""
+        """Whether the resolver knows the root or com. A filter or captive network may deny every name."""
         for zone in ("", "com"):  # some forwarders do not answer for the root
             with suppress(NetworkError):
                 if (await self._recursion.query(zone, rdatatype.NS)).records(zone, rdatatype.NS):

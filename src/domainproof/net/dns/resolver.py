@@ -8,6 +8,7 @@ from domainproof.net.dns.hosts import Hosts
 from domainproof.net.dns.name_servers import NameServers
 from domainproof.net.dns.reasons import BlockedError
 from domainproof.net.dns.recursion import Recursion
+from domainproof.net.dns.time_limit import time_limit
 from domainproof.net.dns.wire import MAX_CNAMES
 from domainproof.net.dns.zones import Zones
 from domainproof.net.errors import NetworkError
@@ -40,9 +41,10 @@ class Resolver:
     async def is_blocked(self, host: str, *, as_site: bool) -> bool:
         """Whether our resolver withholds the host's zone, or with `as_site` its true addresses."""
         try:
-            await self.zones.find(host, cached=True)
-            if as_site:
-                await self.hosts.confirm(host, set(await self.hosts.addresses(host)))
+            async with time_limit(self.settings, host):
+                await self.zones.find(host, cached=True)
+                if as_site:
+                    await self.hosts.confirm(host, set(await self.hosts.addresses(host)))
         except NetworkError as error:
             return isinstance(error, BlockedError)
         return False

@@ -121,7 +121,7 @@ class Zones:
         return await self._child(zone, domain, reply)
 
     async def _descend(self, zone: Delegation, host: str) -> Delegation:
-        """Look for cuts below `zone`. One that is missed shows as a referral when a record is asked for."""
+        """Find a child zone that holds the host. If we miss one, a later query gets a referral to it."""
         name = host
         for _ in range(_MAX_STEPS):
             if not is_below(name, zone.zone):

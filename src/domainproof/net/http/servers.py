@@ -44,7 +44,7 @@ class ServerChoice:
         self.note_tried(url, address)
         endpoint = self._endpoints[url.host, url.port]
         endpoint.current = address
-        # One that redirects goes first, because it is the way to the next endpoint's untried addresses.
+        # A server that redirects is asked again first: only through it do we reach the target's others.
         endpoint.replied.insert(0 if is_redirect else len(endpoint.replied), address)
 
     def replied(self, url: Url) -> list[str]:

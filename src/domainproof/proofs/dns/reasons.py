@@ -116,13 +116,6 @@ def too_many_steps(proof: Proof) -> str:
     )
 
 
-def too_slow(proof: Proof) -> str:
-    return (
-        f"The name servers on the way to {proof.txt_host} were too slow for the check to finish. If this "
-        "lasts, tell the DNS provider."
-    )
-
-
 def wildcard_warning(proof: Proof, wildcard: str) -> str:
     return (
         f"Take care: {proof.host} exists only through the wildcard {wildcard}, and the new record would stop "

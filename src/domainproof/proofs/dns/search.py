@@ -1,8 +1,7 @@
 """Follows the proof's name through every name server, alias and delegation, and collects what they say."""
 
 import asyncio
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager, suppress
+from contextlib import suppress
 from dataclasses import dataclass, field
 
 from dns import rcode, rdatatype
@@ -24,7 +23,6 @@ from domainproof.proofs.results import Code, ServerAnswer
 _MAX_ROUNDS = 40  # a round puts one question to one zone's servers
 _MAX_BYTES = 2**20  # of replies, after which no further round starts
 _MAX_ROWS = 100
-_MAX_TIMEOUTS = 15  # the time for a whole search, in units of network.dns_timeout
 _RESOLVER = ServerAddress("our resolver", "")
 
 
@@ -204,12 +202,3 @@ def no_answer(answers: list[Answer]) -> NetworkError:
     """For a round in which every server failed."""
     faults = {answer.source: answer.fault for answer in answers if answer.fault}
     return unreachable(answers[0].zone, answers[0].name, faults)
-
-
-@asynccontextmanager
-async def time_limit(resolver: Resolver, proof: Proof) -> AsyncIterator[None]:
-    try:
-        async with asyncio.timeout(resolver.settings.dns_timeout.total_seconds() * _MAX_TIMEOUTS):
-            yield
-    except TimeoutError:
-        raise NetworkError("nameservers_unreachable", reasons.too_slow(proof)) from None

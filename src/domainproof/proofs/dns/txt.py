@@ -8,13 +8,14 @@ from domainproof.net import shortages
 from domainproof.net.dns.delegation import Delegation, ServerAddress
 from domainproof.net.dns.reasons import other_view
 from domainproof.net.dns.resolver import Resolver
+from domainproof.net.dns.time_limit import time_limit
 from domainproof.net.errors import NetworkError
 from domainproof.proofs.dns import reasons
 from domainproof.proofs.dns.answers import Match
 from domainproof.proofs.dns.dnssec import Validator
 from domainproof.proofs.dns.misplaced import find_misplaced
 from domainproof.proofs.dns.poll import poll
-from domainproof.proofs.dns.search import Search, time_limit
+from domainproof.proofs.dns.search import Search
 from domainproof.proofs.dns.verdicts import count_votes, judge
 from domainproof.proofs.dns.wildcards import hidden_wildcard
 from domainproof.proofs.proof import Proof
@@ -39,7 +40,7 @@ async def check_txt(
     began, search = monotonic(), Search(resolver, proof, cached=cached)
     trace, result, is_validated = search.trace, CheckResult(Method.DNS), False
     try:
-        async with time_limit(resolver, proof):
+        async with time_limit(resolver.settings, proof.txt_host):
             zone = result.delegation = await resolver.delegation(proof.host, cached=cached)
             is_untried = known is None or known.servers != zone.servers
             if cached and is_untried and (miss := await poll(resolver, proof, zone)) is not None:
@@ -58,7 +59,7 @@ async def check_txt(
     result.votes = count_votes(trace)
     if depth is not Depth.POLL and result.code in (Code.TXT_MISSING, Code.TXT_MISMATCH):
         with suppress(NetworkError):  # a failure here costs only the advice
-            async with time_limit(resolver, proof):
+            async with time_limit(resolver.settings, proof.txt_host):
                 await _diagnose(resolver, search, proof, zone, depth, result)
     return result
 

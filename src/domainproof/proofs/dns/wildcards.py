@@ -11,8 +11,8 @@ from dns.rdata import Rdata
 from domainproof.net.dns.delegation import Delegation
 from domainproof.net.dns.names import lineage, parent, random_child
 from domainproof.net.dns.resolver import Resolver
+from domainproof.net.dns.time_limit import time_limit
 from domainproof.net.dns.wire import Reply
-from domainproof.proofs.dns.search import time_limit
 from domainproof.proofs.proof import Proof
 
 _TYPES = (
@@ -30,7 +30,7 @@ async def hidden_wildcard(
     resolver: Resolver, proof: Proof, delegation: Delegation | None = None
 ) -> str | None:
     """Name the wildcard through which alone the host exists. Raises NetworkError if we cannot tell."""
-    async with time_limit(resolver, proof):
+    async with time_limit(resolver.settings, proof.txt_host):
         delegation = delegation or await resolver.delegation(proof.host)
         if proof.host == delegation.zone:
             return None

@@ -10,6 +10,7 @@ from dataclasses import replace
 from urllib.parse import urlsplit
 
 from domainproof.net.dns.reasons import only_at_outdated_address
+from domainproof.net.dns.time_limit import time_limit
 from domainproof.net.errors import NetworkError
 from domainproof.net.http.fetcher import Fetcher
 from domainproof.proofs.results import CheckResult, Code, Source
@@ -19,7 +20,7 @@ from domainproof.proofs.web.schemes import SchemeResults
 async def check_owners_site(
     fetcher: Fetcher, check: Callable[[Fetcher], Awaitable[SchemeResults]], source: Source | None
 ) -> CheckResult:
-    """`source` is where the proof was last found. Without one, a miss costs nothing and is not confirmed."""
+    """`source` is where the proof was last found. Without one, a miss ends nothing and is not confirmed."""
     first = result = _deciding(await check(fetcher), source)
     confirmed: dict[str, set[str]] = {}
     moved = None
@@ -28,7 +29,8 @@ async def check_owners_site(
         dialled = {host: used for host, used in _dialled(result).items() if host not in confirmed}
         try:
             for host, used in dialled.items():
-                confirmed[host] = await fetcher.resolver.hosts.confirm(host, used)
+                async with time_limit(fetcher.settings, host):
+                    confirmed[host] = await fetcher.resolver.hosts.confirm(host, used)
         except NetworkError as error:
             return replace(result, code=Code(error.kind), reason=str(error))
         if not (differing := [host for host, used in dialled.items() if not used <= confirmed[host]]):

@@ -107,7 +107,7 @@ async def _look_at_each_server(
     fetches = [await look(session, scheme)]
     while (is_unfinished := bool(fetches[-1].miss) and session.servers.advance()) and now() < stop_at:
         fetches.append(await look(session, scheme))
-    miss = fetches[-1].miss and _telling_miss(fetches, session.servers)
+    miss = fetches[-1].miss and _miss_to_report(fetches, session.servers)
     if miss and miss.is_absence and is_unfinished:
         reason = (
             f"The site's servers are too slow for us to ask them all. Of those that we asked: {miss.reason}"
@@ -116,7 +116,7 @@ async def _look_at_each_server(
     return JudgedFetch(miss, [attempt for fetch in fetches for attempt in fetch.attempts])
 
 
-def _telling_miss(fetches: list[JudgedFetch], servers: ServerChoice) -> Miss:
+def _miss_to_report(fetches: list[JudgedFetch], servers: ServerChoice) -> Miss:
     """An unclear reply outweighs an absence. The choice does not depend on which server answered first."""
     heard = [fetch for fetch in fetches if not _is_spare_address_down(fetch.attempts[0], servers)] or fetches
     misses = [(fetch.miss, fetch.attempts[0].last.address or "") for fetch in heard if fetch.miss]
