@@ -30,9 +30,11 @@ def by_hand(provider_id: str, zone: str = "the domain", name: str | None = None)
 def _steps(provider: KnownProvider, zone: str, name: str | None) -> tuple[str, ...]:
     menu = f": {provider.dns_menu}" if provider.dns_menu else ""
     console = provider.console_url or provider.display_name
+    form = "in full" if provider.record_name == "full" else "without the domain at its end"
+    name = f"{name} and nothing more" if name else f"the record's name, {form}"
     return (
         f"Sign in at {console} and open the DNS records of {zone}{menu}.",
         "Add a new record of the type TXT. Leave the other records as they are.",
-        f"Under {provider.name_field or 'Name or Host'}, enter {name or 'its name'} and nothing more.",
+        f"Under {provider.name_field or 'Name or Host'}, enter {name}.",
         "Paste the value without quotes, keep the TTL that is offered, and save.",
     )

@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import replace
+from datetime import timedelta
 
 import httpx
 import pytest
@@ -326,3 +327,14 @@ async def test_linodes_longest_name_is_taken_and_a_longer_one_explained(adapter,
     assert await adapter.publish(zone, longest, OURS)
     with pytest.raises(errors.RefusedError, match=r"up to 100 characters.*has 101"):
         await adapter.publish(zone, f"a{longest}", OURS)
+
+
+@against("vercel")
+async def test_vercels_pace_keeps_to_its_limit_for_a_minute(adapter, account, zone, name):
+    account.add(ZONE, name, THEIRS)
+    account.minute = 0
+
+    for _ in range(timedelta(minutes=1) // adapter.provider.pace // 2):
+        assert await adapter.publish(zone, name, OURS)
+        await adapter.withdraw(zone, name, OURS)
+    assert account.values(name) == [THEIRS]

@@ -19,7 +19,7 @@ class DesecApi(Api):
         return {"Authorization": f"Token {self.access.credentials.secrets['token']}"}
 
     def explain(self, body: Json) -> str:
-        return body["detail"].text("") or " ".join(body.complaints())
+        return body["detail"].text("") or " ".join(body.complaints()) or super().explain(body)
 
 
 class Desec(UnguardedSetAdapter):

@@ -118,8 +118,8 @@ PROVIDER = Provider(
         Field("region", "Region", "Where the account is.", default="eu", choices=tuple(REGIONS)),
     ),
     credential_help=(
-        "At https://eu.api.ovh.com/createToken/ (or ca.api.ovh.com, or api.us.ovhcloud.com) create keys with "
-        "unlimited validity and the rights GET, POST and DELETE on /domain/zone/*. Add GET on /me to have "
-        "the connection named after your account."
+        "At https://eu.api.ovh.com/createToken/ (or https://ca.api.ovh.com/createToken/ or "
+        "https://api.us.ovhcloud.com/createToken/) create keys with unlimited validity and the rights GET, "
+        "POST and DELETE on /domain/zone/*. Add GET on /me to have the connection named after your account."
     ),
 )

@@ -92,5 +92,5 @@ PROVIDER = Provider(
         "At https://vercel.com/account/tokens create a token whose scope is the one team that owns the "
         "domains. A token cannot be narrowed to DNS."
     ),
-    pace=timedelta(seconds=2.5),  # 50 calls a minute to each endpoint, and one change may need two
+    pace=timedelta(seconds=2.5),  # 50 calls a minute to each endpoint, and a listing takes two
 )

@@ -1,6 +1,7 @@
 """Further vendors that write single records. Unless known to refuse a duplicate, each stores it twice."""
 
 import json
+from collections import Counter
 
 import httpx
 
@@ -151,7 +152,7 @@ class FakeLinode(RelativeNames):
 
 
 class FakeVercel(RelativeNames):
-    """The domains belong to a team."""
+    """The domains belong to a team. Once `minute` is set, each endpoint takes 50 calls in it."""
 
     provider = "vercel"
     url = "https://api.vercel.com"
@@ -160,8 +161,12 @@ class FakeVercel(RelativeNames):
     def __init__(self, *arguments, **options):
         super().__init__(*arguments, **options)
         self.credentials["team_id"] = "team_acme"
+        self.minute, self.calls = None, Counter()
 
     def answer(self, request, path, query, body):
+        self.calls[endpoint := (self.minute, request.method, len(path))] += 1
+        if self.minute is not None and self.calls[endpoint] > 50:
+            return self.error(429, "Rate limit exceeded", headers={"Retry-After": "60"})
         if path == ["v2", "teams", "team_acme"]:
             return ok({"name": "Acme"})
         if query.get("teamId") != "team_acme":
