@@ -26,7 +26,10 @@ def install() -> None:
 
 
 class Peer:
-    """Checks each host for its value by `way` (dns, http or https). Every check must end in `outcome`."""
+    """Checks each host for its value by `way`: dns, http, https, or several as in dns+https.
+
+    Every check must end in `outcome`.
+    """
 
     def __init__(
         self,
@@ -59,5 +62,6 @@ class Peer:
         command = [_HOME / "bin/python", "-I", driver, self._way, checks, at_once]
         cost, output = run(command, self._folder / "peer", self._env)
         outcomes = json.loads(output.read_text())
-        expect(outcomes == {self._outcome: count}, f"the peer should give {self._outcome}, not {outcomes}")
+        expected = {self._outcome: count * len(self._way.split("+"))}
+        expect(outcomes == expected, f"the peer should give {expected}, not {outcomes}")
         return cost

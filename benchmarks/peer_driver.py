@@ -1,4 +1,4 @@
-"""Runs in the peer's environment: peer_driver.py WAY CHECKS_FILE AT_ONCE. Prints how the checks ended."""
+"""Runs in the peer's environment: peer_driver.py WAYS CHECKS_FILE AT_ONCE. Prints how the checks ended."""
 
 import asyncio
 import json
@@ -24,16 +24,17 @@ def request(way: str, host: str, value: str) -> mpic.DcvCheckRequest:
     return mpic.DcvCheckRequest(domain_or_ip_target=host, dcv_check_parameters=parameters)
 
 
-async def main(way: str, checks_file: str, at_once: str) -> None:
+async def main(ways: str, checks_file: str, at_once: str) -> None:
     checker = mpic.MpicDcvChecker(verify_ssl=True)
     checks = iter(json.loads(Path(checks_file).read_text()))
     outcomes: Counter[str] = Counter()
 
     async def work() -> None:
         for host, value in checks:
-            response = await checker.check_dcv(request(way, host, value))
-            failure = "absent" if response.check_completed else "unknown"
-            outcomes["found" if response.check_passed else failure] += 1
+            for way in ways.split("+"):
+                response = await checker.check_dcv(request(way, host, value))
+                failure = "absent" if response.check_completed else "unknown"
+                outcomes["found" if response.check_passed else failure] += 1
 
     await asyncio.gather(*(work() for _ in range(int(at_once))))
     print(json.dumps(outcomes))

@@ -68,10 +68,10 @@ class Installation:
     def add(self, hosts: Iterable[str]) -> Cost:
         return self.run("add", "--file", self.write_hosts(hosts))[0]
 
-    def sweep(self, method: str, count: int, code: str | None) -> Cost:
+    def sweep(self, method: str | None, count: int, code: str | None) -> Cost:
         """Run `verify --all`, which must leave `count` domains freshly checked with this failure code."""
         since = time.time()
-        cost, _ = self.run("verify", "--all", "--method", method)
+        cost, _ = self.run("verify", "--all", *(["--method", method] if method else []))
         checked = self.checked_since(since)
         expect(checked == {code: count}, f"expected {count} checks ending in {code}, not {checked}")
         return cost

@@ -1,7 +1,10 @@
 """nginx as every zone's site: a home page, and 404 for any file that was not published."""
 
 import contextlib
+import os
+import random
 import socket
+import string
 import time
 from collections import Counter
 from collections.abc import Sequence
@@ -15,6 +18,7 @@ from benchmarks.processes import Process, wait_until
 
 _PORTS = {"http": 80, "https": 443}
 _ZONES_PER_CERTIFICATE = 10
+_DAY = 24 * 3600
 _HOME_PAGE = "<!doctype html><html><head><title>Shop</title></head><body>" + "<p>Welcome to our shop." * 1000
 
 _NGINX = """
@@ -25,11 +29,12 @@ pid {folder}/nginx.pid;
 events {{ worker_connections 20000; }}
 http {{
   {temporary}
-  log_format brief '$scheme $status,$connections_active';
+  log_format brief '$scheme $status,$connections_active,$connection,$request_length,$bytes_sent';
   access_log {folder}/access.log brief;
   log_not_found off;
   limit_rate {bytes_a_second};
   default_type text/html;
+  gzip on;
   root {folder}/site;
   ssl_protocols TLSv1.3;
   server_names_hash_max_size 262144;
@@ -42,6 +47,8 @@ http {{
 class Traffic(NamedTuple):
     requests: Counter[str]  # by scheme and status: "https 404"
     most_connections: int
+    handshakes: int  # TLS connections that carried a request
+    size: int  # bytes of HTTP, both ways
 
 
 class Certificates:
@@ -64,6 +71,7 @@ class WebServers(contextlib.ExitStack):
     """Ports of other schemes are closed.
 
     With `silent`, the frail sites take no notice of any request. With `slow`, each reply takes a second.
+    With `ordinary`, HTTP redirects to HTTPS and the home page has 150 KB.
     """
 
     def __init__(
@@ -74,13 +82,16 @@ class WebServers(contextlib.ExitStack):
         *,
         silent: bool = False,
         slow: bool = False,
+        ordinary: bool = False,
     ) -> None:
         super().__init__()
         self._site, self._log = folder / "site", folder / "access.log"
         self._longest_reply = 2.5 if slow else 0.1
-        self.publish("/index.html", _HOME_PAGE)
+        self.publish("/index.html", _long_page() if ordinary else _HOME_PAGE)
+        os.utime(self._site / "index.html", (time.time() - _DAY,) * 2)
         addresses = [WEB] if silent else [WEB, FRAIL_WEB]
-        servers = [_server(addresses, "80 backlog=4096")] if "http" in schemes else []
+        redirect = "return 301 https://$host$request_uri;" if ordinary else ""
+        servers = [_server(addresses, "80 backlog=4096", redirect)] if "http" in schemes else []
         if "https" in schemes:
             servers += [
                 _server(
@@ -119,7 +130,20 @@ class WebServers(contextlib.ExitStack):
             time.sleep(self._longest_reply)
         entries = [line.split(",") for line in self._log.read_text().splitlines()]
         self._log.write_text("")
-        return Traffic(Counter(kind for kind, _ in entries), max((int(n) for _, n in entries), default=0))
+        return Traffic(
+            Counter(kind for kind, *_ in entries),
+            max((int(active) for _, active, *_ in entries), default=0),
+            len({connection for kind, _, connection, *_ in entries if kind.startswith("https")}),
+            sum(int(received) + int(sent) for *_, received, sent in entries),
+        )
+
+
+def _long_page() -> str:
+    """Gzip leaves about a quarter of it, as of a real page."""
+    rng = random.Random(0)
+    words = ["".join(rng.choices(string.ascii_lowercase, k=rng.randint(2, 9))) for _ in range(200)]
+    cards = (f'<div class="card"><p>{" ".join(rng.choices(words, k=12))}</p></div>' for _ in range(2000))
+    return ("<!doctype html><html><head><title>Shop</title></head><body>" + "\n".join(cards))[:150_000]
 
 
 def _accepts(port: int) -> bool:

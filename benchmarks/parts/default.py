@@ -1,0 +1,75 @@
+"""Checks with the default settings (DNS, file and tag) of ordinary sites, beside the peer."""
+
+from collections.abc import Callable
+
+from benchmarks.bench import Bench, Table, each, times, verdict
+from benchmarks.dns_servers import DnsServers
+from benchmarks.peer import Peer
+from benchmarks.processes import Cost, expect
+from benchmarks.web_servers import Certificates, Traffic, WebServers
+from domainproof.domains.checks.gathering import DIAGNOSE_EVERY
+from domainproof.proofs.proof import Proof
+
+_SITES = 400
+_TARGET = 2.5
+_MOST_BYTES = 5000
+
+
+def measure(bench: Bench) -> Table:
+    count = bench.scaled(_SITES)
+    table = Table(
+        f"The default settings, {count:,} sites",
+        ["Pass", "Handshakes", "Requests", "Bytes", "CPU a site", "Peer's CPU", "Lead by CPU", "Target"],
+    )
+    certificates = Certificates(bench.folder(), count)
+    product = bench.installation(network__ca_file=certificates.ca_file)
+    product.add(bench.hosts(count))
+    proofs = [Proof(*row) for row in product.sql("SELECT host, token FROM domains")]
+    tokens = {proof.host: proof.token for proof in proofs}
+    traffic: dict[Cost, Traffic] = {}
+
+    with (
+        DnsServers(bench.folder(), count),
+        WebServers(bench.folder(), certificates, ["https", "http"], ordinary=True) as web,
+    ):
+
+        def watched(run: Callable[[], Cost], status: int) -> Callable[[], Cost]:
+            def run_and_count() -> Cost:
+                web.take_traffic()
+                cost = run()
+                seen = traffic[cost] = web.take_traffic()
+                expect(seen.requests[f"https {status}"] >= count, f"nginx saw {seen.requests}")
+                return cost
+
+            return run_and_count
+
+        def poll_again() -> Cost:
+            product.sql("UPDATE domains SET misses = 1")  # however many runs there are, none is the sixth
+            return product.sweep(None, count, "txt_missing")
+
+        def compare(name: str, ours: Cost, theirs: Cost, target: str = "") -> None:
+            seen = traffic[ours]
+            counts = (f"{total / count:.1f}" for total in (seen.handshakes, seen.requests.total()))
+            costs = (each(ours, count), each(theirs, count), times(theirs.cpu / ours.cpu))
+            table.add(name, *counts, f"{seen.size / count:,.0f}", *costs, target)
+
+        poll = watched(lambda: product.sweep(None, count, "txt_missing"), 404)
+        first = poll()
+        peer = Peer(bench.folder(), "dns+https", tokens, "absent", certificates.ca_file)
+        again, theirs = bench.medians(watched(poll_again, 404), watched(peer.run, 404))
+        seen = traffic[again]
+        is_light = seen.handshakes <= count and seen.size < _MOST_BYTES * count
+        is_met = is_light and theirs.cpu / again.cpu >= _TARGET
+        compare("Repeated poll", again, theirs, verdict(f"{_TARGET}x, one handshake, under 5 KB", is_met))
+        compare("First poll", first, theirs)
+        product.make_all_due(misses=DIAGNOSE_EVERY - 1)
+        compare("Every sixth poll", poll(), theirs)
+
+        for proof in proofs:
+            web.publish(proof.file_path, proof.txt_value)
+            web.publish(f"/.well-known/pki-validation/{proof.token}.txt", proof.token)
+        confirm = watched(lambda: product.sweep(None, count, None), 200)
+        confirm()
+        peer = Peer(bench.folder(), "https", tokens, "found", certificates.ca_file)
+        compare("Re-check of a file", *bench.medians(confirm, watched(peer.run, 200)))
+    return table
