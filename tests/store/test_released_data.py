@@ -23,6 +23,7 @@ from tests.support.api import Api
 
 RELEASED = Path(__file__).with_name("released")
 REVISIONS = sorted({"0001", *(folder.name for folder in RELEASED.glob("[0-9]*"))})
+NOT_USERS_DATA = ("alembic_version", "webhook_manual_sends")  # the second only counted for a rate limit
 
 
 def rows_of(database, columns=None):
@@ -32,7 +33,7 @@ def rows_of(database, columns=None):
         columns = columns or {
             table: ", ".join(f'"{row[1]}"' for row in db.execute(f"PRAGMA table_info({table})"))
             for table in tables
-            if table != "alembic_version"
+            if table not in NOT_USERS_DATA
         }
         rows = {table: set(db.execute(f"SELECT {names} FROM {table}")) for table, names in columns.items()}
     return columns, rows

@@ -16,6 +16,7 @@ from domainproof.settings.values import (
     Duration,
     FilePath,
     Listener,
+    OptionalDuration,
     OptionalPath,
     Resolver,
     Url,
@@ -95,6 +96,8 @@ class ServerSettings(_Section):
 class LimitSettings(_Section):
     domains_per_org: int = Field(default=2_000_000, ge=1)
     calls_per_second: int = Field(default=200, ge=1)
+    query_time: Duration = timedelta(seconds=5)
+    upload_mib: int = Field(default=64, ge=24)  # half of it must hold the largest upload
 
 
 class MailSettings(_Section):
@@ -130,6 +133,7 @@ class AlertSettings(_Section):
 class RunSettings(_Section):
     command: Annotated[tuple[str, ...], CommaSeparated] = ()
     expire_after: Duration = timedelta(hours=24)
+    keep: OptionalDuration = None
 
 
 class ScriptSettings(_Section):

@@ -93,6 +93,9 @@ def _path(value: object) -> Path:
 
 CommaSeparated = BeforeValidator(_items)
 Duration = Annotated[timedelta, BeforeValidator(_duration)]
+OptionalDuration = Annotated[
+    timedelta | None, BeforeValidator(lambda value: None if value in ("", None) else _duration(value))
+]
 AddressRange = Annotated[ipaddress.IPv4Network | ipaddress.IPv6Network, PlainValidator(_network)]
 Resolver = Annotated[str, AfterValidator(_resolver)]
 ZoneName = Annotated[str, AfterValidator(_zone)]

@@ -22,7 +22,7 @@ from domainproof.store.database import lock_across_rows
 from domainproof.store.tables.domains import domains
 
 _LOCK = 0x6578636C75736976
-_IS_HELD = domains.c.verified_at.is_not(None)  # as in the index on hosts
+_IS_HELD = domains.c.verified_at.is_not(None)
 _REASON = (
     "The proof is in place, but another organization holds this host, and only one may. It moves here once "
     "that organization's proof is removed, or it removes the domain."

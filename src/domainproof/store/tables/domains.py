@@ -1,8 +1,6 @@
-from sqlalchemy import JSON, Column, Index, Integer, PrimaryKeyConstraint, Table, Text, UniqueConstraint, text
+from sqlalchemy import JSON, Column, Index, Integer, PrimaryKeyConstraint, Table, Text, UniqueConstraint
 
 from domainproof.store.tables.columns import Span, Timestamp, id_column, lease_columns, metadata, owner_column
-
-_HELD = text("verified_at IS NOT NULL")
 
 # domains/model.py says what each column means.
 domains = Table(
@@ -51,7 +49,10 @@ domains = Table(
     Index(None, "org_id", "id"),
     Index(None, "org_id", "state", "id"),
     Index(None, "state", "id"),
-    Index(None, "host", "verified_at", sqlite_where=_HELD, postgresql_where=_HELD),
+    Index(None, "org_id", "state", "updated_at", "id"),
+    Index(None, "state", "updated_at", "id"),
+    Index(None, "host", "verified_at"),
+    # Every poll rewrites the two below. Those above change only with a state or a diagnosis.
     Index(None, "status", "next_check_at"),
     Index(None, "status", "org_id", "next_check_at"),
 )

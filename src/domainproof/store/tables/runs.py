@@ -15,14 +15,16 @@ runs = Table(
     Column("status", Text, nullable=False),
     Column("stop_code", Text),
     Column("stop_reason", Text),
-    Column("ended_at", Timestamp),
+    Column("ended_at", Timestamp, index=True),
     Column("severity_breakdown", JSON),
     Column("manifest", JSON, nullable=False),
     Column("evidence", JSON, nullable=False),
     Column("review_at", Timestamp, index=True),  # null once the run has ended
     *lease_columns(),
     Index(None, "org_id", "id"),
-    Index(None, "scope_id", "id"),
+    Index(None, "org_id", "status", "id"),
+    Index(None, "org_id", "scope_id", "id"),
+    Index(None, "org_id", "scope_id", "status", "id"),
     Index(None, "org_id", "review_at"),
 )
 
@@ -53,6 +55,8 @@ findings = Table(
     Column("created_at", Timestamp, nullable=False),
     Column("last_seen_at", Timestamp, nullable=False),
     UniqueConstraint("domain_id", "fingerprint"),
+    Index(None, "domain_id", "id"),
+    Index(None, "domain_id", "status", "id"),
 )
 
 run_findings = Table(

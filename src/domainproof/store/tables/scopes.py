@@ -39,6 +39,7 @@ scopes = Table(
     Column("schedule_only_verified", Boolean, nullable=False, server_default="0"),
     Column("next_run_at", Timestamp, index=True),
     *lease_columns(),
+    Index(None, "org_id", "id"),
     Index(None, "org_id", "next_run_at"),
 )
 

@@ -46,6 +46,7 @@ endpoints = Table(
     Column("failing_since", Timestamp),
     Column("last_failure_at", Timestamp),
     Column("failing_for", Span),
+    Column("paused_until", Timestamp, index=True),
 )
 
 
@@ -80,15 +81,6 @@ deliveries = Table(
     Index(None, "endpoint_id", "id"),
     Index(None, "lane", "next_attempt_at"),
     Index(None, "lane", "endpoint_id", "next_attempt_at"),
-)
-
-# Released with the first schema, and no longer used: `attempts` counts these now.
-manual_sends = Table(
-    "webhook_manual_sends",
-    metadata,
-    id_column(),
-    _organization_or_operator(),
-    Column("sent_at", Timestamp, nullable=False),
 )
 
 notifications = Table(
