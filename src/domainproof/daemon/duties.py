@@ -15,6 +15,7 @@ from domainproof.domains.checks.policy_changes import policy_chore
 from domainproof.domains.checks.recording import log_step
 from domainproof.domains.wildcards.background import cover_lane
 from domainproof.queue.lanes import Chore, Lane
+from domainproof.runs.retention import run_retention_chore
 from domainproof.runs.runner.scheduled import schedule_lane
 from domainproof.runs.watch import run_review_lane
 from domainproof.scopes.discovery import discovery_lane
@@ -28,6 +29,7 @@ def chores(ctx: Context, on_step: OnStep = log_step) -> list[Chore]:
         set_back_chore(ctx),
         policy_chore(ctx, on_step),
         retention_chore(ctx),
+        run_retention_chore(ctx),
         expired_credentials_chore(ctx),
         erasure_chore(ctx),
     ]
