@@ -1,5 +1,8 @@
+from datetime import timedelta
+
 import pytest
 
+from domainproof.webhooks import sending
 from domainproof.webhooks.endpoints import add_endpoint
 from tests.support.webhooks import Receiver
 
@@ -17,3 +20,8 @@ async def added(ctx, admin, receiver):
 @pytest.fixture
 def endpoint(added):
     return added.endpoint
+
+
+@pytest.fixture
+def short_deadline(monkeypatch):
+    monkeypatch.setattr(sending, "DEADLINE", timedelta(seconds=0.4))

@@ -3,7 +3,6 @@
 import asyncio
 import itertools
 import json
-from datetime import timedelta
 
 import pytest
 from sqlalchemy import event
@@ -13,7 +12,6 @@ from domainproof import verify_signature
 from domainproof.daemon.service import background_work
 from domainproof.events.recording import record_events
 from domainproof.events.types import EventType, NewEvent
-from domainproof.webhooks import sending
 from domainproof.webhooks.background import SLOTS_PER_ENDPOINT
 from domainproof.webhooks.deliveries import list_deliveries, send_test_event
 from domainproof.webhooks.endpoints import MAX_ENDPOINTS, add_endpoint, edit_endpoint, remove_endpoint
@@ -21,11 +19,6 @@ from tests.support.installation import add_verified_domain, run_cron, stored_eve
 from tests.support.waiting import until
 from tests.support.webhooks import deliver, raise_events
 from tests.support.website import Raw, Reply, redirect
-
-
-@pytest.fixture
-def short_deadline(monkeypatch):
-    monkeypatch.setattr(sending, "DEADLINE", timedelta(seconds=0.4))
 
 
 async def test_cron_sends_a_verification_once_over_https(ctx, org, admin, dns, web):

@@ -22,9 +22,8 @@ from domainproof.store.tables.connections import connections, our_records, publi
 from domainproof.store.tables.domains import cover_updates, domains
 from domainproof.store.tables.runs import runs
 from domainproof.store.tables.scopes import targets
-from domainproof.store.tables.webhooks import DeliveryLane, deliveries
-from domainproof.webhooks.recording import PAUSE_AFTER_TIMEOUTS
-from domainproof.webhooks.schedule import RETRY_GAPS
+from domainproof.store.tables.webhooks import DeliveryLane, deliveries, endpoints
+from domainproof.webhooks.schedule import PAUSE_AFTER_TIMEOUTS, RETRY_GAPS
 
 _SLACK = timedelta(minutes=1)
 
@@ -47,7 +46,7 @@ def _far_off_work(
     for status, longest in (("pending", settings.polling.max), ("verified", settings.recheck.interval)):
         yield [due], and_(domains.c.status == status, due > now + longest * (1 + 2 * JITTER))
 
-    due, soon = deliveries.c.next_attempt_at, now + 2 * PAUSE_AFTER_TIMEOUTS
+    due, soon = deliveries.c.next_attempt_at, now + 2 * _SLACK
     gaps = enumerate((timedelta(), *RETRY_GAPS))
     beyond_its_gap = or_(*(and_(deliveries.c.attempts == count, due > soon + gap) for count, gap in gaps))
     yield [due], and_(deliveries.c.lane.in_(DeliveryLane), due > soon, beyond_its_gap)
@@ -60,6 +59,7 @@ def _far_off_work(
         ([alert_messages.c.due_at, alert_messages.c.created_at], now),
         ([connections.c.backlog_due_at], now),
         ([cover_updates.c.due_at], now),
+        ([endpoints.c.paused_until], now + PAUSE_AFTER_TIMEOUTS),
         ([runs.c.review_at], next_review(settings, now)),
         ([targets.c.discover_at], now + 2 * discovery.EVERY),
     ):

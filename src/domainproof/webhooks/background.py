@@ -10,11 +10,10 @@ from sqlalchemy import Connection, bindparam, select, update
 
 from domainproof.context import Context
 from domainproof.queue.lanes import Lane
-from domainproof.queue.leases import Queue
 from domainproof.store.batches import AnyRow
 from domainproof.store.tables.webhooks import DeliveryLane, deliveries, endpoints
-from domainproof.webhooks.deliveries import DELIVERY_COLUMNS
 from domainproof.webhooks.model import Delivery
+from domainproof.webhooks.queue import DeliveryQueue
 from domainproof.webhooks.recording import (
     after_attempt,
     delivery_columns,
@@ -40,12 +39,7 @@ def delivery_lanes(ctx: Context) -> list[Lane[Attempt | None]]:
     return [
         Lane(
             f"webhook {lane}",
-            Queue(
-                deliveries.c.next_attempt_at,
-                deliveries.c.endpoint_id,
-                deliveries.c.lane == lane,
-                DELIVERY_COLUMNS,
-            ),
+            DeliveryQueue(lane),
             SLOTS,
             SLOTS_PER_ENDPOINT,
             partial(_deliver, ctx),

@@ -1,7 +1,7 @@
 """Stores attempts: what each means for its delivery, and for the endpoint's streak of failures."""
 
 from collections.abc import Sequence
-from datetime import datetime, timedelta
+from datetime import datetime
 from typing import Any
 
 import structlog
@@ -13,13 +13,12 @@ from domainproof.store.batches import AnyRow
 from domainproof.store.tables.webhooks import DeliveryLane, deliveries, endpoints
 from domainproof.webhooks.endpoints import change_endpoint, disable_endpoint
 from domainproof.webhooks.model import Delivery, Status
-from domainproof.webhooks.schedule import DISABLE_AFTER, LONGEST_WAIT, Streak
+from domainproof.webhooks.schedule import DISABLE_AFTER, LONGEST_WAIT, PAUSE_AFTER_TIMEOUTS, Streak
 from domainproof.webhooks.sending import Attempt
 
 log = structlog.get_logger()
 
-# Each delivery to a silent receiver takes the whole deadline, so its backlog would hold a cron run for hours.
-PAUSE_AFTER_TIMEOUTS = timedelta(minutes=1)
+MOST_MOVED = 200  # to the lane of retries by one batch of failures, so that no backlog holds the write lock
 
 
 def after_attempt(delivery: Delivery, attempt: Attempt, now: datetime, retry_at: datetime | None) -> Delivery:
@@ -52,7 +51,7 @@ def record_health(tx: Connection, now: datetime, endpoint: AnyRow, attempts: Seq
     """Call it with the endpoint locked and its deliveries stored. Return whether this disabled it."""
     if not endpoint.enabled:
         return False
-    streak = before = Streak(endpoint.failing_since, endpoint.last_failure_at, endpoint.failing_for)
+    streak = before = Streak._make(getattr(endpoint, name) for name in Streak._fields)
     is_silent = False
     for attempt in attempts:
         is_silent = attempt.timed_out and (streak.failing_since is not None or not attempt.online)
@@ -60,22 +59,29 @@ def record_health(tx: Connection, now: datetime, endpoint: AnyRow, attempts: Seq
             streak = Streak()
         elif attempt.online:
             streak = streak.after_failure(now, were_we_away=_were_we_away(tx, now, endpoint.id, streak))
+    if is_silent:
+        streak = streak._replace(paused_until=now + PAUSE_AFTER_TIMEOUTS)
     if streak != before:
         change_endpoint(tx, endpoint.id, streak._asdict())
     if streak.is_too_long:
         disable_endpoint(tx, now, endpoint.id)
         notify(tx, now, endpoint.org_id, "webhook.disabled", _disabled_message(endpoint))
         return True
-    # A leased delivery is being sent, and is rescheduled when that attempt is stored.
-    waiting = update(deliveries).where(
-        deliveries.c.endpoint_id == endpoint.id, deliveries.c.lease_id.is_(None)
-    )
     if streak.failing_since:
-        tx.execute(waiting.where(deliveries.c.lane == DeliveryLane.PROMPT).values(lane=DeliveryLane.TROUBLED))
-    if is_silent:
-        due = waiting.where(deliveries.c.lane.in_(DeliveryLane), deliveries.c.next_attempt_at <= now)
-        tx.execute(due.values(next_attempt_at=now + PAUSE_AFTER_TIMEOUTS))
+        _move_to_troubled_lane(tx, endpoint.id)
     return False
+
+
+def _move_to_troubled_lane(tx: Connection, endpoint_id: str) -> None:
+    # A leased delivery is being sent, and is rescheduled when that attempt is stored.
+    waiting = select(deliveries.c.id).where(
+        deliveries.c.lane == DeliveryLane.PROMPT,
+        deliveries.c.endpoint_id == endpoint_id,
+        deliveries.c.lease_id.is_(None),
+    )
+    first = waiting.order_by(deliveries.c.next_attempt_at).limit(MOST_MOVED)
+    if ids := tx.scalars(first.with_for_update(skip_locked=True, key_share=True)).all():
+        tx.execute(update(deliveries).where(deliveries.c.id.in_(ids)).values(lane=DeliveryLane.TROUBLED))
 
 
 def _were_we_away(tx: Connection, now: datetime, endpoint_id: str, streak: Streak) -> bool:

@@ -7,6 +7,8 @@ RETRY_GAPS = tuple(timedelta(minutes=minutes) for minutes in (1, 5, 30, 120, 300
 DISABLE_AFTER = timedelta(days=3)
 # No retry waits this long, unless we were down or the clock jumped.
 LONGEST_WAIT = timedelta(days=1)
+# Each delivery to a silent receiver takes the whole deadline, so its backlog would hold a cron run for hours.
+PAUSE_AFTER_TIMEOUTS = timedelta(minutes=1)
 
 
 def next_attempt(attempts: int, now: datetime) -> datetime | None:
@@ -20,6 +22,7 @@ class Streak(NamedTuple):
     failing_since: datetime | None = None
     last_failure_at: datetime | None = None
     failing_for: timedelta | None = None
+    paused_until: datetime | None = None
 
     @property
     def is_too_long(self) -> bool:
@@ -27,7 +30,7 @@ class Streak(NamedTuple):
 
     def after_failure(self, now: datetime, *, were_we_away: bool) -> "Streak":
         if self.last_failure_at is None or self.failing_for is None:
-            return Streak(now, now, timedelta())
+            return self._replace(failing_since=now, last_failure_at=now, failing_for=timedelta())
         gap = max(now - self.last_failure_at, timedelta())
         counted = min(gap, LONGEST_WAIT) if were_we_away else gap
-        return Streak(self.failing_since, now, self.failing_for + counted)
+        return self._replace(last_failure_at=now, failing_for=self.failing_for + counted)
