@@ -23,8 +23,13 @@ from domainproof.settings import PollingSettings
 DIAGNOSE_EVERY = 6  # polls
 
 
-async def run_check(ctx: Context, domain: Domain, methods: Sequence[Method], trigger: Trigger) -> Check:
-    """Look for the proof, and change nothing. A verified domain fails only once every method has failed."""
+async def run_check(
+    ctx: Context, domain: Domain, methods: Sequence[Method], trigger: Trigger, *, diagnose: bool = False
+) -> Check:
+    """Look for the proof, and change nothing. A verified domain fails only once every method has failed.
+
+    With `diagnose`, even a routine check looks for near misses.
+    """
     now, began = ctx.clock.now(), monotonic()
     counting, source = methods_for(domain, ctx.settings), domain.source
     asked = methods
@@ -34,8 +39,10 @@ async def run_check(ctx: Context, domain: Domain, methods: Sequence[Method], tri
             disabled(Method.DNS if domain.is_wildcard else asked[0]), now, asked, Depth.FULL, trigger
         )
     former = source.method if source and source.method not in counting else None
-    is_routine = trigger is Trigger.SCHEDULE and not _has_consequences(domain, ctx.settings.polling, now)
-    depth = _depth_of_poll(domain, now) if is_routine else Depth.DIAGNOSE
+    is_routine = trigger is Trigger.EXTRA or (
+        trigger is Trigger.SCHEDULE and not has_consequences(domain, ctx.settings.polling, now)
+    )
+    depth = _depth_of_poll(domain, trigger, now) if is_routine and not diagnose else Depth.DIAGNOSE
     dissent = dissenters(domain, ctx.settings.recheck.max_age, now)
     known = remembered_delegation(domain, now)
     request = CheckRequest(domain.proof, depth, known, None if former else source, dissent, domain.adopted)
@@ -50,14 +57,14 @@ async def run_check(ctx: Context, domain: Domain, methods: Sequence[Method], tri
     return Check(result, now, methods, depth, trigger)
 
 
-def _has_consequences(domain: Domain, polling: PollingSettings, now: datetime) -> bool:
+def has_consequences(domain: Domain, polling: PollingSettings, now: datetime) -> bool:
     """Whether a failure would count against a verification, or end the polling."""
     is_polled = domain.next_check_at is not None
     return domain.is_verified or (is_polled and is_last_poll(polling, domain.polling_since, now))
 
 
-def _depth_of_poll(domain: Domain, now: datetime) -> Depth:
-    is_due = domain.next_check_at is not None and domain.next_check_at <= now
+def _depth_of_poll(domain: Domain, trigger: Trigger, now: datetime) -> Depth:
+    is_due = trigger is Trigger.SCHEDULE and domain.next_check_at is not None and domain.next_check_at <= now
     if is_due and domain.misses % DIAGNOSE_EVERY == DIAGNOSE_EVERY - 1:
         return Depth.DIAGNOSE
     return Depth.FULL if domain.failure_code == Code.TXT_PROPAGATING else Depth.POLL

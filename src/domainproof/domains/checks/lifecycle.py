@@ -25,8 +25,12 @@ _UNCOVERED: Changes = {"covered_by": None, "alias_of": None}
 
 class Trigger(Enum):
     SCHEDULE = auto()
+    EXTRA = auto()  # the site half of a poll, or a watch: a miss leaves the schedule as it is
     NAMED = auto()  # a person or the API asked for this domain
     GATE = auto()  # a run is about to start, so an absence gets no grace
+
+
+_IN_BACKGROUND = (Trigger.SCHEDULE, Trigger.EXTRA)
 
 
 @dataclass(slots=True)
@@ -40,6 +44,7 @@ class Check:
     trigger: Trigger = Trigger.SCHEDULE
     is_our_fault: bool = False  # our own network, resolver or clock could explain the failure
     is_final: bool = False  # the failure ends a verification at once, whatever its outcome
+    site_follows: bool = False  # this was the DNS half of a poll
 
 
 class Step(NamedTuple):
@@ -128,16 +133,16 @@ def _miss_poll(
     domain: Domain, check: Check, settings: Settings, now: datetime
 ) -> tuple[Changes, EventType | None]:
     polling, misses = settings.polling, domain.misses + 1
-    if check.trigger is not Trigger.SCHEDULE:
+    if check.trigger not in _IN_BACKGROUND:
         return polled_afresh(now, next_poll(polling, now, 0, now)), None
-    if domain.next_check_at is None:
+    if domain.next_check_at is None or check.trigger is Trigger.EXTRA:
         return {}, None
     if not is_last_poll(polling, domain.polling_since, check.started_at):
         return {
             "misses": misses,
             "next_check_at": next_poll(polling, domain.polling_since, misses, now),
         }, None
-    if check.is_our_fault:
+    if check.is_our_fault or check.site_follows:
         return {"misses": misses, "next_check_at": now + backoff(polling, misses)}, None
     return {"misses": misses, "next_check_at": None}, EventType.DOMAIN_POLLING_STOPPED
 
@@ -181,13 +186,15 @@ def _watched_since_last_check(domain: Domain, check: Check, recheck: RecheckSett
 def _keeps_diagnosis(domain: Domain, check: Check, settings: Settings) -> bool:
     """Whether the stored failure stands, because this background check could not have improved on it."""
     code = domain.failure_code
-    if code is None or check.trigger is not Trigger.SCHEDULE or check.result.found:
+    if code is None or check.trigger not in _IN_BACKGROUND or check.result.found:
         return False
     if domain.failure_method not in settings.policy.methods:
         return False
     is_cheap = check.depth is Depth.POLL
     if is_cheap and code == check.result.code:
         return True
+    if domain.failure_method == Method.DNS and Method.DNS not in check.methods:
+        return closeness(Code(code)) <= closeness(check.result.code)  # DNS wins a tie
     unseen = domain.failure_method not in check.methods or (is_cheap and code in _UNSEEN_BY_A_CHEAP_POLL)
     return unseen and closeness(Code(code)) < closeness(check.result.code)
 
