@@ -4,6 +4,7 @@ import importlib
 import json
 import subprocess
 import sys
+from pathlib import Path
 
 import httpx
 import jsonschema_rs
@@ -17,15 +18,17 @@ from domainproof.webhooks.deliveries import send_test_event
 from domainproof.webhooks.endpoints import add_endpoint
 from tests.support.api_samples import seed
 from tests.support.installation import add_domain, add_verified_domain, run_cron
+from tests.support.programs import require
 from tests.support.webhooks import Receiver
 
 
 async def test_a_generated_client_verifies_a_domain(api, dns, tmp_path, monkeypatch):
+    program = require("openapi-python-client", Path(sys.prefix, "client-generator/bin"))
     (tmp_path / "openapi.json").write_text((await api.get("/openapi.json")).text)
     (tmp_path / "config.yml").write_text("post_hooks: []")  # they only format the code
     arguments = "generate --path openapi.json --config config.yml --meta none --fail-on-warning"
     generator = subprocess.run(
-        [sys.executable, "-m", "openapi_python_client", *arguments.split(), "--output-path", "generated"],
+        [program, *arguments.split(), "--output-path", "generated"],
         cwd=tmp_path,
         capture_output=True,
         text=True,
