@@ -43,10 +43,6 @@ def measure(bench: Bench) -> Table:
 
             return run_and_count
 
-        def poll_again() -> Cost:
-            product.sql("UPDATE domains SET misses = 1")  # however many runs there are, none is the sixth
-            return product.sweep(None, count, "txt_missing")
-
         def compare(name: str, ours: Cost, theirs: Cost, target: str = "") -> None:
             seen = traffic[ours]
             counts = (f"{total / count:.1f}" for total in (seen.handshakes, seen.requests.total()))
@@ -56,7 +52,7 @@ def measure(bench: Bench) -> Table:
         poll = watched(lambda: product.sweep(None, count, "txt_missing"), 404)
         first = poll()
         peer = Peer(bench.folder(), "dns+https", tokens, "absent", certificates.ca_file)
-        again, theirs = bench.medians(watched(poll_again, 404), watched(peer.run, 404))
+        again, theirs = bench.medians(poll, watched(peer.run, 404))
         seen = traffic[again]
         is_light = seen.handshakes <= count and seen.size < _MOST_BYTES * count
         is_met = is_light and theirs.cpu / again.cpu >= _TARGET
@@ -71,5 +67,6 @@ def measure(bench: Bench) -> Table:
         confirm = watched(lambda: product.sweep(None, count, None), 200)
         confirm()
         peer = Peer(bench.folder(), "https", tokens, "found", certificates.ca_file)
-        compare("Re-check of a file", *bench.medians(confirm, watched(peer.run, 200)))
+        again, theirs = bench.medians(confirm, watched(peer.run, 200))
+        compare("Re-check of a file", again, theirs)
     return table

@@ -1,77 +1,85 @@
-"""An httpx transport that is one connection to one vetted address."""
+"""One connection to one vetted address."""
 
+import asyncio
 import ssl
-from collections.abc import AsyncGenerator, AsyncIterable, AsyncIterator, Callable, Iterator
-from contextlib import contextmanager
-from typing import cast
+from collections.abc import AsyncIterator, Callable, Iterator
+from contextlib import contextmanager, suppress
+from datetime import timedelta
 
-import httpcore
-import httpx
+import h11
 
 from domainproof.net.errors import NetworkError
 from domainproof.net.http.faults import socket_fault
-from domainproof.net.http.replies import BadReplyError, OversizeError, ReplyStream
+from domainproof.net.http.replies import BadReplyError, Conversation, OversizeError, Request
 from domainproof.net.http.sockets import SocketStream
 from domainproof.version import __version__
 
 USER_AGENT = f"domainproof/{__version__} (domain ownership verifier)"
+# For more than this of an unwanted body, such as an error page, a new connection is cheaper.
+_MOST_SKIPPED = 64 * 1024
+_LONGEST_SKIP = timedelta(milliseconds=250)
 
 
-class Connection(httpx.AsyncBaseTransport):
+class Connection:
     """Once open, it carries requests to `host` one after another. Every failure is a NetworkError.
 
-    A request states the most that its caller will read, in the extension `body_limit`. A body that was cut
-    short is an error, never a shorter body.
+    Iterating over it gives the body of the last reply.
     """
 
     def __init__(self, host: str, address: str, port: int) -> None:
         self.host = host
         self.address = address
+        self.port = port
         self.peer = host if host == address else f"{host} ({address})"
-        self.is_dialled = self.is_connected = False
+        self.is_dialled = self.is_connected = self.is_secure = False
         self.failure = ""  # why it gave no reply
-        self._port = port
         self._socket: SocketStream | None = None
+
+    @property
+    def is_persistent(self) -> bool:
+        return self._conversation.is_persistent
 
     async def open(self, tls: Callable[[], ssl.SSLContext] | None) -> None:
         """`tls` is called only once the host has accepted, since making the first context is slow."""
-        self.is_dialled = True
-        with self.as_network_error():
-            self._socket = SocketStream(self.address, self._port)
+        self.close()
+        self.is_dialled, self.is_connected, self.is_secure = True, False, bool(tls)
+        with self._as_network_error():
+            self._socket = SocketStream(self.address, self.port)
             await self._socket.connect()
             self.is_connected = True
             if tls:
                 await self._socket.start_tls(tls(), self.host)
-        self._replies = ReplyStream(self._socket)
-        self._origin = httpcore.Origin(b"https" if tls else b"http", self.host.encode(), self._port)
-        self._http = httpcore.AsyncHTTP11Connection(self._origin, self._replies)
+        self._conversation = Conversation(self._socket)
 
-    async def handle_async_request(self, request: httpx.Request) -> httpx.Response:
-        origin = self._origin
-        url = httpcore.URL(
-            scheme=origin.scheme, host=origin.host, port=origin.port, target=request.url.raw_path
-        )
-        sent = httpcore.Request(
-            request.method,
-            url,
-            headers=request.headers.raw,
-            content=request.stream,
-            extensions=request.extensions,
-        )
-        self._replies.expect_reply(request.extensions["body_limit"])
-        with self.as_network_error():
-            reply = await self._http.handle_async_request(sent)
-        assert isinstance(reply.stream, AsyncIterable)
-        body = _Body(self, reply.stream)
-        return httpx.Response(reply.status, headers=reply.headers, stream=body, extensions=reply.extensions)
+    async def ask(self, request: Request) -> h11.Response:
+        with self._as_network_error():
+            return await self._conversation.ask(request)
 
-    async def aclose(self) -> None:
+    async def ask_again(self, request: Request) -> h11.Response | None:
+        """None if it takes a new connection: a server may hang up between requests (RFC 9112, 9.5)."""
+        with suppress(OSError, BadReplyError):  # a TimeoutError is an OSError
+            async with asyncio.timeout(_LONGEST_SKIP.total_seconds()):
+                is_ready = await self._conversation.skip_body(_MOST_SKIPPED)
+            if is_ready:
+                return await self._conversation.ask(request)
+        return None
+
+    def __aiter__(self) -> AsyncIterator[bytes]:
+        return self
+
+    async def __anext__(self) -> bytes:
+        with self._as_network_error():
+            if piece := await self._conversation.read():
+                return piece
+        raise StopAsyncIteration
+
+    def close(self) -> None:
         """Safe to repeat."""
         if self._socket:
-            await self._socket.aclose()
+            self._socket.close()
 
     @contextmanager
-    def as_network_error(self) -> Iterator[None]:
+    def _as_network_error(self) -> Iterator[None]:
         try:
             yield
         except OSError as error:
@@ -80,24 +88,3 @@ class Connection(httpx.AsyncBaseTransport):
             raise NetworkError("too_large", f"The server at {self.peer} {error}.") from None
         except BadReplyError as error:
             raise NetworkError("connect_failed", f"The server at {self.peer} {error}.") from None
-        except httpcore.RemoteProtocolError:
-            raise NetworkError("connect_failed", f"The server at {self.peer} broke off its reply.") from None
-
-
-class _Body(httpx.AsyncByteStream):
-    """Closing it closes the connection."""
-
-    def __init__(self, connection: Connection, chunks: AsyncIterable[bytes]) -> None:
-        self._connection = connection
-        self._chunks = cast("AsyncGenerator[bytes, None]", aiter(chunks))
-
-    def __aiter__(self) -> AsyncIterator[bytes]:
-        return self
-
-    async def __anext__(self) -> bytes:
-        with self._connection.as_network_error():
-            return await anext(self._chunks)
-
-    async def aclose(self) -> None:
-        await self._connection.aclose()
-        await self._chunks.aclose()

@@ -1,6 +1,7 @@
 """Fetches from hosts that users name: guarded, paced, and bounded in time and size.
 
-There is no pool. Polls of one host are minutes apart, and a kept connection would outlive its vetting.
+A connection lasts for one session at most: polls of one host are minutes apart, and it would outlive its
+vetting.
 """
 
 import asyncio
@@ -11,7 +12,7 @@ from contextlib import aclosing, asynccontextmanager
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
-import httpx
+import h11
 
 from domainproof.clock import format_duration
 from domainproof.net.dns.resolver import Resolver
@@ -22,7 +23,9 @@ from domainproof.net.http.connection import USER_AGENT, Connection
 from domainproof.net.http.dialling import first_to_work, vet, vetted_addresses
 from domainproof.net.http.pacing import Pacer, SiteQueue
 from domainproof.net.http.redirects import MAX_REDIRECTS, REDIRECT_STATUSES, OffsiteError, Scheme, Url, follow
+from domainproof.net.http.replies import Request
 from domainproof.net.http.servers import ServerChoice
+from domainproof.net.http.validators import Validators
 from domainproof.net.ports import STANDARD_PORTS, Ports
 from domainproof.net.priority import is_urgent
 from domainproof.net.suffixes import registrable_domain
@@ -37,9 +40,9 @@ _HEADERS = (
     (b"User-Agent", USER_AGENT.encode()),
     (b"Accept", b"*/*"),
     (b"Accept-Encoding", b"gzip"),
-    (b"Cache-Control", b"no-cache"),
-    (b"Connection", b"close"),
 )
+_RELOAD = (b"Cache-Control", b"no-cache")
+_REVALIDATE = (b"Cache-Control", b"max-age=0")  # after `no-cache`, Express would ignore the validators
 
 
 @dataclass(slots=True)
@@ -57,6 +60,10 @@ class Hop:
     def header(self, name: bytes) -> str:
         """Every value of the header with this lowercase name, joined by commas."""
         return ", ".join([value.decode("latin-1") for key, value in self.headers if key == name])
+
+    @property
+    def validators(self) -> Validators | None:
+        return Validators.of_reply(*map(self.header, (b"etag", b"last-modified", b"date")))
 
 
 class Failure(NamedTuple):
@@ -118,6 +125,7 @@ class Fetcher:
         try:
             yield session
         finally:
+            session.hang_up()
             self._sessions.discard(session)
             queue.leave()
 
@@ -139,13 +147,16 @@ class Fetcher:
         return None
 
     async def aclose(self) -> None:
-        """End the attempts in flight as if their time were up. No connection outlives its attempt."""
+        """End the attempts in flight as if their time were up. No connection outlives its session."""
         for session in self._sessions:
             session.expire()
 
 
 class SiteSession:
-    """Attempts on one host, one after another. They share a lookup, and keep to the server that answered."""
+    """Attempts on one host, one after another. They share a lookup, and keep to the server that answered.
+
+    They also share a connection while the server allows it. Only one stays open, since each takes a file.
+    """
 
     def __init__(self, fetcher: Fetcher, host: str, queue: SiteQueue) -> None:
         self._fetcher = fetcher
@@ -155,12 +166,15 @@ class SiteSession:
         self._is_expired = False
         self._deadline: asyncio.Timeout | None = None
         self._lookups: dict[str, list[str] | NetworkError] = {}
+        self._kept: Connection | None = None
         self.servers = ServerChoice()
+        self.first_host = host  # where each attempt begins; it may be set to the www twin
+        self.validators: Mapping[str, Validators] = {}  # by URL; a request for one of these is conditional
 
     async def get(self, scheme: Scheme, path: str, *, limit: int, follow_redirects: bool = True) -> Attempt:
         """Fetch within `network.http_timeout`. Whatever the host does, the outcome is in the result."""
         timeout = self._fetcher.settings.http_timeout
-        hops = [Hop(Url.at(scheme, self._host, path))]
+        hops = [Hop(Url.at(scheme, self.first_host, path))]
         try:
             async with asyncio.timeout(0 if self._is_expired else timeout.total_seconds()) as self._deadline:
                 await self._request(hops[-1], limit)
@@ -178,14 +192,19 @@ class SiteSession:
             self._deadline = None
         return Attempt(hops)
 
+    def hang_up(self) -> None:
+        if self._kept:
+            self._kept.close()
+            self._kept = None
+
     def expire(self) -> None:
         self._is_expired = True
         if self._deadline and not self._deadline.expired():
             self._deadline.reschedule(0)
 
     def _timed_out(self, hop: Hop, limit: str) -> Failure:
-        if self._host not in self._lookups and not self._is_expired:
-            message = f"The name servers of {self._host} gave no address within {limit}."
+        if self.first_host not in self._lookups and not self._is_expired:
+            message = f"The name servers of {self.first_host} gave no address within {limit}."
             return Failure("nameservers_unreachable", f"{message} If this lasts, tell the DNS provider.")
         what = "finish its reply" if hop.status else "answer"
         return Failure("timeout", f"The server at {hop.url.host} did not {what} within {limit}.")
@@ -218,30 +237,48 @@ class SiteSession:
         else:
             self._queue.charge()
 
-        async with aclosing(await self._send(hop, addresses, limit)) as reply:
-            hop.status = reply.status_code
-            hop.headers = [(name.lower(), value) for name, value in reply.headers.raw]
+        connection, reply = await self._send(hop, addresses, limit)
+        try:
+            hop.status, hop.headers = reply.status_code, list(reply.headers)
             if limit and hop.status in _STATUSES_WORTH_READING:
-                hop.body, hop.is_cut = await _read(reply, hop.header(b"content-encoding"), limit)
+                hop.body, hop.is_cut = await _read(connection, hop.header(b"content-encoding"), limit)
+        except BaseException:
+            connection.close()
+            raise
+        self._keep(connection)
 
-    async def _send(self, hop: Hop, addresses: list[str], limit: int) -> httpx.Response:
-        """Return the first reply from any of the addresses, and note in `hop` which replied or failed."""
-        url, ports = hop.url, self._fetcher.ports
-        request = httpx.Request(
-            "GET",
-            f"{url.scheme}://{url.authority}",
-            headers=((b"Host", url.authority.encode()), *_HEADERS),
-            stream=httpx.ByteStream(b""),
-            # As `target`, the path is sent as it stands; httpx would tidy it.
-            extensions={"target": url.target.encode(), "body_limit": limit},
-        )
+    def _keep(self, connection: Connection) -> None:
+        """Of two connections, keep the one that saves a handshake."""
+        if connection.is_persistent and (connection.is_secure or not (self._kept and self._kept.is_secure)):
+            self.hang_up()
+            self._kept = connection
+        else:
+            connection.close()
 
-        async def ask(connection: Connection) -> httpx.Response:
-            await connection.open(self._tls_context if url.scheme == "https" else None)
-            return await connection.handle_async_request(request)
-
-        port = ports.https if url.port == 443 else ports.http
+    def _connections(self, url: Url, addresses: list[str]) -> list[Connection]:
+        """One for each address. The first may be open already."""
+        port = self._fetcher.ports.https if url.port == 443 else self._fetcher.ports.http
         connections = [Connection(url.host, address, port) for address in addresses]
+        wanted = (url.host, addresses[0], port, url.scheme == "https")
+        if (kept := self._kept) and (kept.host, kept.address, kept.port, kept.is_secure) == wanted:
+            connections[0], self._kept = kept, None
+        return connections
+
+    async def _send(self, hop: Hop, addresses: list[str], limit: int) -> tuple[Connection, h11.Response]:
+        """Return the first reply from any of the addresses, and note in `hop` which replied or failed."""
+        url = hop.url
+        validators = self.validators.get(str(url))
+        freshness = (_REVALIDATE, *validators.headers()) if validators else (_RELOAD,)
+        headers = ((b"Host", url.authority.encode()), *_HEADERS, *freshness)
+        request = Request("GET", url.target.encode(), headers, limit)
+
+        async def ask(connection: Connection) -> h11.Response:
+            if connection.is_connected and (reply := await connection.ask_again(request)):
+                return reply
+            await connection.open(self._tls_context if url.scheme == "https" else None)
+            return await connection.ask(request)
+
+        connections = self._connections(url, addresses)
         try:
             winner, reply = await first_to_work(connections, ask, self._fetcher.settings.http_timeout / 4)
             hop.address = winner.address
@@ -255,7 +292,7 @@ class SiteSession:
                     )
                     self.servers.note_tried(url, each.address)
         self.servers.note_reply(url, winner.address, is_redirect=reply.status_code in REDIRECT_STATUSES)
-        return reply
+        return winner, reply
 
     async def _addresses(self, host: str) -> list[str]:
         if host not in self._lookups:
@@ -272,11 +309,10 @@ class SiteSession:
         return client_context(self._fetcher.settings.ca_file)
 
 
-async def _read(reply: httpx.Response, content_encoding: str, limit: int) -> tuple[bytes, bool]:
+async def _read(connection: Connection, content_encoding: str, limit: int) -> tuple[bytes, bool]:
     """Return up to `limit` decoded bytes, and whether there were more."""
     body = bytearray()
-    assert isinstance(reply.stream, httpx.AsyncByteStream)
-    async with aclosing(decoded(reply.stream, content_encoding, limit)) as pieces:
+    async with aclosing(decoded(connection, content_encoding, limit)) as pieces:
         async for piece in pieces:
             body += piece
             if len(body) > limit:
