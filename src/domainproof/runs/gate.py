@@ -19,6 +19,7 @@ from domainproof.runs.model import Run, RunDetails, open_run_ids
 from domainproof.scopes.details import ScopeDetails, read_details, some_of
 from domainproof.scopes.registry import save_scope
 from domainproof.settings import Settings
+from domainproof.store.batches import insert_each
 from domainproof.store.tables.domains import domains, history
 from domainproof.store.tables.runs import run_domains, runs
 
@@ -34,6 +35,12 @@ class RunRequest(NamedTuple):
     # A proof's age counts up to here, or the slowest check would make the others stale again.
     asked_at: datetime
     only_verified: bool = False  # targets without a confirmed proof are left out, and refuse nothing
+    aliases_seen: frozenset[str] = frozenset()  # ids of the covered hosts whose aliases were just looked up
+
+
+class Preparation(NamedTuple):
+    stale: list[Domain]  # whose proofs must be checked
+    covered: list[Domain]  # whose aliases must be looked up
 
 
 def _was_just_seen(domain: Domain, request: RunRequest, settings: Settings, now: datetime) -> bool:
@@ -66,10 +73,11 @@ def next_review(settings: Settings, now: datetime) -> datetime:
     return now + min(settings.recheck.before_run, _LONGEST_REVIEW_PAUSE)
 
 
-def stale_domains(tx: Connection, ctx: Context, request: RunRequest) -> list[Domain]:
-    """The proofs to check before deciding. Raises ConflictError if no check could open the gate."""
+def preparation(tx: Connection, ctx: Context, request: RunRequest) -> Preparation:
+    """What to find out before deciding. Raises ConflictError if no check could open the gate."""
     _, verified, now = _survey(tx, ctx, request, lock=False)
-    return provers(each for each in verified if not _was_just_seen(each.domain, request, ctx.settings, now))
+    stale = (each for each in verified if not _was_just_seen(each.domain, request, ctx.settings, now))
+    return Preparation(provers(stale), [each.domain for each in verified if each.wildcard])
 
 
 def admit(tx: Connection, ctx: Context, request: RunRequest) -> RunDetails:
@@ -99,13 +107,11 @@ def admit(tx: Connection, ctx: Context, request: RunRequest) -> RunDetails:
         expires_at=now + ctx.settings.runs.expire_after,
         window_closes_at=window.next_change(now) if window else None,
     )
-    manifest, evidence = (
-        _manifest(run, details, attackable),
-        _evidence(tx, details, attackable, stale, backed),
-    )
+    manifest = _manifest(run, details, attackable)
+    evidence = _evidence(tx, request, details, attackable, stale, backed)
     kept = {"manifest": manifest, "evidence": evidence, "review_at": next_review(ctx.settings, now)}
     tx.execute(insert(runs).values(run._asdict() | kept))
-    tx.execute(insert(run_domains), [{"run_id": run.id, "domain_id": domain.id} for domain in attackable])
+    insert_each(tx, [run_domains.c.run_id, run_domains.c.domain_id], [(run.id, d.id) for d in attackable])
     save_scope(tx, scope, status="active")
     data = {"run_id": run.id, "scope_id": scope.id, "status": run.status}
     record_events(tx, now, [NewEvent(scope.org_id, EventType.RUN_STARTED, data)])
@@ -170,7 +176,12 @@ def _wildcard_evidence(wildcard: Domain) -> dict[str, Any]:
 
 
 def _evidence(
-    tx: Connection, details: ScopeDetails, attackable: list[Domain], stale: list[Domain], backed: list[Backed]
+    tx: Connection,
+    request: RunRequest,
+    details: ScopeDetails,
+    attackable: list[Domain],
+    stale: list[Domain],
+    backed: list[Backed],
 ) -> dict[str, Any]:
     latest = and_(history.c.domain_id == domains.c.id, history.c.position == domains.c.history_length)
     query = select(domains.c.id, history.c.evidence).join(history, latest)
@@ -195,6 +206,7 @@ def _evidence(
                 "covered_by": domain.covered_by,
                 "wildcard": _wildcard_evidence(wildcards[domain.id]) if domain.covered_by else None,
                 "alias_of": domain.alias_of,
+                "alias_unknown": bool(domain.covered_by) and domain.id not in request.aliases_seen,
             }
             for domain in attackable
         ],

@@ -77,6 +77,11 @@ class RunDetails(NamedTuple):
         """The hosts that the scope would have had tested, but for their proofs."""
         return [each["host"] for each in self.evidence["left_out"]]
 
+    @property
+    def unknown_aliases(self) -> list[str]:
+        """The covered hosts of which DNS could not say whether they lead to someone else's server."""
+        return [proof["host"] for proof in self.proofs if proof.get("alias_unknown")]
+
     def to_json(self) -> dict[str, Any]:
         return self.run.to_json() | {"manifest": self.manifest, "evidence": self.evidence}
 
@@ -88,6 +93,10 @@ def read_run(tx: Connection, org_id: str, run_id: str, *, lock: bool = False) ->
     query = SELECT_RUNS.add_columns(runs.c.manifest, runs.c.evidence).where(runs.c.org_id == org_id)
     row = row_by_id(tx, query.with_for_update(key_share=True) if lock else query, runs.c.id, run_id, "run")
     return RunDetails(Run._make(row[:-2]), row.manifest, row.evidence)
+
+
+def reread_run(tx: Connection, known: RunDetails) -> RunDetails:
+    return known._replace(run=Run._make(row_by_id(tx, SELECT_RUNS, runs.c.id, known.run.id, "run")))
 
 
 def open_run_ids(tx: Connection, org_id: str, scope_id: str) -> list[str]:

@@ -11,7 +11,7 @@ from domainproof.domains.registry import own_domain
 from domainproof.errors import UnavailableError
 from domainproof.runs.endings import expire_if_due
 from domainproof.runs.gate import MAX_OPEN_RUNS
-from domainproof.runs.model import SELECT_RUNS, Run, RunDetails, RunStatus, Stop, read_run
+from domainproof.runs.model import SELECT_RUNS, Run, RunDetails, RunStatus, Stop, read_run, reread_run
 from domainproof.runs.standing import cause_to_stop
 from domainproof.store.paging import Page, fetch_page
 from domainproof.store.tables.runs import run_domains, runs
@@ -22,11 +22,14 @@ async def get_run(ctx: Context, actor: Actor, run_id: str) -> RunDetails:
     return await review_run(ctx, actor.org_id, run_id)
 
 
-async def review_run(ctx: Context, org_id: str, run_id: str) -> RunDetails:
-    """A run that has lost its permission becomes `stopping` for good, even if the cause goes away."""
+async def review_run(ctx: Context, org_id: str, run_id: str, known: RunDetails | None = None) -> RunDetails:
+    """A run that has lost its permission becomes `stopping` for good, even if the cause goes away.
+
+    An earlier reading, as `known`, spares reading the manifest and the evidence again.
+    """
 
     def look(tx: Connection) -> tuple[RunDetails, Stop | None]:
-        allowed = read_run(tx, org_id, run_id)
+        allowed = reread_run(tx, known) if known else read_run(tx, org_id, run_id)
         return allowed, None if allowed.run.must_stop else cause_to_stop(tx, ctx, allowed)
 
     allowed, stop = await ctx.db.read(look)

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable
 from datetime import datetime, timedelta
-from typing import Any
+from typing import Any, NamedTuple
 
-from sqlalchemy import Connection
+from sqlalchemy import Connection, and_, or_, select
 
 from domainproof.clock import format_optional_time
 from domainproof.context import Context
@@ -14,40 +14,78 @@ from domainproof.domains.wildcards.backing import Backed, provers, read_backing
 from domainproof.errors import NotFoundError
 from domainproof.runs.model import Run, RunDetails, Stop
 from domainproof.scopes.constraints import Constraints
-from domainproof.scopes.details import ScopeDetails, read_details
-from domainproof.scopes.targets import Target
+from domainproof.scopes.model import Scope
+from domainproof.scopes.registry import read_scope
+from domainproof.scopes.surfaces import Classification, classify, read_surfaces
+from domainproof.scopes.targets import read_hosts_by_target
+from domainproof.store.tables.domains import domains
+from domainproof.store.tables.runs import run_domains
 
 WINDOW_CLOSED = Stop("testing_window_closed", "The testing window closed.")
 SCOPE_DELETED = Stop("scope_deleted", "The scope was deleted.")
 
-
 _TIME_TO_CHECK = timedelta(minutes=5)
+
+
+class InQuestion(NamedTuple):
+    proof: dict[str, Any]  # from the run's evidence
+    backed: Backed | None  # None if the domain was removed
 
 
 def cause_to_stop(tx: Connection, ctx: Context, allowed: RunDetails) -> Stop | None:
     run, now = allowed.run, ctx.clock.now()
     try:
-        details = read_details(tx, run.org_id, run.scope_id)
+        scope = read_scope(tx, run.org_id, run.scope_id)
     except NotFoundError:
         return SCOPE_DELETED
-    window = details.scope.constraints.window
+    window = scope.constraints.window
     if (run.window_closes_at and now >= run.window_closes_at) or (window and not window.is_open(now)):
         return WINDOW_CLOSED
-    domains = {each.domain.id: each for each in attackable_domains(tx, allowed, details.targets)}
-    target_ids = {target.id for target in details.targets}
+    targets = read_hosts_by_target(tx, scope.id)
     for proof in allowed.proofs:
-        if proof["target_id"] and proof["target_id"] not in target_ids:
+        if proof["target_id"] and proof["target_id"] not in targets:
             return Stop("target_removed", f"{proof['host']} was removed from the scope.")
-        if lapse := _lapse(run, proof, domains.get(proof["domain_id"])):
+    questioned = proofs_in_question(tx, ctx, allowed)
+    for proof, backed in questioned:
+        if lapse := _lapse(run, proof, backed):
             return lapse
-    return _narrowing(allowed.manifest, details) or _unwatched(ctx, provers(domains.values()), now)
+    classes = classify(targets.values(), read_surfaces(tx, scope.id))
+    return _narrowing(allowed.manifest, scope, classes) or _unwatched(ctx, provers_of(questioned), now)
 
 
-def attackable_domains(tx: Connection, allowed: RunDetails, targets: Iterable[Target] = ()) -> list[Backed]:
-    """The domains of `targets`, which may be thousands, are not read again."""
-    ids = {proof["domain_id"] for proof in allowed.proofs}
-    known = {target.domain.id: target.domain for target in targets if target.domain.id in ids}
-    return read_backing(tx, [*known.values(), *read_domains(tx, ids - known.keys())])
+def proofs_in_question(tx: Connection, ctx: Context, allowed: RunDetails) -> list[InQuestion]:
+    """The run's proofs that need a closer look, since reading thousands in full every second is too dear.
+
+    A host that is as the gate saw it needs none while its own proof is fresh. If a wildcard covers it, the
+    first such host stands for all that share the wildcard.
+    """
+    now, columns = ctx.clock.now(), domains.c
+    is_fresh = and_(
+        columns.failing_for.is_(None),
+        columns.confirmed_at.between(now - ctx.settings.recheck.before_run, now),
+    )
+    query = (
+        select(columns.id, columns.verified_at, columns.covered_by)
+        .join(run_domains, run_domains.c.domain_id == columns.id)
+        .where(run_domains.c.run_id == allowed.run.id, columns.missing_since.is_(None))
+        .where(or_(columns.covered_by.is_not(None), is_fresh))
+    )
+    untroubled = {id_: (format_optional_time(since), cover) for id_, since, cover in tx.execute(query)}
+    questioned, represented = [], {None}
+    for proof in allowed.proofs:
+        cover = proof.get("covered_by")
+        if untroubled.get(proof["domain_id"]) != (proof["verified_at"], cover):
+            questioned.append(proof)
+        elif cover not in represented:
+            questioned.append(proof)
+            represented.add(cover)
+    found = read_backing(tx, read_domains(tx, [proof["domain_id"] for proof in questioned]))
+    by_id = {backed.domain.id: backed for backed in found}
+    return [InQuestion(proof, by_id.get(proof["domain_id"])) for proof in questioned]
+
+
+def provers_of(questioned: Iterable[InQuestion]) -> list[Domain]:
+    return provers(backed for _, backed in questioned if backed)
 
 
 def _lapse(run: Run, proof: dict[str, Any], backed: Backed | None) -> Stop | None:
@@ -73,25 +111,24 @@ def _is_still_covered(run: Run, proof: dict[str, Any], backed: Backed) -> bool:
     return wildcard.confirmed_at is not None and wildcard.confirmed_at >= run.started_at
 
 
-def _unwatched(ctx: Context, domains: Iterable[Domain], now: datetime) -> Stop | None:
+def _unwatched(ctx: Context, watched: Iterable[Domain], now: datetime) -> Stop | None:
     """A removal would go unnoticed while our disk is full or our network is down, so a run fails closed."""
     patience = timedelta() if ctx.db.is_failing_writes else _TIME_TO_CHECK
     oldest = now - ctx.settings.recheck.before_run - patience
-    for domain in domains:
+    for domain in watched:
         if domain.watched_at is None or domain.watched_at < oldest:
             return Stop("unsupervised", f"We could not check the proof of {domain.host} in time.")
     return None
 
 
-def _narrowing(manifest: dict[str, Any], details: ScopeDetails) -> Stop | None:
+def _narrowing(manifest: dict[str, Any], scope: Scope, classes: dict[str, Classification]) -> Stop | None:
     """A scanner goes by its manifest, so it must not go on once that allows more than the scope does."""
-    classes = details.classifications
     withdrawn = [host for host in manifest["attackable"] if classes.get(host) != "attackable"]
     withdrawn += [host for host in manifest["accessible"] if classes.get(host) == "out_of_scope"]
     if withdrawn:
         return Stop("scope_narrowed", f"{withdrawn[0]} was classified more strictly.")
-    if details.scope.constraints.forbid_more_than(Constraints(**manifest["constraints"])):
+    if scope.constraints.forbid_more_than(Constraints(**manifest["constraints"])):
         return Stop("scope_narrowed", "A path was excluded or the rate limit lowered.")
-    if manifest["repository"] and manifest["repository"]["id"] != details.scope.repository_id:
+    if manifest["repository"] and manifest["repository"]["id"] != scope.repository_id:
         return Stop("scope_narrowed", "The repository was unlinked.")
     return None

@@ -13,9 +13,8 @@ from domainproof.domains.checks.waiting import AT_ONCE
 from domainproof.domains.model import Domain
 from domainproof.domains.wildcards.aliases import look_up_aliases
 from domainproof.errors import NotFoundError
-from domainproof.runs.gate import RunRequest, admit, stale_domains
+from domainproof.runs.gate import RunRequest, admit, preparation
 from domainproof.runs.model import RunDetails
-from domainproof.scopes.details import read_details
 
 log = structlog.get_logger()
 
@@ -28,16 +27,14 @@ async def start_run(ctx: Context, actor: Actor, scope_id: str, *, only_verified:
     """Raises ConflictError, whose code says why, unless every condition holds as the run is stored."""
     request = RunRequest(actor.org_id, scope_id, actor.id, ctx.clock.now(), only_verified)
     checked: set[str] = set()
-    details = await ctx.db.read(read_details, actor.org_id, scope_id)
-    await look_up_aliases(ctx, [target.domain for target in details.targets])
+    stale, covered = await ctx.db.read(preparation, ctx, request)
+    request = request._replace(aliases_seen=frozenset(await look_up_aliases(ctx, covered)))
     for _ in range(_ROUNDS):
-        stale = [
-            domain for domain in await ctx.db.read(stale_domains, ctx, request) if domain.id not in checked
-        ]
         if not stale:
             break
         await recheck_domains(ctx, stale, decisive=True)
         checked |= {domain.id for domain in stale}
+        stale = [d for d in (await ctx.db.read(preparation, ctx, request)).stale if d.id not in checked]
     allowed = await ctx.db.write(admit, ctx, request)
     log.info("run.started", org_id=actor.org_id, scope_id=scope_id, run_id=allowed.run.id)
     return allowed

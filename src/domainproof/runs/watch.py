@@ -6,13 +6,12 @@ from datetime import datetime
 from sqlalchemy import Connection, update
 
 from domainproof.context import Context
-from domainproof.domains.wildcards.backing import provers
 from domainproof.queue.lanes import Lane
 from domainproof.queue.leases import Queue
 from domainproof.runs.gate import next_review
 from domainproof.runs.model import RunDetails, read_run
 from domainproof.runs.review import review_run
-from domainproof.runs.standing import attackable_domains
+from domainproof.runs.standing import proofs_in_question, provers_of
 from domainproof.runs.start import recheck_domains
 from domainproof.store.batches import AnyRow
 from domainproof.store.tables.runs import runs
@@ -23,7 +22,7 @@ _QUEUE = Queue(runs.c.review_at, runs.c.org_id, columns=[runs.c.id, runs.c.org_i
 
 async def refresh_proofs(ctx: Context, allowed: RunDetails) -> None:
     """These are ordinary re-checks: a missing proof stops the run, but the domain keeps its grace period."""
-    domains = provers(await ctx.db.read(attackable_domains, allowed))
+    domains = provers_of(await ctx.db.read(proofs_in_question, ctx, allowed))
     now = ctx.clock.now()
     oldest = now - ctx.settings.recheck.before_run
     due = [d for d in domains if d.is_verified and not (d.watched_at and oldest <= d.watched_at <= now)]
@@ -35,7 +34,7 @@ def run_review_lane(ctx: Context) -> Lane[None]:
         allowed = await ctx.db.read(read_run, row.org_id, row.id)
         if not allowed.run.must_stop:
             await refresh_proofs(ctx, allowed)  # first, so that downtime alone stops no run
-        await review_run(ctx, row.org_id, row.id)
+        await review_run(ctx, row.org_id, row.id, allowed)
 
     def record(tx: Connection, now: datetime, finished: Sequence[tuple[AnyRow, None]]) -> None:
         still_open = (runs.c.id.in_(row.id for row, _ in finished), runs.c.ended_at.is_(None))

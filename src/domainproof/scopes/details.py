@@ -13,7 +13,7 @@ from domainproof.repositories.registry import Repository, find_repository
 from domainproof.scopes.attachments import Attachment, read_attachments
 from domainproof.scopes.model import Scope
 from domainproof.scopes.registry import read_scope
-from domainproof.scopes.surfaces import Classification, Surface, read_surfaces
+from domainproof.scopes.surfaces import Classification, Surface, classify, read_surfaces
 from domainproof.scopes.targets import Target, read_targets, target_json
 from domainproof.settings import Settings
 from domainproof.text import listed
@@ -33,9 +33,7 @@ class ScopeDetails(NamedTuple):
 
     @property
     def classifications(self) -> dict[str, Classification]:
-        """How each host is classified, proven or not. A surface entry overrules a target."""
-        classes: dict[str, Classification] = {target.domain.host: "attackable" for target in self.targets}
-        return classes | {surface.host: surface.classification for surface in self.surfaces}
+        return classify((target.domain.host for target in self.targets), self.surfaces)
 
     def obstacle(self, now: datetime, *, only_verified: bool = False) -> ConflictError | None:
         """Why no run can start, as far as is known without looking at any proof again."""

@@ -48,6 +48,12 @@ def read_surfaces(tx: Connection, scope_id: str) -> list[Surface]:
     return [Surface._make(row) for row in rows]
 
 
+def classify(target_hosts: Iterable[str], entries: Iterable[Surface]) -> dict[str, Classification]:
+    """How each host is classified, proven or not. A surface entry overrules a target."""
+    classes: dict[str, Classification] = dict.fromkeys(target_hosts, "attackable")
+    return classes | {surface.host: surface.classification for surface in entries}
+
+
 @needs(Right.WRITE_SCOPES)
 async def add_surface(
     ctx: Context,

@@ -97,9 +97,13 @@ def read_targets(tx: Connection, scope_id: str, *, lock: bool = False) -> list[T
     return [Target(row[0], row[1], Domain._make(row[2:])) for row in rows]
 
 
+def read_hosts_by_target(tx: Connection, scope_id: str) -> dict[str, str]:
+    query = select(targets.c.id, domains.c.host).join(domains, domains.c.id == targets.c.domain_id)
+    return dict(tx.execute(query.where(targets.c.scope_id == scope_id)).all())
+
+
 def read_target_hosts(tx: Connection, scope_id: str) -> set[str]:
-    query = select(domains.c.host).join(targets, domains.c.id == targets.c.domain_id)
-    return set(tx.scalars(query.where(targets.c.scope_id == scope_id)))
+    return set(read_hosts_by_target(tx, scope_id).values())
 
 
 def insert_targets(tx: Connection, now: datetime, scope: Scope, given: Sequence[Domain]) -> list[AddedTarget]:

@@ -1,11 +1,16 @@
 """The gate and open runs go by the wildcard, also before its hosts have followed it."""
 
+import asyncio
+
 import pytest
 
 from domainproof.domains.checks.checking import verify_domain
+from domainproof.domains.wildcards import aliases
 from domainproof.errors import ConflictError
+from domainproof.net.errors import NetworkError
 from domainproof.runs.gate import RunRequest, admit
 from domainproof.runs.review import review_run
+from domainproof.runs.standing import proofs_in_question
 from domainproof.runs.start import start_run
 from domainproof.runs.watch import refresh_proofs
 from domainproof.scopes.registry import create_scope
@@ -59,6 +64,41 @@ async def test_an_alias_into_another_domain_is_flagged(ctx, operator, dns, api, 
     targets = (await api.get(f"/scopes/{scope.id}")).json()["targets"]
     for shown in (allowed.proofs, targets):
         assert [each["alias_of"] for each in shown] == ["help.vendor.test", None]
+
+
+async def test_aliases_wait_their_turn_and_one_that_stays_unknown_is_named(ctx, operator, scope, monkeypatch):
+    under_way = []
+
+    async def cnames(host):
+        under_way.append(host)
+        await asyncio.sleep(0)
+        assert under_way.pop() == host
+        if host == HOSTS[0]:
+            raise NetworkError("resolver_failed", "No answer.")
+        return ["help.vendor.test"]
+
+    monkeypatch.setattr(aliases, "AT_ONCE", 1)
+    monkeypatch.setattr(ctx.network.resolver, "cnames", cnames)
+    allowed = await start_run(ctx, operator, scope.id)
+
+    assert allowed.unknown_aliases == HOSTS[:1]
+    assert [proof["alias_of"] for proof in allowed.proofs] == [None, "help.vendor.test"]
+
+
+async def test_a_review_reads_one_host_for_each_wildcard_and_any_that_changed(ctx, operator, estate, scope):
+    await add_target(ctx, operator, scope.id, "c.shop.test")
+    await add_target(ctx, operator, scope.id, "app.eu.shop.test")
+    allowed = await start_run(ctx, operator, scope.id)
+
+    async def questioned():
+        return [proof["host"] for proof, _ in await ctx.db.read(proofs_in_question, ctx, allowed)]
+
+    assert await questioned() == ["a.shop.test"]
+    inner = await estate.prove("*.eu.shop.test")
+    await estate.settle()
+    assert await questioned() == ["a.shop.test", "app.eu.shop.test"]
+    await estate.lose(inner)
+    assert await stop_code(ctx, allowed) == "scope_verification_lost"
 
 
 async def test_a_withdrawn_record_ends_the_wildcard_and_its_targets(ctx, operator, dns, clock, estate, scope):

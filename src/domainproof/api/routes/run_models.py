@@ -57,6 +57,9 @@ class RunProof(BaseModel):
     covered_by: str | None = Field(default=None, description="The id of the wildcard whose proof was seen.")
     wildcard: RunWildcard | None = None
     alias_of: str | None = Field(default=None, description="As on the domain.")
+    alias_unknown: bool = Field(
+        default=False, description="The lookup failed, so `alias_of` may be outdated."
+    )
 
 
 class LeftOut(BaseModel):

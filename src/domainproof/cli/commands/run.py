@@ -17,7 +17,7 @@ from domainproof.daemon.process import on_stop_signal
 from domainproof.errors import ConflictError, UpstreamError
 from domainproof.processes.process import check_command
 from domainproof.runs.findings import list_run_findings
-from domainproof.runs.model import SEVERITIES, Run
+from domainproof.runs.model import SEVERITIES, Run, RunDetails
 from domainproof.runs.runner.command import run_command
 from domainproof.runs.start import start_run
 from domainproof.scopes.details import some_of
@@ -62,6 +62,7 @@ def run_(
             print_note(f"Run {allowed.run.id} may test {some_of(allowed.manifest['attackable'])}.")
             if allowed.left_out:
                 print_note(f"Left out, for lack of a confirmed proof: {listed(allowed.left_out)}.")
+            _warn_of_aliases(allowed)
             ended, problem, kept_at = await run_command(ctx, allowed, command, interrupt)
         if problem:
             print_note(f"No finding was stored. {problem}\nThe command's output is in {kept_at}")
@@ -74,6 +75,13 @@ def run_(
         return _EXIT_STATUSES[ended.run.status] or (_EXIT_STATUSES["stopped"] if problem else 0)
 
     raise typer.Exit(run_in_org(org, supervise))
+
+
+def _warn_of_aliases(allowed: RunDetails) -> None:
+    if aliases := [f"{each['host']} ({each['alias_of']})" for each in allowed.proofs if each["alias_of"]]:
+        print_note(f"Aliases, whose servers may be someone else's: {listed(aliases)}.")
+    if allowed.unknown_aliases:
+        print_note(f"DNS did not say whether these are aliases: {some_of(allowed.unknown_aliases)}.")
 
 
 async def _print_result(ctx: Context, actor: Actor, run: Run, problem: str | None) -> None:

@@ -143,7 +143,7 @@ class _Supervision:
     async def _keep_reviewing(self) -> None:
         while True:
             with contextlib.suppress(UnavailableError):
-                self._run = (await review_run(self._ctx, self._run.org_id, self._run.id)).run
+                self._run = (await review_run(self._ctx, self._run.org_id, self._run.id, self._allowed)).run
                 self._reviewed_at = time.monotonic()
             await asyncio.sleep(REVIEW_SECONDS)
 
