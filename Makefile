@@ -16,7 +16,7 @@ demo: .venv/installed
 	@exec $(BIN)/domainproof demo $(ARGS)
 
 ## Four processes suit even two cores, since many tests wait for servers.
-test: .venv/installed-dev
+test: .venv/installed-dev .venv/domain-connect/installed
 	$(BIN)/pytest --numprocesses=4 --dist=worksteal -q -rs $(ARGS)
 
 ## Fuzz each reader of outside input for FUZZ_SECONDS. A find stops the run, and its input is saved in fuzz/.
@@ -59,4 +59,10 @@ clean:
 
 .venv/installed-dev: .venv/installed
 	$(PIP) --requirement $(LOCK)
+	@touch $@
+
+# The reference implementation of Domain Connect needs an old dnspython, so it cannot share our environment.
+.venv/domain-connect/installed: tests/support/domain_connect/requirements.txt | .venv/installed
+	$(PYTHON) -m venv --without-pip $(@D)
+	$(BIN)/python -m pip --python $(@D) install --quiet --disable-pip-version-check --requirement $<
 	@touch $@

@@ -17,16 +17,23 @@ WITHOUT_ACTOR = {
     "The secret in a link is the permission": {
         *("inspect_login_link", "redeem_login_link", "inspect_invite", "accept_invite"),
         *("open_setup_link", "check_by_setup_link", "find_flow", "land"),
-        *("logo_by_setup_link", "start_guest_flow", "finish_guest_flow"),
+        *("logo_by_setup_link", "start_guest_flow", "finish_guest_flow", "check_on_return"),
     },
     "They take the session, and change only its own account": {"set_name", "set_credentials", "sign_out"},
-    "They ask public DNS about a domain that an operation returned": {"look_up_zone", "look_up_instructions"},
+    "They ask public DNS about a domain that an operation returned": {
+        "look_up_zone",
+        "look_up_instructions",
+        "look_up_link",
+    },
     "It supervises a run that start_run allowed": {"run_command"},
 }
 READING = ("get_", "list_", "count_", "download")
 OPEN_TO_MEMBERS = {"create_token", "revoke_token", "mark_read", "complete_onboarding"}
 CLOSED_TO_TOKENS = {
     "adopt_records",
+    "set_up_domain_connect",
+    "replace_signing_key",
+    "remove_domain_connect",
     "create_token",
     "revoke_token",
     "mark_read",
@@ -111,6 +118,10 @@ async def test_an_owner_cannot_do_the_operators_work(called):
         "create_organization",
         "list_organizations",
         "erase_organization",
+        "get_domain_connect",
+        "set_up_domain_connect",
+        "replace_signing_key",
+        "remove_domain_connect",
         "set_plan",
         "create_login_link",
     }

@@ -30,6 +30,7 @@ PUBLIC = {
     "POST /setup/{secret}/authorize",
     "POST /setup/{secret}",
     "GET /oauth/callback",
+    "GET /domain-connect/{ticket}",
     "GET /console/connections/return",
     "GET /console/{rest:path}",
     "GET /setup/{rest:path}",
@@ -109,7 +110,7 @@ def test_each_route_asks_for_the_role_that_it_should():
 async def test_every_page_opens_with_strict_headers_and_shows_markup_as_text(owner, ours):
     showing_markup = set()
     for name, route in NAMED.items():
-        if route.page or "{rest" in name or name.endswith(("callback", "return", "logo")):
+        if route.page or "{rest" in name or name.endswith(("callback", "return", "logo", "{ticket}")):
             continue
         page = await call(owner, route, ours)
         assert page.status == 200, name

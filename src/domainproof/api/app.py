@@ -12,6 +12,7 @@ from domainproof.api.openapi import describe
 from domainproof.api.routes import (
     adoption,
     connections,
+    domain_connect,
     domains,
     events,
     health,
@@ -35,6 +36,7 @@ ROUTERS = [
     setup_links.router,
     test_users.router,
     connections.router,
+    domain_connect.router,
     repositories.router,
     scopes.router,
     targets.router,

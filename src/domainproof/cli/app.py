@@ -29,6 +29,7 @@ COMMANDS = {
     "connections": ("connections", "List connected DNS accounts."),
     "disconnect": ("connections", "Disconnect a DNS account."),
     "auto-verify": ("auto_verify", "Publish hosts' records through a DNS account, and verify them."),
+    "domain-connect": ("domain_connect", "Set up links at which DNS providers add the record."),
     "setup-link": ("setup_link", "Manage pages for whoever looks after a domain's DNS."),
     "serve": ("serve", "Run the daemon."),
     "scope": ("scope", "Manage scopes, which say what a run may test."),

@@ -9,6 +9,7 @@ from domainproof.console.pages import (
     adding,
     connections,
     domain,
+    domain_connect,
     domain_list,
     home,
     notifications,
@@ -29,7 +30,7 @@ from domainproof.console.site import Site
 # The first match wins: fixed paths come before patterns, and `home` takes whatever is left.
 _MODULES = (
     *(sign_in, account, organization, team, tokens),
-    *(domain_list, adding, domain, test_users, setup, oauth, connections),
+    *(domain_list, adding, domain, test_users, setup, domain_connect, oauth, connections),
     *(webhooks, notifications, scopes, scope_rules, scope_repository, home),
 )
 ROUTES = [route for module in _MODULES for route in module.pages.routes]

@@ -12,6 +12,7 @@ from domainproof.errors import DomainproofError, SettingsError, UnavailableError
 from domainproof.maintenance import service_checks as services
 from domainproof.maintenance import storage_checks as storage
 from domainproof.maintenance.diagnosis import Diagnosis, failed, ok, skipped
+from domainproof.maintenance.domain_connect_checks import check_domain_connect
 from domainproof.maintenance.script_checks import check_script
 from domainproof.maintenance.web_checks import check_web_ports
 from domainproof.maintenance.zone_checks import check_private_zones
@@ -133,6 +134,7 @@ class _Doctor:
                 ),
                 *await self.check("script", lambda: db.read(check_script, self._settings.script), "script"),
                 *await self.check("private zones", lambda: check_private_zones(ctx), "network.resolvers"),
+                *await self.check("signing key", lambda: check_domain_connect(ctx), "network.resolvers"),
             ]
 
     async def examine_dns(self, network: Network) -> Report:

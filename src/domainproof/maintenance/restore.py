@@ -104,7 +104,8 @@ def _missing_key_error(vault: Vault, secrets: int, was_given: bool) -> SettingsE
         f"{where if was_given else f'not in {vault.key_file}'}. Nothing was restored.\n"
         "Add --key-file FILE, naming the secret.key of the installation that made the backup.\n"
         "If that key is lost, add --without-key: every domain, proof, API token and user is restored, "
-        "but DNS connections, webhook endpoints, test users and unsent mail are dropped."
+        "but DNS connections, webhook endpoints, test users, unsent mail and the Domain Connect key "
+        "are dropped."
     )
 
 

@@ -9,6 +9,7 @@ from domainproof.settings import NetworkSettings
 
 if TYPE_CHECKING:
     from domainproof.net.dns.resolver import Resolver
+    from domainproof.net.domain_connect import Discovery
     from domainproof.net.http.fetcher import Fetcher
     from domainproof.net.self_test import SelfTest
 
@@ -39,7 +40,13 @@ class Network:
 
         return SelfTest(self.resolver, self.guard, self.ports)
 
+    @cached_property
+    def domain_connect(self) -> "Discovery":
+        from domainproof.net.domain_connect import Discovery
+
+        return Discovery(self.settings, self.resolver, self.guard)
+
     async def aclose(self) -> None:
-        for name in ("self_test", "fetcher", "resolver"):
+        for name in ("domain_connect", "self_test", "fetcher", "resolver"):
             if made := vars(self).pop(name, None):
                 await made.aclose()

@@ -159,11 +159,12 @@ async def _list_as_table(
 @app.command()
 def show(host: HostArgument, json: JsonOption = False, org: OrgOption = DEFAULT_ORGANIZATION) -> None:
     """Show a domain, what each server answered at its last check, and what to publish."""
+    from domainproof.cli.rendering.domain_connect import link_json, print_link  # late: `list` needs no httpx
 
     async def work(ctx: Context, actor: Actor) -> None:
         domain = await look_up_zone(ctx, await get_domain_by_host(ctx, actor, host))
         if json:
-            print_json(domain_json(domain, ctx.settings))
+            print_json(domain_json(domain, ctx.settings) | await link_json(ctx, domain))
             return
         print_status(domain)
         print()
@@ -174,7 +175,9 @@ def show(host: HostArgument, json: JsonOption = False, org: OrgOption = DEFAULT_
             print(f"\nAs seen {relative_time(entry.evidence_at, ctx.clock.now())}:", end="")
             print_evidence(entry.evidence)
         if not (domain.has_proof_in_place or domain.covered_by):
-            print_proofs(await look_up_instructions(ctx, domain))
+            instructions = await look_up_instructions(ctx, domain)
+            print_proofs(instructions)
+            await print_link(ctx, instructions)
             await print_offer(ctx, actor, domain)
 
     run_in_org(org, work)

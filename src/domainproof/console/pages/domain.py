@@ -8,6 +8,7 @@ from starlette.responses import Response
 
 from domainproof.actors import Right
 from domainproof.connections.catalogue import list_providers
+from domainproof.connections.domain_connect.links import look_up_link
 from domainproof.connections.publishing.offers import get_offer
 from domainproof.console.flash import Flash
 from domainproof.console.routing import Pages
@@ -41,6 +42,7 @@ async def domain_page(visit: Visit, domain_id: str, made: NewSetupLink | None = 
     return await visit.page(
         "domain.html",
         instructions=instructions,
+        domain_connect=await look_up_link(visit.ctx, instructions),
         links=await list_setup_links(visit.ctx, visit.actor, domain_id),
         made=made,
         **await _live_values(visit, instructions.domain),

@@ -8,9 +8,11 @@ from starlette.responses import Response
 
 from domainproof.accounts.logos import LOGO_HEADERS
 from domainproof.connections.connecting import MalformedCredentialsError
+from domainproof.connections.domain_connect.links import look_up_link
 from domainproof.connections.oauth.flows import LIFETIME, Flow
 from domainproof.console.flash import Flash
 from domainproof.console.pages.connections import leave_for
+from domainproof.console.pages.domain_connect import remember_setup_page
 from domainproof.console.routing import Pages
 from domainproof.console.visit import Visit
 from domainproof.console.wording import check_outcome
@@ -46,8 +48,10 @@ async def setup_page(visit: Visit, secret: str) -> Response:
         ) from None
     instructions = await look_up_instructions(visit.ctx, opened.domain)
     refusal = visit.refusal
-    return await visit.page(
+    domain_connect = await look_up_link(visit.ctx, instructions)
+    reply = await visit.page(
         "setup.html",
+        domain_connect=domain_connect,
         instructions=instructions,
         # Publishing would be refused, but only after the whole trip to the provider.
         provider=None
@@ -56,6 +60,9 @@ async def setup_page(visit: Visit, secret: str) -> Response:
         problems=refusal.problems if isinstance(refusal, MalformedCredentialsError) else {},
         **_live_values(secret, opened._replace(domain=instructions.domain)),
     )
+    if domain_connect.url:
+        remember_setup_page(visit, reply, opened.domain, secret)
+    return reply
 
 
 @pages.get("/setup/{secret}/live", needs=None)

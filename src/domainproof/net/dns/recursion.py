@@ -86,6 +86,12 @@ class Recursion:
                     return reply
             raise
 
+    async def texts(self, name: str) -> list[str]:
+        """The name's TXT values, through any aliases. Not for proofs. Raises NetworkError."""
+        reply = await self.query(name, rdatatype.TXT)
+        records = reply.records([name, *reply.aliases(name)][-1], rdatatype.TXT)
+        return [b"".join(record.data.strings).decode(errors="replace") for record in records]
+
     async def addresses(self, host: str) -> tuple[list[str], Reply]:
         """Also returns a reply, for its aliases. One family may fail if the other has addresses."""
         ipv4, ipv6 = self.start(host, rdatatype.A), self.start(host, rdatatype.AAAA)
