@@ -80,6 +80,7 @@ class Website:
         self.address = addresses[0]
         self.requests: list[Request] = []
         self.connections = 0
+        self.keeps_alive = False  # set it to speak HTTP/1.1; every reply then needs a length
         self.ca_file = folder / "website-ca.pem"
         self.closed = threading.Event()  # a site that stalls should wait on this
         _authority("trusted").cert_pem.write_to_path(str(self.ca_file))
@@ -168,6 +169,7 @@ class Website:
 class _Handler(BaseHTTPRequestHandler):
     def __init__(self, connection, scheme, website):
         self._scheme, self._website = scheme, website
+        self.protocol_version = "HTTP/1.1" if website.keeps_alive else "HTTP/1.0"
         super().__init__(connection, ("", 0), None)
 
     def _answer(self):

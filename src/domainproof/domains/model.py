@@ -50,7 +50,7 @@ class Domain(NamedTuple):
     nameservers: str | None = None
     nameservers_until: datetime | None = None
     dissenting_servers: str | None = None  # see checks/dissent.py
-    site_memory: str | None = None  # what spares the next poll some requests; see proofs/web/memory.py
+    site_memory: str | None = None  # what spares the next poll some requests; see checks/site_memory.py
 
     adopted_txt_host: str | None = None  # of another system's record, which proves the host too
     adopted_txt_value: str | None = None

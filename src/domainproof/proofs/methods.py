@@ -1,6 +1,6 @@
 """The table of methods. Each row gives a method's check, its instructions and its labels."""
 
-from collections.abc import Awaitable, Callable, Collection
+from collections.abc import Awaitable, Callable, Collection, Mapping
 from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
@@ -9,7 +9,16 @@ from domainproof.net.dns.delegation import Delegation, ServerAddress
 from domainproof.net.network import Network
 from domainproof.proofs.dns.txt import check_txt
 from domainproof.proofs.proof import Proof
-from domainproof.proofs.results import CheckResult, Depth, Evidence, Method, Outcome, Source, closest
+from domainproof.proofs.results import (
+    CheckResult,
+    Depth,
+    Evidence,
+    Method,
+    Outcome,
+    Shortcut,
+    Source,
+    closest,
+)
 
 
 class CheckRequest(NamedTuple):
@@ -21,6 +30,7 @@ class CheckRequest(NamedTuple):
     source: Source | None = None  # where the proof was last found
     dissenters: Collection[ServerAddress] = ()  # name servers that lacked it when they last answered
     adopted: Proof | None = None  # another system's TXT record, which counts as ours does
+    shortcuts: Mapping[Method, Shortcut] | None = None  # from the last check of the site
 
 
 class Value(NamedTuple):

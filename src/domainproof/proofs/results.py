@@ -1,11 +1,12 @@
 """What a check ends in, and which of several failures is worth reporting."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from enum import Enum, StrEnum, auto
 from typing import Any, Literal, NamedTuple
 
 from domainproof.net.dns.delegation import Delegation, ServerAddress
+from domainproof.net.http.validators import Validators
 
 Scheme = Literal["https", "http"]
 
@@ -143,6 +144,17 @@ class ServerVotes(NamedTuple):
     silent: set[ServerAddress]
 
 
+class Shortcut(NamedTuple):
+    """Where a poll need ask for one method's proof, and the miss that it should see there."""
+
+    host: str  # the domain's, or the www twin that it redirects to
+    schemes: tuple[Scheme, ...]  # without one that is closed, or redirects to the other
+    code: Code
+    validators: Mapping[str, Validators]  # by URL, of pages without the token
+    polls_left: int
+    until: int | None = None  # a Unix time, set when it is first stored
+
+
 @dataclass(slots=True)
 class CheckResult:
     """The proof was found if `code` is None. Otherwise `reason` says what was seen and what to change."""
@@ -154,6 +166,7 @@ class CheckResult:
     evidence: Evidence = Evidence()
     delegation: Delegation | None = None  # the host's zone and its name servers, when DNS was asked
     votes: ServerVotes | None = None  # when every name server was asked
+    shortcuts: Mapping[Method, Shortcut] | None = None  # for the next poll, when a site lacked the proof
 
     def __bool__(self) -> bool:
         """A miss is false, so test an optional result with `is None`."""

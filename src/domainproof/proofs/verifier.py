@@ -34,12 +34,18 @@ async def _until_found(
     for method in methods:
         spec = METHODS[method]
         if spec.fetches_site:
-            fetching.append(spec.check)
+            fetching.append(method)
             continue
         results.append(await spec.check(network, request))
         if results[-1].found:
             return results
-    tasks = [asyncio.ensure_future(check(network, request)) for check in fetching]
+    if fetching and request.shortcuts and request.depth is Depth.POLL:
+        from domainproof.proofs.web.poll import poll_site  # late, as the checks of a site are
+
+        if misses := await poll_site(network.fetcher, request.proof, fetching, request.shortcuts):
+            return results + misses
+        request = request._replace(depth=Depth.FULL)  # one server's miss must not replace what all gave
+    tasks = [asyncio.ensure_future(METHODS[method].check(network, request)) for method in fetching]
     try:
         for task in tasks:
             results.append(await task)
@@ -61,6 +67,6 @@ def _with_all_evidence(chosen: CheckResult, results: Sequence[CheckResult]) -> C
     )
     delegation = next((result.delegation for result in results if result.delegation), None)
     votes = next((result.votes for result in results if result.votes), None)
-    return replace(
-        chosen, evidence=chosen.evidence if chosen.found else evidence, delegation=delegation, votes=votes
-    )
+    shortcuts = {method: each for result in results for method, each in (result.shortcuts or {}).items()}
+    evidence = chosen.evidence if chosen.found else evidence
+    return replace(chosen, evidence=evidence, delegation=delegation, votes=votes, shortcuts=shortcuts)

@@ -144,3 +144,31 @@ async def test_a_lookup_that_uses_up_the_time_is_not_blamed_on_the_site(web):
     async with fetcher.session("shop.test") as session:
         attempt = await session.get("http", "/", limit=100)
     assert attempt.failure.kind == "nameservers_unreachable"
+
+
+@pytest.mark.parametrize(
+    ("first", "connections"),
+    [
+        (Reply("gone", 404), 1),
+        (Reply("x" * 30_000, 404), 1),
+        (Reply("x" * 200_000, 404), 2),
+        (Reply("gone", 404, {"Connection": "close"}), 2),
+        (Raw(b"HTTP/1.1 404 Not Found\r\nContent-Length: 5\r\n\r\n"), 2),
+        (Raw(b"HTTP/1.1 404 Not Found\r\nContent-Length: 0\r\n\r\nHTTP/1.1 410 Gone\r\n\r\n"), 2),
+    ],
+    ids=["short", "long", "too-long", "closing", "stalled", "surplus"],
+)
+async def test_a_connection_is_used_again_only_after_a_clean_reply(web, first, connections):
+    web.keeps_alive = True
+    web.serve("shop.test", {"/first": first, "/second": Reply("hello")}, tls="valid")
+    async with fetcher_for(web).session("shop.test") as session:
+        hops = [(await session.get("https", path, limit=100)).last for path in ("/first", "/second")]
+    assert [(hop.status, hop.body) for hop in hops] == [(404, b""), (200, b"hello")]
+    assert web.connections == connections
+
+
+async def test_a_server_that_hangs_up_unannounced_is_dialled_again(web):
+    web.serve("shop.test", Raw(b"HTTP/1.1 200 OK\r\nContent-Length: 5\r\n\r\nhello"))
+    async with fetcher_for(web).session("shop.test") as session:
+        attempts = [await session.get("http", "/", limit=100) for _ in range(2)]
+    assert [(each.last.body, each.last.failed_addresses) for each in attempts] == [(b"hello", {})] * 2

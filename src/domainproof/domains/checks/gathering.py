@@ -10,6 +10,7 @@ from domainproof.context import Context
 from domainproof.domains.checks.dissent import dissenters
 from domainproof.domains.checks.lifecycle import Check, Trigger
 from domainproof.domains.checks.schedule import is_last_poll
+from domainproof.domains.checks.site_memory import remembered_shortcuts
 from domainproof.domains.model import Domain
 from domainproof.domains.policy import methods_for
 from domainproof.domains.zones import remembered_delegation
@@ -45,7 +46,10 @@ async def run_check(
     depth = _depth_of_poll(domain, trigger, now) if is_routine and not diagnose else Depth.DIAGNOSE
     dissent = dissenters(domain, ctx.settings.recheck.max_age, now)
     known = remembered_delegation(domain, now)
-    request = CheckRequest(domain.proof, depth, known, None if former else source, dissent, domain.adopted)
+    shortcuts = remembered_shortcuts(domain, methods, now)
+    request = CheckRequest(
+        domain.proof, depth, known, None if former else source, dissent, domain.adopted, shortcuts
+    )
     result = with_alternatives(await check_proof(ctx.network, request, methods), counting)
     metrics.checks[result.method, result.code] += 1
     needs_excuse = not (is_routine or result.found)

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 from domainproof.domains.checks.dissent import updated_dissent
 from domainproof.domains.checks.schedule import backoff, is_last_poll, jittered, next_poll
+from domainproof.domains.checks.site_memory import updated_site_memory
 from domainproof.domains.model import PARENT, Domain
 from domainproof.domains.zones import zone_fields
 from domainproof.events.types import EventType
@@ -65,6 +66,8 @@ def advance(domain: Domain, check: Check, settings: Settings, now: datetime) -> 
     if votes := check.result.votes:
         dissent = updated_dissent(domain, votes, settings.recheck.max_age, check.started_at)
         changes |= {"dissenting_servers": dissent} if dissent != domain.dissenting_servers else {}
+    if (site := updated_site_memory(domain, check.result, check.methods, now)) != domain.site_memory:
+        changes["site_memory"] = site
     is_news = domain.is_verified or not _keeps_diagnosis(domain, check, settings)
     if check.result.found:
         outcome, event = _confirm(domain, check, settings, now)

@@ -21,10 +21,10 @@ _OBJECT_STORE_HEADERS = (b"x-amz-request-id", b"x-guploader-uploadid", b"x-ms-re
 
 async def check_file(fetcher: Fetcher, proof: Proof, depth: Depth = Depth.FULL) -> SchemeResults:
     """Look for the file over HTTPS, then HTTP. Never raises."""
-    return await check_schemes(fetcher, proof.host, Method.FILE, partial(_look, proof), depth)
+    return await check_schemes(fetcher, proof.host, Method.FILE, partial(look_for_file, proof), depth)
 
 
-async def _look(proof: Proof, session: SiteSession, scheme: Scheme) -> JudgedFetch:
+async def look_for_file(proof: Proof, session: SiteSession, scheme: Scheme) -> JudgedFetch:
     attempts: list[Attempt] = []
 
     async def fetch(wanted: Proof) -> Miss | None:

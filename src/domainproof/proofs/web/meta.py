@@ -4,6 +4,7 @@ import asyncio
 import html
 import re
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from typing import TYPE_CHECKING
 
 from domainproof.net.http.fetcher import PAGE_LIMIT, Attempt, Fetcher, SiteSession
@@ -31,19 +32,50 @@ _ESCAPED_LETTER = re.compile(
 _CURLY_QUOTES = re.compile("[\u2018-\u201f\u2033]|\xe2\u20ac")  # also as UTF-8 read as Windows-1252
 _STRAIGHT_QUOTES = "its quotation marks are curly ones, as word processors make them, and must be straight"
 _LONGEST_TAG = 300
+_TOKEN_LACKING = (Code.META_MISSING, Code.META_MISMATCH)
 
 
 async def check_meta(fetcher: Fetcher, proof: Proof, depth: Depth = Depth.FULL) -> SchemeResults:
     """Look for the tag over HTTPS, then HTTP. Never raises."""
+    return await check_schemes(fetcher, proof.host, Method.META, partial(_look, proof), depth)
 
-    async def look(session: SiteSession, scheme: Scheme) -> JudgedFetch:
-        attempt = await session.get(scheme, "/", limit=PAGE_LIMIT)
-        miss = judge_fetch(attempt) or await _judge_content(attempt, proof)
-        if miss and miss.code is Code.META_MISSING:
-            miss = _page_in_the_way(attempt, proof) or miss
-        return JudgedFetch(miss, [attempt])
 
-    return await check_schemes(fetcher, proof.host, Method.META, look, depth)
+async def _look(proof: Proof, session: SiteSession, scheme: Scheme) -> JudgedFetch:
+    return await _judge(await session.get(scheme, "/", limit=PAGE_LIMIT), proof)
+
+
+async def look_for_change(proof: Proof, last: Code, session: SiteSession, scheme: Scheme) -> JudgedFetch:
+    """A poll's look. It repeats the `last` miss, without parsing, if the page cannot give a better one."""
+    attempt = await session.get(scheme, "/", limit=PAGE_LIMIT)
+    hop = attempt.last
+    if hop.status == 304 and (validators := session.validators.get(str(hop.url))):
+        code = last if last in _TOKEN_LACKING else Code.META_MISSING
+        return JudgedFetch(_still_lacking(code, proof, attempt), [attempt], validators)
+    if hop.status == 200 and not attempt.failure and last in _TOKEN_LACKING and (page := as_page(hop)):
+        markup = page.markup.lower()
+        has_name = proof.meta_name.encode() in markup
+        is_same = has_name == (last is Code.META_MISMATCH) and proof.token.lower().encode() not in markup
+        if is_same and not is_challenge(hop):
+            return JudgedFetch(_still_lacking(last, proof, attempt), [attempt], hop.validators)
+    return await _judge(attempt, proof)
+
+
+def _still_lacking(code: Code, proof: Proof, attempt: Attempt) -> Miss:
+    return Miss(
+        code,
+        f"The page at {place(attempt)} has no {proof.meta_name} tag with this domain's token. "
+        f"Add this to the page's HTML, just after <head>: {proof.meta_tag}",
+    )
+
+
+async def _judge(attempt: Attempt, proof: Proof) -> JudgedFetch:
+    miss = judge_fetch(attempt) or await _judge_content(attempt, proof)
+    if miss and miss.code is Code.META_MISSING:
+        miss = _page_in_the_way(attempt, proof) or miss
+    # A page with the token is being worked on, so it is read each time, whatever its validators say.
+    hop = attempt.last
+    is_idle = miss and miss.code in _TOKEN_LACKING and proof.token.lower().encode() not in hop.body.lower()
+    return JudgedFetch(miss, [attempt], hop.validators if is_idle else None)
 
 
 def _page_in_the_way(attempt: Attempt, proof: Proof) -> Miss | None:

@@ -4,7 +4,7 @@ import asyncio
 import itertools
 import logging
 import random
-from collections.abc import Awaitable, Callable, Iterator, Sequence
+from collections.abc import Awaitable, Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import lru_cache
 from typing import NamedTuple
@@ -13,6 +13,7 @@ from domainproof.net.http.faults import NOT_THE_SITE
 from domainproof.net.http.fetcher import SCHEMES, Attempt, Fetcher, SiteSession
 from domainproof.net.http.redirects import REDIRECT_STATUSES
 from domainproof.net.http.servers import ServerChoice
+from domainproof.net.http.validators import Validators
 from domainproof.proofs.results import (
     CheckResult,
     Code,
@@ -24,11 +25,13 @@ from domainproof.proofs.results import (
     closeness,
 )
 from domainproof.proofs.web.misses import Miss, shown
+from domainproof.proofs.web.shortcuts import learn_shortcut
 from domainproof.text import printable
 
 _log = logging.getLogger(__name__)
 
 _TIMEOUTS_PER_SCHEME = 2  # after this many times `network.http_timeout`, no further server is asked
+_LONGEST_REMEMBERED_URL = 500
 
 
 class JudgedFetch(NamedTuple):
@@ -36,6 +39,12 @@ class JudgedFetch(NamedTuple):
 
     miss: Miss | None
     attempts: Sequence[Attempt]  # the first asked for the proof; any others served to judge its reply
+    validators: Validators | None = None  # of a page that need not be read again until it changes
+
+    def result(self, method: Method, scheme: Scheme) -> CheckResult:
+        code, reason = self.miss or (None, None)
+        exchanges = tuple(each for attempt in self.attempts for each in _exchanges(attempt))
+        return CheckResult(method, code, reason, scheme, Evidence(exchanges=exchanges))
 
 
 Look = Callable[[SiteSession, Scheme], Awaitable[JudgedFetch]]
@@ -50,7 +59,9 @@ class SchemeResults:
     @property
     def best(self) -> CheckResult:
         """A hit, else one that got an HTTP reply; HTTPS wins a tie. Its evidence covers both schemes."""
-        best = min(self._results, key=lambda result: (not result.found, not _got_reply(result)))
+        if len(self._results) == 1:
+            return self._results[0]
+        best = min(self._results, key=_rank)
         exchanges = tuple(each for result in self._results for each in result.evidence.exchanges)
         reason = best.reason
         failures = {frozenset(each.detail for each in result.evidence.exchanges) for result in self._results}
@@ -67,34 +78,53 @@ async def check_schemes(
     fetcher: Fetcher, host: str, method: Method, look: Look, depth: Depth
 ) -> SchemeResults:
     results: list[CheckResult] = []
-    rotation = next(_poll_counter(host, method)) if depth is Depth.POLL else None
+    fetches: list[JudgedFetch] = []
+    rotation = next_rotation(host, method) if depth is Depth.POLL else None
     seconds = _TIMEOUTS_PER_SCHEME * fetcher.settings.http_timeout.total_seconds()
     try:
         async with fetcher.session(host) as session:
             for scheme in SCHEMES:
                 session.servers = ServerChoice(rotation)
                 if depth is Depth.POLL:
-                    miss, attempts = await look(session, scheme)
+                    fetches.append(await look(session, scheme))
                 else:
-                    miss, attempts = await _look_at_each_server(session, scheme, look, seconds)
-                code, reason = miss or (None, None)
-                exchanges = tuple(each for attempt in attempts for each in _exchanges(attempt))
-                results.append(CheckResult(method, code, reason, scheme, Evidence(exchanges=exchanges)))
-                if code in (None, Code.FILE_REFLECTED):  # a host that proves any token proves nothing
-                    break
+                    fetches.append(await _look_at_each_server(session, scheme, look, seconds))
+                results.append(fetches[-1].result(method, scheme))
+                if results[-1].code in (
+                    None,
+                    Code.FILE_REFLECTED,
+                ):  # a host that proves any token proves nothing
+                    return SchemeResults(results)
     except Exception as error:  # a fault of ours must neither stop a batch nor count as an absence
         _log.exception("the %s check of %s failed", method, host)
         reason = (
             f"The verifier itself failed while reading {host} ({type(error).__name__}); its log says why. "
             f"{NOT_THE_SITE}"
         )
-        results = [CheckResult(method, Code.CONNECT_FAILED, reason, scheme) for scheme in SCHEMES]
-    return SchemeResults(results)
+        return SchemeResults([CheckResult(method, Code.CONNECT_FAILED, reason, scheme) for scheme in SCHEMES])
+    return _with_shortcut(results, fetches)
+
+
+def _with_shortcut(misses: list[CheckResult], fetches: list[JudgedFetch]) -> SchemeResults:
+    best = min(misses, key=_rank)
+    attempts = [fetch.attempts[0] for fetch in fetches]
+    if best.code and (shortcut := learn_shortcut(attempts, best.code, validators_of(fetches))):
+        best.shortcuts = {best.method: shortcut}
+    return SchemeResults(misses)
+
+
+def validators_of(fetches: Iterable[JudgedFetch]) -> dict[str, Validators]:
+    by_url = {str(fetch.attempts[0].last.url): fetch.validators for fetch in fetches}
+    return {url: each for url, each in by_url.items() if each and len(url) <= _LONGEST_REMEMBERED_URL}
+
+
+def next_rotation(host: str, method: Method) -> int:
+    """Has each poll start at the next address. It begins anywhere, since a cron run polls only once."""
+    return next(_poll_counter(host, method))
 
 
 @lru_cache(maxsize=4096)
 def _poll_counter(host: str, method: Method) -> Iterator[int]:
-    """Has each poll start at the next address. It begins anywhere, since a cron run polls only once."""
     return itertools.count(random.getrandbits(16))
 
 
@@ -113,7 +143,9 @@ async def _look_at_each_server(
             f"The site's servers are too slow for us to ask them all. Of those that we asked: {miss.reason}"
         )
         miss = Miss(Code.TIMEOUT, reason)
-    return JudgedFetch(miss, [attempt for fetch in fetches for attempt in fetch.attempts])
+    return JudgedFetch(
+        miss, [attempt for fetch in fetches for attempt in fetch.attempts], fetches[0].validators
+    )
 
 
 def _miss_to_report(fetches: list[JudgedFetch], servers: ServerChoice) -> Miss:
@@ -151,6 +183,10 @@ def _exchanges(attempt: Attempt) -> Iterator[HttpExchange]:
         else:
             detail = printable(hop.body, 80) if hop.body else ""
         yield HttpExchange(shown(hop), hop.address, hop.status, detail)
+
+
+def _rank(result: CheckResult) -> tuple[bool, bool]:
+    return not result.found, not _got_reply(result)
 
 
 def _got_reply(result: CheckResult) -> bool:
