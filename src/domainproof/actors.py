@@ -1,13 +1,15 @@
 """Who is acting, in which organization, and what they may do."""
 
+import os
+import pwd
 from collections.abc import Awaitable, Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from enum import Enum
 from functools import wraps
-from typing import Any, Concatenate, Literal, TypeVar, cast, get_args
+from typing import Annotated, Any, Concatenate, Literal, NamedTuple, TypeVar, cast, get_args
 
 from domainproof.errors import ForbiddenError, InvalidInputError
-from domainproof.text import listed, quoted
+from domainproof.text import listed, printable, quoted
 
 Role = Literal["member", "admin", "owner"]
 TokenScope = Literal["domains:read", "domains:write", "scopes:read", "scopes:write", "org:read", "org:write"]
@@ -32,6 +34,7 @@ class Right(Enum):
     READ_REPOSITORIES = "scopes:read", "admin", "admin"
     WRITE_SCOPES = "scopes:write", "admin", "admin"
     READ_ORG = "org:read", "member", "member"
+    READ_AUDIT = "org:read", "admin", "admin"
     FINISH_ONBOARDING = "org:write", "member", "member"
     WRITE_ORG = "org:write", "admin", "admin"
     LIST_ORGS = "org:read", "admin", "admin", True
@@ -73,6 +76,27 @@ def lower_role(one: Role, other: Role) -> Role:
     return min(one, other, key=ROLES.index)
 
 
+class Author(NamedTuple):
+    """An actor, as the audit log names them."""
+
+    type: Literal["operator", "token", "user", "setup_link", "schedule"]
+    id: str
+    name: Annotated[str | None, "A token's name, a person's address, or the operating system's user."]
+    user_id: Annotated[str | None, "The person, or the one whose token it is."]
+    sudo_user: Annotated[str | None, "Who ran `sudo`, as its SUDO_USER says."]
+
+
+def _os_user() -> str:
+    try:
+        return printable(pwd.getpwuid(os.getuid()).pw_name)
+    except KeyError:
+        return f"uid {os.getuid()}"
+
+
+# Read on import, which is before a command takes the identity of the data folder's owner.
+_OS_USER, _SUDO_USER = _os_user(), printable(os.environ.get("SUDO_USER", "")) or None
+
+
 @dataclass(frozen=True)
 class Actor:
     """An API token, a person signed in to the console, or the operator at the command line."""
@@ -83,10 +107,29 @@ class Actor:
     user_id: str | None = None  # the person behind it, if any
     scopes: frozenset[TokenScope] = frozenset(TOKEN_SCOPES)
     all_orgs: bool = False
+    name: str | None = field(default=None, compare=False)
 
     @classmethod
     def operator(cls, org_id: str) -> "Actor":
-        return cls(org_id, "operator", "owner", all_orgs=True)
+        return cls(org_id, "operator", "owner", all_orgs=True, name=_OS_USER)
+
+    @classmethod
+    def visitor(cls, org_id: str, link_id: str, browser: str | None = None) -> "Actor":
+        """Whoever holds a setup link. They have no scope; `browser` tells one from another."""
+        return cls(org_id, f"{link_id}/{browser}" if browser else link_id, "member", scopes=frozenset())
+
+    @classmethod
+    def schedule(cls, org_id: str) -> "Actor":
+        return cls(org_id, "schedule", "admin")
+
+    @property
+    def author(self) -> Author:
+        if self.is_operator:
+            return Author("operator", self.id, self.name, None, _SUDO_USER)
+        if self.token_id or self.user_id:
+            return Author("token" if self.token_id else "user", self.id, self.name, self.user_id, None)
+        kind: Literal["schedule", "setup_link"] = "schedule" if self.id == "schedule" else "setup_link"
+        return Author(kind, self.id.partition("/")[0], None, None, None)
 
     @property
     def is_operator(self) -> bool:

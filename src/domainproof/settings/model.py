@@ -130,6 +130,10 @@ class AlertSettings(_Section):
     urls: Annotated[tuple[SecretStr, ...], CommaSeparated] = ()
 
 
+class AuditSettings(_Section):
+    keep: Duration = timedelta(days=400)
+
+
 class RunSettings(_Section):
     command: Annotated[tuple[str, ...], CommaSeparated] = ()
     expire_after: Duration = timedelta(hours=24)
@@ -203,6 +207,7 @@ class Settings(_Section):
     mail: MailSettings = MailSettings()
     setup: SetupSettings = SetupSettings()
     alerts: AlertSettings = AlertSettings()
+    audit: AuditSettings = AuditSettings()
     runs: RunSettings = RunSettings()
     script: ScriptSettings = ScriptSettings()
     providers: dict[str, OAuthClientSettings] = Field(default_factory=dict)

@@ -1,0 +1,109 @@
+"""Writes entries, in the transaction of the change that they describe."""
+
+import itertools
+import secrets
+from collections.abc import Sequence
+from datetime import UTC, datetime, timedelta
+from operator import attrgetter
+from types import SimpleNamespace
+from typing import Any
+
+from sqlalchemy import Connection, insert
+
+from domainproof.actors import Actor
+from domainproof.clock import format_time
+from domainproof.events.audit.actions import ACTIONS, Kept
+from domainproof.store.tables.audit import audit_entries
+
+MOST_SINGLE_ENTRIES = 20  # in one transaction; more hosts share one
+INSTALLATION = SimpleNamespace(id="installation", org_id=None)  # the subject of what no organization owns
+
+_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+_SEQUENCE = itertools.count(secrets.randbits(39))  # orders entries of one moment; each process has its own
+
+
+def audit(
+    tx: Connection,
+    now: datetime,
+    actor: Actor,
+    action: str,
+    before: Any = None,
+    after: Any = None,
+    *,
+    parent: str | None = None,
+    **facts: object,
+) -> None:
+    """`before` and `after` are the subject as it was and as it is, with the attributes that `ACTIONS` names.
+
+    Given both, the entry holds what differs, and there is none if nothing does. `facts` are stored whole.
+    """
+    kept, subject = ACTIONS[action], after or before
+    old, new = _kept_of(before, kept), _kept_of(after, kept)
+    if old is not None and new is not None:
+        changed = [name for name in new if new[name] != old[name]]
+        if not changed and not facts:
+            return
+        old, new = ({name: side[name] for name in changed} for side in (old, new))
+    row = {
+        "id": f"{first_id_at(now)}{next(_SEQUENCE):010x}",
+        "org_id": _owner(subject, actor),
+        "at": now,
+        "actor_id": actor.author.id,
+        "actor": actor.author._asdict(),
+        "action": action,
+        "subject": getattr(subject, "id", actor.org_id),
+        "subject_name": kept.name and attrgetter(kept.name)(subject),
+        "parent": parent or (kept.parent and getattr(subject, kept.parent)),
+        "before": old,
+        "after": (new or {}) | facts if facts else new,
+    }
+    tx.execute(insert(audit_entries), row)
+
+
+def audit_batch(
+    tx: Connection,
+    now: datetime,
+    actor: Actor,
+    actions: tuple[str, str],
+    changes: Sequence[tuple[Any, Any]],
+    *,
+    parent: str | None = None,
+) -> None:
+    """A few hosts get an entry each, under the first action. Many get one under the second, which lists them.
+
+    `changes` are pairs of before and after.
+    """
+    single, shared = actions
+    if len(changes) <= MOST_SINGLE_ENTRIES:
+        for before, after in changes:
+            audit(tx, now, actor, single, before, after, parent=parent)
+        return
+    name_of, org_id = attrgetter(ACTIONS[single].name or "id"), _owner(changes[0][1], actor)
+    holder = SimpleNamespace(id=parent or org_id, org_id=org_id)
+    hosts = [name_of(after) for _, after in changes]
+    audit(tx, now, actor, shared, None, holder, count=len(hosts), hosts=hosts)
+
+
+def first_id_at(moment: datetime) -> str:
+    """An id begins with its entry's time, so that one index serves both paging and a span of time."""
+    microseconds = (moment - _EPOCH) // timedelta(microseconds=1)
+    return f"aud_{min(max(microseconds, 0), 16**14 - 1):014x}"
+
+
+def _owner(subject: Any, actor: Actor) -> str | None:
+    """None is the operator, whose tokens and endpoints for all organizations no organization sees."""
+    if getattr(subject, "all_orgs", False):
+        return None
+    return getattr(subject, "org_id", actor.org_id) or None
+
+
+def _kept_of(subject: Any, kept: Kept) -> dict[str, object] | None:
+    if subject is None:
+        return None
+    return {path.rpartition(".")[2]: _as_json(attrgetter(path)(subject)) for path in kept.fields.split()}
+
+
+def _as_json(value: object) -> object:
+    if isinstance(value, datetime):
+        return format_time(value)
+    return list(value) if isinstance(value, tuple) else value
