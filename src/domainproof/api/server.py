@@ -29,15 +29,19 @@ _FINISH_SECONDS, _CLEAN_UP_SECONDS = 4, 2
 
 def listen(settings: ServerSettings, key: Literal["listen", "metrics_listen"] = "listen") -> socket.socket:
     """Raises SettingsError. Connections queue from now on, until `serve_http` takes them."""
-    address, port = split_endpoint(getattr(settings, key))
+    return listen_on(getattr(settings, key), f"server.{key}")
+
+
+def listen_on(endpoint: str, setting: str) -> socket.socket:
+    address, port = split_endpoint(endpoint)
     family = socket.AF_INET6 if ":" in address else socket.AF_INET
     try:
         listener = socket.create_server((address, port), family=family, dualstack_ipv6=address == "::")
     except (OSError, ValueError) as error:
         cause = os.strerror(error.errno) if isinstance(error, OSError) and error.errno else error
         raise SettingsError(
-            f"Cannot listen on {getattr(settings, key)}: {cause}. "
-            f"Stop what uses that address, or choose another with server.{key}."
+            f"Cannot listen on {endpoint}: {cause}. "
+            f"Stop what uses that address, or choose another with {setting}."
         ) from None
     # asyncio sets this only on sockets that it made. Without it, each reply waits 40 ms for an ACK.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)

@@ -18,6 +18,7 @@ from domainproof.settings.values import (
     Listener,
     OptionalDuration,
     OptionalPath,
+    PlainUrl,
     Resolver,
     Url,
     ZoneName,
@@ -134,6 +135,27 @@ class AuditSettings(_Section):
     keep: Duration = timedelta(days=400)
 
 
+class VantageSettings(_Section):
+    """Checkers in other networks. None is asked while `urls` is empty."""
+
+    urls: Annotated[tuple[PlainUrl, ...], CommaSeparated, Field(max_length=20)] = ()
+    secret: SecretStr = Field(default=SecretStr(""), validate_default=True)
+    listen: Listener = "127.0.0.1:8303"
+
+    @field_validator("urls")
+    @classmethod
+    def _counts_each_once(cls, urls: tuple[str, ...]) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(urls))
+
+    @field_validator("secret")
+    @classmethod
+    def _is_long_enough(cls, secret: SecretStr, info: ValidationInfo) -> SecretStr:
+        text = secret.get_secret_value().strip()
+        if (text or info.data.get("urls")) and len(text) < 16:
+            raise ValueError("expected 16 characters or more; `openssl rand -hex 32` makes a good secret")
+        return SecretStr(text)
+
+
 class RunSettings(_Section):
     command: Annotated[tuple[str, ...], CommaSeparated] = ()
     expire_after: Duration = timedelta(hours=24)
@@ -208,6 +230,7 @@ class Settings(_Section):
     setup: SetupSettings = SetupSettings()
     alerts: AlertSettings = AlertSettings()
     audit: AuditSettings = AuditSettings()
+    vantage: VantageSettings = VantageSettings()
     runs: RunSettings = RunSettings()
     script: ScriptSettings = ScriptSettings()
     providers: dict[str, OAuthClientSettings] = Field(default_factory=dict)

@@ -82,6 +82,15 @@ def _url(text: str) -> str:
     return text
 
 
+def _plain_url(url: str) -> str:
+    """In one spelling, so that a repeated URL can be told."""
+    parts = urlsplit(url)
+    if "@" in parts.netloc or parts.query or parts.fragment:
+        raise ValueError("expected a URL without a user, a password or a query")
+    site = parts.netloc.lower().removesuffix(":443" if parts.scheme == "https" else ":80")
+    return f"{parts.scheme}://{site}{parts.path}"
+
+
 def _path(value: object) -> Path:
     if not isinstance(value, str | Path) or not str(value) or "\0" in str(value):
         raise ValueError("expected a path")
@@ -103,5 +112,6 @@ ZonePattern = Annotated[str, AfterValidator(lambda text: text if text == "*" els
 Listener = Annotated[str, AfterValidator(_listener)]
 Url = Annotated[str, AfterValidator(_url)]
 BaseUrl = Annotated[Url, AfterValidator(lambda url: url.rstrip("/"))]
+PlainUrl = Annotated[BaseUrl, AfterValidator(_plain_url)]
 FilePath = Annotated[Path, PlainValidator(_path)]
 OptionalPath = Annotated[FilePath | None, BeforeValidator(lambda value: value or None)]
