@@ -6,6 +6,7 @@ from typing import NamedTuple
 from domainproof.domains.advice import advice
 from domainproof.domains.model import Domain
 from domainproof.events.alerts import Cause
+from domainproof.proofs.subdomains import WILDCARD, names_upwards, reaches
 from domainproof.settings import Settings
 from domainproof.text import counted
 
@@ -46,6 +47,7 @@ class Digest:
         # A wildcard leads, since its one record mends all that it covered.
         ordered = sorted(items, key=lambda item: not (item.domain and item.domain.is_wildcard))
         by_cause = {cause: [item for item in ordered if item.cause is cause] for cause in Cause}
+        self._lost = {(i.org_id, i.domain.host) for i in by_cause[Cause.LOST] if i.domain}
         self._items = {cause: found for cause, found in by_cause.items() if found}
 
     @property
@@ -97,9 +99,16 @@ class Digest:
             return f"{whose}{item.message}"
         if domain.has_proof_in_place:
             return f"{whose}{domain.host} is verified."
+        if item.cause is Cause.LOST and (wildcard := self._lost_wildcard_over(domain)):
+            return f"{whose}{domain.host}: The record of {wildcard} brings it back too."
         code = f" ({domain.failure_code})" if domain.failure_code else ""
         to_do = "." if item.cause is Cause.OUTAGE else f": {advice(domain, self._settings)}"
         return f"{whose}{domain.host}{code}{to_do}"
+
+    def _lost_wildcard_over(self, domain: Domain) -> str | None:
+        bases = [] if domain.is_wildcard else names_upwards(domain.host)
+        lost = (base for base in bases if (domain.org_id, WILDCARD + base) in self._lost)
+        return next((WILDCARD + base for base in lost if reaches(base, domain.host)), None)
 
     def _rest(self, cause: Cause, described: int) -> str:
         return f"And {len(self._items[cause]) - described:,} more. {_WHERE_THE_REST_IS}"

@@ -5,6 +5,7 @@ from sqlalchemy import Connection, func, select
 from domainproof.actors import ALL_ORGS, Actor, Right, needs
 from domainproof.context import Context
 from domainproof.domains.states import State
+from domainproof.domains.wildcards.showing import COVERED_STATE, read_doubt
 from domainproof.events.audience import owned_by
 from domainproof.store.tables.domains import domains
 from domainproof.store.tables.organizations import organizations
@@ -19,7 +20,13 @@ def read_census(tx: Connection, org_id: str = ALL_ORGS) -> dict[State, int]:
     states = [state for state in State if state is not State.PENDING]
     queries = [total, *(counted.where(domains.c.state == state.value) for state in states)]
     everything, *counts = tx.execute(select(*(query.scalar_subquery() for query in queries))).one()
-    return {State.PENDING: everything - sum(counts), **dict(zip(states, counts, strict=True))}
+    census = {State.PENDING: everything - sum(counts), **dict(zip(states, counts, strict=True))}
+    if doubt := read_doubt(tx, org_id):
+        covered = select(COVERED_STATE.label("state")).where(doubt.hosts).subquery()
+        for state, count in tx.execute(select(covered.c.state, func.count()).group_by(covered.c.state)):
+            census[State.VERIFIED] -= count
+            census[State(state)] += count
+    return census
 
 
 @needs(Right.READ_DOMAINS)

@@ -9,6 +9,7 @@ from domainproof.actors import Actor, Right, needs
 from domainproof.context import Context
 from domainproof.domains.model import Domain
 from domainproof.domains.registry import lock_domain, own_domain
+from domainproof.domains.wildcards.showing import as_shown
 from domainproof.errors import InvalidInputError
 from domainproof.store.tables.domains import domains
 from domainproof.text import quoted
@@ -41,7 +42,7 @@ async def _change(
         domain = lock_domain(tx, domain_id)
         present = domain.metadata or {}
         kept = {} if removing is None else {key: present[key] for key in present if key not in removing}
-        return store_metadata(tx, ctx.clock.now(), domain, {**kept, **setting})
+        return as_shown(tx, store_metadata(tx, ctx.clock.now(), domain, {**kept, **setting}))
 
     return await ctx.db.write(change)
 

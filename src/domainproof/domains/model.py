@@ -7,7 +7,7 @@ from sqlalchemy import select
 
 from domainproof.proofs.adopted import AdoptedRecord
 from domainproof.proofs.proof import Proof
-from domainproof.proofs.results import Method, Scheme, Source
+from domainproof.proofs.results import Code, Method, Outcome, Scheme, Source, outcome_of
 from domainproof.proofs.subdomains import WILDCARD, SubdomainsProof
 from domainproof.store.tables.domains import domains
 
@@ -77,6 +77,12 @@ class Domain(NamedTuple):
     def has_proof_in_place(self) -> bool:
         """Verified, and the last check did not fail."""
         return self.is_verified and not self.failure_code
+
+    @property
+    def is_proof_absent(self) -> bool:
+        """The last check found the proof gone, and no outage of ours could explain that."""
+        code = self.failure_code
+        return code is not None and outcome_of(Code(code)) is Outcome.ABSENT and not self.outage_since
 
     @property
     def watched_at(self) -> datetime | None:

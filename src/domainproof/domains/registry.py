@@ -13,8 +13,8 @@ from domainproof.actors import Actor, Right, needs
 from domainproof.context import Context
 from domainproof.domains.checks.schedule import next_poll
 from domainproof.domains.model import SELECT_DOMAINS, Domain, Status
-from domainproof.domains.states import State
-from domainproof.domains.wildcards.backing import with_wildcard_checks
+from domainproof.domains.states import STILL_VERIFIED, State
+from domainproof.domains.wildcards.showing import all_as_shown, as_shown, read_doubt
 from domainproof.errors import ConflictError, NotFoundError
 from domainproof.events.audience import owned_by
 from domainproof.ids import new_id
@@ -154,40 +154,50 @@ async def list_domains(
     cursor: str | None = None,
     newest_first: bool = False,
 ) -> Page[Domain]:
-    query = SELECT_DOMAINS.where(*_conditions(actor, matching))
-    return await ctx.db.read(
-        lambda tx: fetch_page(
+    def read(tx: Connection) -> Page[Domain]:
+        query = SELECT_DOMAINS.where(*_conditions(tx, actor, matching))
+        page = fetch_page(
             tx, query, domains.c.id, Domain._make, limit=limit, cursor=cursor, descending=newest_first
         )
-    )
+        return Page(all_as_shown(tx, page.items), page.next_cursor)
+
+    return await ctx.db.read(read)
 
 
 @needs(Right.READ_DOMAINS)
 async def count_domains(ctx: Context, actor: Actor, matching: DomainFilter | None = None) -> int:
     """Without `matching`, this reads the organization's counter, which is quick however many there are."""
-    query = _domain_count(actor.org_id)
-    if matching:
-        query = select(func.count()).select_from(domains).where(*_conditions(actor, matching))
-    return await ctx.db.read(lambda tx: tx.execute(query).scalar_one())
+
+    def count(tx: Connection) -> int:
+        if not matching:
+            return tx.execute(_domain_count(actor.org_id)).scalar_one()
+        query = select(func.count()).select_from(domains).where(*_conditions(tx, actor, matching))
+        return tx.execute(query).scalar_one()
+
+    return await ctx.db.read(count)
 
 
-def _conditions(actor: Actor, matching: DomainFilter) -> list[ColumnElement[bool]]:
+def _conditions(tx: Connection, actor: Actor, matching: DomainFilter) -> list[ColumnElement[bool]]:
     conditions = [owned_by(actor, domains)]
     if matching.host:
         conditions.append(domains.c.host == matching.host)
     if matching.containing:
         conditions.append(domains.c.host.contains(matching.containing, autoescape=True))
+    doubt = read_doubt(tx, actor.org_id) if matching.status or matching.state else None
     if matching.status:
-        conditions.append(domains.c.status == matching.status)
+        by_row = domains.c.status == matching.status
+        states = STILL_VERIFIED if matching.status == "verified" else [State.LOST]
+        conditions.append(doubt.corrected(by_row, states) if doubt else by_row)
     if matching.state:
-        conditions.append(domains.c.state == matching.state.value)
+        by_row = domains.c.state == matching.state.value
+        conditions.append(doubt.corrected(by_row, [matching.state]) if doubt else by_row)
     if matching.updated_since:
         conditions.append(domains.c.updated_at >= matching.updated_since)
     return conditions
 
 
 async def _as_shown(ctx: Context, domain: Domain) -> Domain:
-    return await ctx.db.read(with_wildcard_checks, domain) if domain.covered_by else domain
+    return await ctx.db.read(as_shown, domain) if domain.covered_by else domain
 
 
 def _find(tx: Connection, *conditions: ColumnElement[bool]) -> Domain | None:
@@ -212,7 +222,7 @@ def _new_domain(settings: Settings, now: datetime, org_id: str, host: str) -> Do
 def _known_among(tx: Connection, org_id: str, hosts: Sequence[str]) -> dict[str, Domain]:
     query = SELECT_DOMAINS.where(domains.c.org_id == org_id, is_among(domains.c.host, "hosts"))
     rows = tx.execute(query, {"hosts": keys(hosts)})
-    return {row.host: Domain._make(row) for row in rows}
+    return {domain.host: domain for domain in all_as_shown(tx, list(map(Domain._make, rows)))}
 
 
 def _check_limit(settings: Settings, count: int, adding: int) -> None:

@@ -9,6 +9,7 @@ from sqlalchemy import Connection, delete, func, insert, select
 from domainproof.accounts.attempts import RateLimit
 from domainproof.accounts.bearer import hash_secret, new_secret, note_use
 from domainproof.accounts.logos import Logo, read_logo
+from domainproof.accounts.organizations import find_organization
 from domainproof.accounts.profile import read_profile
 from domainproof.accounts.return_to import check_return_to
 from domainproof.actors import Actor, Right, needs
@@ -17,6 +18,7 @@ from domainproof.domains.checks.checking import verify_domain
 from domainproof.domains.checks.history import HistoryEntry, read_history
 from domainproof.domains.model import Domain
 from domainproof.domains.registry import lock_domain, own_domain, read_domains
+from domainproof.domains.wildcards.showing import as_shown
 from domainproof.errors import ConflictError, InvalidInputError, NotFoundError
 from domainproof.ids import new_id
 from domainproof.records import as_json
@@ -128,9 +130,11 @@ async def open_setup_link(ctx: Context, secret: str) -> OpenSetupLink:
     def read(tx: Connection) -> OpenSetupLink:
         works = (setup_links.c.secret_hash == hash_secret(secret), setup_links.c.expires_at > ctx.clock.now())
         row = tx.execute(_SELECT.where(*works)).first()
-        if row and (found := read_domains(tx, [row.domain_id])):
+        found = read_domains(tx, [row.domain_id]) if row else []
+        if row and found and _is_in_use(tx, found[0].org_id):
             sender = _read_sender(tx, found[0].org_id) if row.branded else None
-            return OpenSetupLink(SetupLink._make(row), found[0], read_history(tx, row.domain_id, 1), sender)
+            domain = as_shown(tx, found[0])
+            return OpenSetupLink(SetupLink._make(row), domain, read_history(tx, domain.id, 1), sender)
         raise NotFoundError(
             "This setup link has expired or was withdrawn. Ask whoever sent it for a new one.",
             code="invalid_link",
@@ -152,6 +156,11 @@ async def logo_by_setup_link(ctx: Context, secret: str) -> Logo:
     if opened.sender and (logo := await ctx.db.read(read_logo, opened.domain.org_id)):
         return logo
     raise NotFoundError("This page has no logo.")
+
+
+def _is_in_use(tx: Connection, org_id: str) -> bool:
+    organization = find_organization(tx, org_id)
+    return organization is not None and organization.erasing_since is None
 
 
 def _read_sender(tx: Connection, org_id: str) -> Sender:

@@ -8,6 +8,7 @@ from sqlalchemy import Connection
 from domainproof.actors import Actor, Right, needs
 from domainproof.clock import format_time
 from domainproof.context import Context
+from domainproof.domains.wildcards.showing import all_as_shown
 from domainproof.errors import ConflictError
 from domainproof.repositories.registry import Repository, find_repository
 from domainproof.scopes.attachments import Attachment, read_attachments
@@ -83,7 +84,15 @@ class ScopeDetails(NamedTuple):
 
 @needs(Right.READ_SCOPES)
 async def get_scope(ctx: Context, actor: Actor, scope_id: str) -> ScopeDetails:
-    return await ctx.db.read(read_details, actor.org_id, scope_id)
+    return await ctx.db.read(show_details, actor.org_id, scope_id)
+
+
+def show_details(tx: Connection, org_id: str, scope_id: str) -> ScopeDetails:
+    """With each covered target as its wildcard stands."""
+    details = read_details(tx, org_id, scope_id)
+    shown = all_as_shown(tx, [target.domain for target in details.targets])
+    targets = [target._replace(domain=domain) for target, domain in zip(details.targets, shown, strict=True)]
+    return details._replace(targets=targets)
 
 
 def read_details(tx: Connection, org_id: str, scope_id: str, *, lock: bool = False) -> ScopeDetails:

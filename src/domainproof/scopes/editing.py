@@ -12,7 +12,7 @@ from domainproof.actors import Actor, Right, needs
 from domainproof.context import Context
 from domainproof.errors import InvalidInputError
 from domainproof.repositories.registry import find_repository
-from domainproof.scopes.details import ScopeDetails, read_details
+from domainproof.scopes.details import ScopeDetails, show_details
 from domainproof.scopes.model import Scope
 from domainproof.scopes.registry import change_scope, checked_name, save_scope
 from domainproof.text import quoted
@@ -26,7 +26,7 @@ NOT_TEXT = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f\ud800-\udfff]")
 async def rename_scope(ctx: Context, actor: Actor, scope_id: str, name: str | None) -> ScopeDetails:
     def change(tx: Connection, scope: Scope) -> ScopeDetails:
         save_scope(tx, scope, name=checked_name(name))
-        return read_details(tx, scope.org_id, scope.id)
+        return show_details(tx, scope.org_id, scope.id)
 
     return await change_scope(ctx, actor, scope_id, change)
 

@@ -9,6 +9,7 @@ import pytest
 from domainproof.accounts.organizations import create_organization, get_organization
 from domainproof.actors import OPERATOR, Actor
 from domainproof.domains.registry import count_domains
+from domainproof.domains.setup_links import create_setup_link, open_setup_link
 from domainproof.errors import NotFoundError
 from domainproof.events.feed import list_notifications
 from domainproof.runs.runner import command as supervision
@@ -154,6 +155,17 @@ async def test_a_large_one_goes_in_short_steps_which_cron_finishes(ctx, actor, h
 
     assert actor.org_id not in repr(all_rows(ctx.settings))
     assert await count_domains(ctx, Actor.operator(home.id)) == 1
+
+
+async def test_its_setup_links_end_at_once(ctx, actor, home, monkeypatch):
+    monkeypatch.setattr(erasing, "BATCH", 1)
+    added = await add_domains(ctx, actor, ["a.test", "b.test", "c.test"])
+    links = [await create_setup_link(ctx, actor, domain.id) for domain, _ in added]
+
+    assert (await erase_organization(ctx, OPERATOR, actor.org_id, wait=timedelta())).status == "erasing"
+    for link in links:
+        with pytest.raises(NotFoundError, match="expired or was withdrawn"):
+            await open_setup_link(ctx, link.url.rpartition("/")[2])
 
 
 async def test_the_command_erases_and_frees_the_name(ctx, cli, home):

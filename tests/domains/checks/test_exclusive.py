@@ -161,6 +161,19 @@ async def test_a_covered_host_is_held_for_as_long_as_its_wildcard_stands(strict,
     assert [status for status, _ in await standing(strict, holder, second)] == ["pending", "verified"]
 
 
+async def test_a_claim_on_one_host_leaves_the_wildcard_its_grace_and_its_other_hosts(strict, dns, org, rival):
+    dns.add_zone("shop.test")
+    wildcard = await verify_domain(strict, await published(strict, dns, rival.org_id, "*.shop.test"))
+    claimed, other = [await add_domain(strict, rival.org_id, f"{name}.shop.test") for name in ("app", "www")]
+    dns.withdraw(wildcard.proof)
+
+    second = await verify_domain(strict, await published(strict, dns, org.id, "app.shop.test"))
+    await run_cron(strict)
+
+    statuses = [status for status, _ in await standing(strict, wildcard, other, claimed, second)]
+    assert statuses == ["verified", "verified", "pending", "verified"]
+
+
 async def test_switching_it_on_takes_a_host_from_a_later_wildcard(ctx, strict, dns, org, rival):
     dns.add_zone("shop.test")
     first = await verify_domain(ctx, await published(ctx, dns, rival.org_id, "app.shop.test"))

@@ -95,6 +95,11 @@ async def test_it_covers_its_own_names_in_its_own_organization(ctx, estate, riva
     assert not any([(await verify_domain(ctx, domain)).is_verified for domain in others])
 
 
+async def test_it_takes_no_new_host_once_dns_is_switched_off(make_context, org, estate):
+    files_only = await make_context(policy={"methods": ["file"]})
+    assert not (await add_domain(files_only, org.id, "app.shop.test")).is_verified
+
+
 async def test_a_public_suffix_below_it_ends_its_reach(dns, estate):
     dns.add_zone("com")
     dns.add_zone("amazonaws.com")

@@ -65,6 +65,7 @@ async def _needing_someone(ctx: Context, actor: Actor) -> AsyncIterator[Domain]:
         while True:
             page = await list_domains(ctx, actor, DomainFilter(state=state), limit=BATCH, cursor=cursor)
             for domain in page.items:
-                yield domain
+                if not domain.covered_by:  # its wildcard speaks for it
+                    yield domain
             if not (cursor := page.next_cursor):
                 break

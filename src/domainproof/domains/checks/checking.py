@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from datetime import datetime
 
 from sqlalchemy import Connection
@@ -13,9 +14,10 @@ from domainproof.domains.checks.lifecycle import Check, Step, Trigger, advance, 
 from domainproof.domains.checks.recording import log_step, record_steps
 from domainproof.domains.model import Domain
 from domainproof.domains.registry import lock_domain, read_domains
-from domainproof.domains.wildcards.backing import read_if_covered, with_wildcard_checks
+from domainproof.domains.wildcards.backing import read_if_covered
 from domainproof.domains.wildcards.covers import can_be_covered, with_covers
 from domainproof.domains.wildcards.own_proof import look_for_own_proof
+from domainproof.domains.wildcards.showing import as_shown
 from domainproof.errors import NotFoundError
 from domainproof.proofs.results import Code, Method
 from domainproof.queue.leases import Lease, Queue
@@ -44,11 +46,17 @@ async def verify_domain(
         await recheck_wildcard(ctx, domain.covered_by, decisive=decisive, on_step=on_step)
         if covered := await ctx.db.read(read_if_covered, domain.id):
             return covered
+    return await _check_itself(ctx, domain, methods, decisive, on_step)
+
+
+async def _check_itself(
+    ctx: Context, domain: Domain, methods: Sequence[Method] | None, decisive: bool, on_step: OnStep
+) -> Domain:
     lease, trigger = Lease.starting(ctx.clock.now()), Trigger.GATE if decisive else Trigger.NAMED
     before = await ctx.db.write(_begin, domain.id, lease)
     try:
         if before.covered_by:
-            check = await look_for_own_proof(ctx, before)
+            check = replace(await look_for_own_proof(ctx, before), is_final=decisive)
         else:
             check = await run_check(ctx, before, methods or tuple(Method), trigger)
         await press_claim(ctx, before, check, on_step)
@@ -57,7 +65,7 @@ async def verify_domain(
         raise
     step = await ctx.db.write(_conclude, ctx, before, check, lease)
     on_step(step)
-    return await ctx.db.read(with_wildcard_checks, step.domain) if step.domain.covered_by else step.domain
+    return await ctx.db.read(as_shown, step.domain) if step.domain.covered_by else step.domain
 
 
 async def recheck_wildcard(
@@ -82,7 +90,17 @@ async def check_holders(ctx: Context, claimant: Domain, on_step: OnStep) -> None
     """One whose proof is absent loses the host without grace."""
     for holder in await ctx.db.read(holders_before, claimant):
         with suppress(NotFoundError):
-            await verify_domain(ctx, holder, decisive=True, on_step=on_step)
+            if not await _keeps_its_cover(ctx, holder, on_step):
+                await _check_itself(ctx, holder, None, True, on_step)
+
+
+async def _keeps_its_cover(ctx: Context, holder: Domain, on_step: OnStep) -> bool:
+    """The wildcard keeps its grace: whoever proves one host must not end the verification of the others."""
+    if not holder.covered_by:
+        return False
+    await recheck_wildcard(ctx, holder.covered_by, on_step=on_step)
+    covered = await ctx.db.read(read_if_covered, holder.id)
+    return covered is not None and not covered.is_proof_absent
 
 
 def check_soon(tx: Connection, now: datetime, domain_id: str) -> None:

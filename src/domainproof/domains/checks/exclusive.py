@@ -14,7 +14,7 @@ from sqlalchemy import Connection, func, select
 
 from domainproof.domains.checks.lifecycle import Check, Step, advance, polled_afresh
 from domainproof.domains.model import SELECT_DOMAINS, Domain
-from domainproof.domains.wildcards.backing import with_wildcard_checks
+from domainproof.domains.wildcards.showing import as_shown
 from domainproof.proofs.results import Code
 from domainproof.settings import Settings
 from domainproof.store.batches import is_among, keys
@@ -56,7 +56,7 @@ def keep_exclusive(tx: Connection, settings: Settings, now: datetime, steps: lis
         if step.evidence is None or domain.id not in hits:
             return step
         if earlier := _before(domain, holders[domain.host]):
-            return _refused(step, step.evidence, with_wildcard_checks(tx, earlier[0]), settings, now)
+            return _refused(step, step.evidence, as_shown(tx, earlier[0]), settings, now)
         if not domain.is_verified:
             holders[domain.host].append(step.domain)
         return step
@@ -66,7 +66,7 @@ def keep_exclusive(tx: Connection, settings: Settings, now: datetime, steps: lis
 
 def _refused(step: Step, hit: Check, holder: Domain, settings: Settings, now: datetime) -> Step:
     domain = step.before
-    is_holder_confirmed = holder.has_proof_in_place and holder.confirmed_at is not None
+    is_holder_confirmed = holder.has_proof_in_place
     if domain.covered_by and not is_holder_confirmed:
         return step
     result = replace(hit.result, code=Code.CLAIMED_ELSEWHERE, reason=_REASON)

@@ -21,6 +21,7 @@ _FROM_CHECKS = (
     "missing_since",
     "missing_for",
     "failing_for",
+    "outage_since",
 )
 
 
@@ -47,10 +48,6 @@ def read_backing(tx: Connection, hosts: Sequence[Domain], *, lock: bool = False)
         rows = tx.execute(query.with_for_update(read=True) if lock else query, {"ids": ids})
         wildcards = {row.id: Domain._make(row) for row in rows}
     return [_backed(d, wildcards.get(d.covered_by)) if d.covered_by else Backed(d) for d in hosts]
-
-
-def with_wildcard_checks(tx: Connection, domain: Domain) -> Domain:
-    return read_backing(tx, [domain])[0].domain
 
 
 def read_if_covered(tx: Connection, domain_id: str) -> Domain | None:

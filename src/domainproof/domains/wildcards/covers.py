@@ -9,6 +9,7 @@ from domainproof.domains.checks.exclusive import keep_exclusive
 from domainproof.domains.checks.lifecycle import Step, cover
 from domainproof.domains.checks.recording import record_steps
 from domainproof.domains.model import SELECT_DOMAINS, Domain
+from domainproof.proofs.results import Method
 from domainproof.proofs.subdomains import WILDCARD, names_upwards, reaches
 from domainproof.settings import Settings
 from domainproof.store.batches import is_among, keys
@@ -62,6 +63,8 @@ def cover_new_hosts(
     tx: Connection, settings: Settings, now: datetime, added: Sequence[Domain]
 ) -> dict[str, Domain]:
     """Verify those that a wildcard covers, and return them by id."""
+    if Method.DNS not in settings.policy.methods:  # a wildcard is verified until its next re-check
+        return {}
     wildcards = wildcards_above(tx, added, lock=True)
     steps = [
         cover(domain, wildcard, now) for domain in added if (wildcard := wildcard_for(domain, wildcards))
@@ -77,7 +80,9 @@ def with_covers(tx: Connection, now: datetime, steps: Sequence[Step]) -> list[St
     wildcards = wildcards_above(tx, list(unproven.values()), lock=True)
 
     def covered(step: Step) -> Step:
-        wildcard = wildcard_for(step.before, wildcards) if step.before.id in unproven else None
+        has_no_grace = step.evidence and step.evidence.is_final
+        host = step.domain if has_no_grace else step.before
+        wildcard = wildcard_for(host, wildcards) if host.id in unproven else None
         return cover(step.before, wildcard, now) if wildcard else step
 
     return list(map(covered, steps))

@@ -2,6 +2,7 @@
 
 import asyncio
 from contextlib import suppress
+from dataclasses import replace
 
 from domainproof.context import Context
 from domainproof.domains.checks.gathering import run_check
@@ -13,11 +14,19 @@ from domainproof.net.suffixes import registrable_domain
 from domainproof.proofs.results import CheckResult, Code, Depth, Method
 
 _DNS_SECONDS, _SITE_SECONDS = 10, 5
-_NO_ANSWER = "No wildcard covers this host any more, and its name servers did not answer in time."
+_UNCOVERED = "Its wildcard no longer covers this host."
+_NO_ANSWER = "Its name servers did not answer in time."
 
 
 async def look_for_own_proof(ctx: Context, domain: Domain, *, on_its_site: bool = True) -> Check:
     """As a poll, and briefly: a host must not stay verified for as long as its servers stay silent."""
+    check = await _look(ctx, domain, on_its_site)
+    if check.result.found:
+        return check
+    return replace(check, result=replace(check.result, reason=f"{_UNCOVERED} {check.result.reason}"))
+
+
+async def _look(ctx: Context, domain: Domain, on_its_site: bool) -> Check:
     unproven = domain._replace(status="pending")
     silence = CheckResult(Method.DNS, Code.NAMESERVERS_UNREACHABLE, _NO_ANSWER)
     check = Check(silence, ctx.clock.now(), [Method.DNS], Depth.POLL)
