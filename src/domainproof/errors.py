@@ -63,6 +63,12 @@ class UnavailableError(DomainproofError):
     default_code = "unavailable"
 
 
+class QueryTimeoutError(DomainproofError):
+    """One read took too long. The database itself is in order."""
+
+    default_code = "query_timeout"
+
+
 class RateLimitedError(DomainproofError):
     default_code = "rate_limited"
 

@@ -10,7 +10,7 @@ from fastapi.responses import HTMLResponse
 from hypothesis import given, settings, strategies
 from pydantic import ConfigDict
 
-from domainproof.api import screening
+from domainproof.api import uploads
 from domainproof.api.access import DomainsWriter
 from domainproof.api.models import RequestModel
 from domainproof.api.routing import api_router, body_limit
@@ -75,7 +75,7 @@ async def test_unknown_paths_and_methods_have_the_one_shape(api):
 
     assert refusal(await api.get("/nothing")) == refusal(await api.get("/domains/")) == (404, "not_found")
     assert refusal(wrong_method) == (405, "method_not_allowed")
-    assert wrong_method.headers["Allow"] == "DELETE, GET"
+    assert wrong_method.headers["Allow"] == "DELETE, GET, PATCH"
 
 
 async def test_json_is_taken_however_it_was_saved_or_labelled(api):
@@ -194,7 +194,7 @@ async def test_bad_uploads_are_refused(api):
 
 
 async def test_a_body_that_stalls_is_given_up(api, monkeypatch):
-    monkeypatch.setattr(screening, "BODY_GRACE", timedelta(milliseconds=10))
+    monkeypatch.setattr(uploads, "BODY_GRACE", timedelta(milliseconds=10))
 
     async def stalled():
         yield b"{"

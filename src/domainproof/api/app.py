@@ -28,6 +28,7 @@ from domainproof.api.routes import (
     team,
     test_users,
 )
+from domainproof.api.uploads import UploadBudget
 from domainproof.context import Context
 
 # In the order of the reference page.
@@ -63,8 +64,9 @@ def create_app(ctx: Context) -> FastAPI:
     )
     app.state.ctx = ctx
     app.state.call_limiter = CallLimiter(ctx.settings.limits.calls_per_second)
+    app.state.upload_budget = UploadBudget(ctx.settings.limits.upload_mib * 2**20)
     app.openapi = cache(partial(describe, app))  # type: ignore[method-assign]
-    app.add_middleware(RequestMiddleware)
+    app.add_middleware(RequestMiddleware, query_time=ctx.settings.limits.query_time)
     return app
 
 

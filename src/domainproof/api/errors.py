@@ -16,6 +16,7 @@ from domainproof.errors import (
     GoneError,
     InvalidInputError,
     NotFoundError,
+    QueryTimeoutError,
     RateLimitedError,
     TooLargeError,
     UnauthenticatedError,
@@ -26,6 +27,7 @@ from domainproof.errors import (
 log = structlog.get_logger()
 
 _MOST_DETAILS = 20
+_RETRY_SHORTLY = {"Retry-After": "5"}
 _UNAVAILABLE = "The service cannot reach its database just now. Try again shortly."
 
 
@@ -45,6 +47,7 @@ _STATUSES: dict[type, int] = {
     UpstreamError: 422,
     RateLimitedError: 429,
     UnavailableError: 503,
+    QueryTimeoutError: 503,
 }
 
 
@@ -82,7 +85,7 @@ def error_reply(
 
 
 def unavailable_reply(message: str) -> JSONResponse:
-    return error_reply(503, UnavailableError.default_code, message, {"Retry-After": "5"})
+    return error_reply(503, UnavailableError.default_code, message, _RETRY_SHORTLY)
 
 
 def refusal_reply(error: DomainproofError, status: int) -> JSONResponse:
@@ -96,6 +99,9 @@ def refusal_reply(error: DomainproofError, status: int) -> JSONResponse:
         headers["WWW-Authenticate"] = "Bearer"
     elif isinstance(error, RateLimitedError):
         headers["Retry-After"] = str(max(1, math.ceil(error.retry_after.total_seconds())))
+    elif isinstance(error, QueryTimeoutError):
+        log.warning("query given up", cause=error.message)
+        headers |= _RETRY_SHORTLY
     elif isinstance(error, SlowRequestError):
         headers["Connection"] = "close"
     return error_reply(status, error.code, error.message, headers)

@@ -2,6 +2,7 @@
 
 import asyncio
 import time
+from datetime import timedelta
 
 import structlog
 from starlette.datastructures import MutableHeaders
@@ -10,6 +11,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from domainproof.api.errors import error_reply, unavailable_reply
 from domainproof.ids import new_id
+from domainproof.store.time_limits import serving_request
 from domainproof.text import printable
 
 log = structlog.get_logger()
@@ -28,8 +30,9 @@ _PROBES = ("/healthz", "/readyz")
 class RequestMiddleware:
     """Plain ASGI: the route runs in the server's own task, which a client's leaving does not cancel."""
 
-    def __init__(self, app: ASGIApp) -> None:
+    def __init__(self, app: ASGIApp, query_time: timedelta) -> None:
         self.app = app
+        self._query_time = query_time
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
@@ -38,7 +41,10 @@ class RequestMiddleware:
         request_id, began = new_id("req"), time.monotonic()
         scope.setdefault("state", {})["request_id"] = request_id
         reply = _StampedSend(send, request_id)
-        with structlog.contextvars.bound_contextvars(request_id=request_id):
+        with (
+            structlog.contextvars.bound_contextvars(request_id=request_id),
+            serving_request(self._query_time),
+        ):
             try:
                 await self.app(scope, receive, reply)
             except ClientDisconnect:

@@ -37,7 +37,8 @@ COMMON_ERRORS = {
     "422": "`validation_error`: the body or a parameter is malformed.",
     "429": "`rate_limited`: wait for `Retry-After` seconds.",
     "500": "`internal_error`: a fault of the service. The log has it under `request_id`.",
-    "503": "`unavailable`: the database is out of reach, or the service is stopping. Try again.",
+    "503": "`unavailable`: the database is out of reach, or the service is stopping. "
+    "`query_timeout`: a read took too long. Try again.",
 }
 _ERROR_CONTENT = {"application/json": {"schema": {"$ref": "#/components/schemas/ErrorReply"}}}
 _RETRY_AFTER = {"Retry-After": {"description": "Seconds.", "required": True, "schema": {"type": "integer"}}}

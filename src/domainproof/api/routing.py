@@ -47,15 +47,12 @@ class ApiRoute(APIRoute):
         async def admit_and_handle(request: Request) -> Response:
             if needs:
                 await needs.admit(request)
-            screened = await screen(request, limit)
-            try:
+            async with screen(request, limit) as screened:
                 if isinstance(body, params.Form):
                     await screen_form(screened)
                 elif body:
                     await screen_json(screened, any_text=getattr(body.annotation, "judges_own_text", False))
                 return await handle(screened)
-            finally:
-                await screened.close()
 
         async def reply(request: Request) -> Response:
             try:

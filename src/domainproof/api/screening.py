@@ -1,10 +1,11 @@
 """Reads a request within limits, and refuses what no route could use or no database could store."""
 
 import asyncio
+import io
 import json
 import re
-from collections.abc import AsyncGenerator, Iterable
-from datetime import timedelta
+from collections.abc import AsyncGenerator, AsyncIterator, Iterable
+from contextlib import asynccontextmanager
 from functools import partial
 from typing import Any, NoReturn
 
@@ -14,14 +15,13 @@ from starlette.datastructures import MutableHeaders
 from starlette.exceptions import HTTPException
 
 from domainproof.api.errors import SlowRequestError
+from domainproof.api.uploads import SMALL_BODY, Upload, UploadBudget
 from domainproof.bounded_json import BoundedDecoder, TooDeepError
 from domainproof.errors import InvalidInputError, TooLargeError
 
 BODY_LIMIT = 1024 * 1024
 DEEPEST_JSON = 32
 LARGEST_NUMBER = 2**53  # beyond this, JSON readers disagree about the value
-BODY_GRACE = timedelta(seconds=10)
-SLOWEST_BYTES_PER_SECOND = 16 * 1024
 
 _MOST_FILES, _MOST_FIELDS = 4, 100
 _PARSED_ON_THE_LOOP = 16 * 1024
@@ -35,6 +35,11 @@ class ScreenedRequest(Request):
         super().__init__(request.scope, request.receive)
         self._content = body
         self.document: Any = None
+
+    async def close(self) -> None:
+        """An error's traceback may keep this request until the garbage collector comes by."""
+        self._content, self.document = b"", None
+        await super().close()
 
     async def body(self) -> bytes:
         return self._content
@@ -50,11 +55,25 @@ class ScreenedRequest(Request):
         yield b""
 
 
-async def screen(request: Request, limit: int = BODY_LIMIT) -> ScreenedRequest:
+@asynccontextmanager
+async def screen(request: Request, limit: int = BODY_LIMIT) -> AsyncIterator[ScreenedRequest]:
+    """Answer the request inside the block. Leaving it frees the body's room and its files."""
     _screen_texts("The path", [request.scope["path"]])
     _screen_texts("The query", (text for pair in request.query_params.multi_items() for text in pair))
     _screen_texts("A header", request.headers.values())
-    return ScreenedRequest(request, await _read_body(request, limit))
+    budget: UploadBudget = request.app.state.upload_budget
+    actor, announced = getattr(request.state, "actor", None), _announced_size(request, limit)
+    upload = Upload(actor.org_id if actor else None, announced or limit)
+    try:
+        if announced > SMALL_BODY:
+            budget.admit(upload)
+        screened = ScreenedRequest(request, await _read_body(request, limit, upload, budget))
+        try:
+            yield screened
+        finally:
+            await screened.close()
+    finally:
+        budget.release(upload)
 
 
 async def screen_json(request: ScreenedRequest, *, any_text: bool = False) -> None:
@@ -66,7 +85,6 @@ async def screen_json(request: ScreenedRequest, *, any_text: bool = False) -> No
 
 
 async def screen_form(request: ScreenedRequest) -> None:
-    """The caller closes the request, which frees the uploads."""
     kind, options = parse_options_header(request.headers.get("Content-Type"))
     body = await request.body()
     # The parser would take an upload that was cut short for a smaller file.
@@ -123,20 +141,32 @@ def _screen_texts(where: str, texts: Iterable[str]) -> None:
         raise InvalidInputError(f"{where} holds a NUL character or half of a surrogate pair.")
 
 
-async def _read_body(request: Request, limit: int) -> bytes:
-    too_large = f"The body of this call may have at most {limit:,} bytes."
+def _announced_size(request: Request, limit: int) -> int:
+    """0 for a chunked body, whatever its Content-Length says."""
     announced = request.headers.get("Content-Length", "")
-    if announced.isdecimal() and float(announced) > limit:
-        raise TooLargeError(too_large)
-    body = bytearray()
-    due = asyncio.get_running_loop().time() + BODY_GRACE.total_seconds()
-    try:
-        async with asyncio.timeout_at(due) as deadline:
-            async for chunk in request.stream():
-                body += chunk
-                if len(body) > limit:
-                    raise TooLargeError(too_large)
-                deadline.reschedule(due + len(body) / SLOWEST_BYTES_PER_SECOND)
-    except TimeoutError:
-        raise SlowRequestError("The body arrived too slowly.") from None
-    return bytes(body)
+    size = float(announced) if announced.isdecimal() else 0
+    if size > limit:
+        raise _too_large(limit)
+    return 0 if "Transfer-Encoding" in request.headers else int(size)
+
+
+async def _read_body(request: Request, limit: int, upload: Upload, budget: UploadBudget) -> bytes:
+    with io.BytesIO() as body:
+        try:
+            async with upload.deadline:
+                async for chunk in request.stream():
+                    body.write(chunk)
+                    if body.tell() > limit:
+                        raise _too_large(limit)
+                    upload.note_received(body.tell())
+                    if body.tell() > SMALL_BODY:
+                        budget.admit(upload)
+        except TimeoutError:
+            raise SlowRequestError("The body arrived too slowly.") from None
+        finally:
+            upload.is_arriving = False
+        return body.getvalue()
+
+
+def _too_large(limit: int) -> TooLargeError:
+    return TooLargeError(f"The body of this call may have at most {limit:,} bytes.")

@@ -1,6 +1,7 @@
 """What every page and form gets around its own work: sign-in, CSRF, limits, and errors as pages."""
 
 from collections.abc import Awaitable, Callable
+from contextlib import AsyncExitStack
 from typing import TypeVar
 from urllib.parse import quote
 
@@ -66,20 +67,18 @@ class PageRoute(Route):
         if self.needs:
             await visit.identify()
             visit.actor.require(self.needs)  # before the form is read; its operation checks again
-        request = await self._screen(visit.request)
-        if self.page is None:
-            return await self._call(visit)
-        try:
+        async with AsyncExitStack() as stack:
+            request = await self._screen(visit.request, stack)
+            if self.page is None:
+                return await self._call(visit)
             await screen_form(request)
             visit.form = await request.form()
             visit.require_own_form()
             return await self._submit(visit, self.page)
-        finally:
-            await request.close()
 
-    async def _screen(self, request: Request) -> ScreenedRequest:
+    async def _screen(self, request: Request, stack: AsyncExitStack) -> ScreenedRequest:
         try:
-            return await screen(request, self._limit)
+            return await stack.enter_async_context(screen(request, self._limit))
         except TooLargeError:
             mebibytes, kibibytes = self._limit // 1024**2, self._limit // 1024
             most = f"{mebibytes} MiB" if mebibytes else f"{kibibytes} KiB"

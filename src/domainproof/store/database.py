@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from datetime import UTC, datetime, timedelta
 from typing import TYPE_CHECKING, Concatenate, ParamSpec, TypeVar
 
@@ -11,8 +11,9 @@ from sqlalchemy.dialects import sqlite
 
 from domainproof.clock import Clock
 from domainproof.errors import SettingsError, UnavailableError
-from domainproof.store.engines import POOL_SIZE, open_engine
+from domainproof.store.engines import open_engine
 from domainproof.store.threads import QueryThreads
+from domainproof.store.time_limits import request_limit, time_limit
 from domainproof.text import printable
 
 if TYPE_CHECKING:
@@ -50,9 +51,12 @@ class Database:
         self.engine = open_engine(url)
         self.is_sqlite = self.engine.dialect.name == "sqlite"
         self.clock = Clock() if self.is_sqlite else ServerClock()
-        # Readers have threads of their own, so that they go on while writers wait for a lock.
-        self._readers = QueryThreads(POOL_SIZE // 2, "db-read")
-        self._writers = QueryThreads(1 if self.is_sqlite else POOL_SIZE // 2, "db-write")
+        # Each kind of call has threads of its own, so that none waits in line behind another.
+        self._readers = QueryThreads(3, "db-read")
+        self._request_readers = QueryThreads(4, "db-request")
+        self._searchers = QueryThreads(2, "db-search")
+        self._prober = QueryThreads(1, "db-probe")
+        self._writers = QueryThreads(1 if self.is_sqlite else 5, "db-write")
 
     @property
     def is_failing_writes(self) -> bool:
@@ -63,12 +67,30 @@ class Database:
         self, query: Callable[Concatenate[Connection, P], T], *args: P.args, **kwargs: P.kwargs
     ) -> T:
         """Call `query(tx, ...)` in a transaction that changes nothing."""
+        threads = self._request_readers if request_limit.get() else self._readers
+        return await self._read(threads, lambda tx: query(tx, *args, **kwargs))
+
+    async def search(self, query: Callable[[Connection], T]) -> T:
+        """Like `read`, for a query that no index bounds. Its wait in line counts toward its time limit."""
+        return await self._read(self._searchers, query, time.monotonic())
+
+    async def probe(self, query: Callable[[Connection], T]) -> T:
+        """Like `read`, for a health check."""
+        return await self._read(self._prober, query)
+
+    async def _read(
+        self, threads: QueryThreads, query: Callable[[Connection], T], since: float | None = None
+    ) -> T:
+        limit = request_limit.get()
 
         def run() -> T:
-            with self.transaction(write=False) as tx:
-                return query(tx, *args, **kwargs)
+            with (
+                self.transaction(write=False) as tx,
+                time_limit(tx, limit, since or time.monotonic()) if limit else nullcontext(),
+            ):
+                return query(tx)
 
-        return await self._readers.run(run)
+        return await threads.run(run)
 
     async def write(
         self, change: Callable[Concatenate[Connection, P], T], *args: P.args, **kwargs: P.kwargs
@@ -120,8 +142,8 @@ class Database:
             raise UnavailableError(f"The database is not available: {cause}.", code=code) from None
 
     def close(self) -> None:
-        self._readers.close()
-        self._writers.close()
+        for threads in (self._readers, self._request_readers, self._searchers, self._prober, self._writers):
+            threads.close()
         self.engine.dispose()
 
 

@@ -12,7 +12,7 @@ from domainproof.settings import Settings
 from domainproof.text import printable
 
 LOCK_WAIT_SECONDS = 8
-POOL_SIZE = 10
+POOL_SIZE = 15  # one for each thread of a Database, opened only when needed
 
 
 def database_url(settings: Settings) -> URL:

@@ -44,7 +44,7 @@ async def check_health() -> Json:
 )
 async def check_readiness(ctx: Ctx) -> Json | JSONResponse:
     try:
-        await asyncio.wait_for(ctx.db.read(_probe, ctx.vault), _TIMEOUT.total_seconds())
+        await asyncio.wait_for(ctx.db.probe(lambda tx: _probe(tx, ctx.vault)), _TIMEOUT.total_seconds())
     except TimeoutError:
         raise UnavailableError("The database is slow to answer.") from None
     except SettingsError as error:
