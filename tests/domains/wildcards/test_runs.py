@@ -132,7 +132,7 @@ async def test_a_wildcard_that_cannot_be_checked_refuses_and_ends_nothing(
 async def test_no_host_outlives_it_while_covers_are_lifted(ctx, operator, estate, scope, ending):
     allowed = await start_run(ctx, operator, scope.id)
     await (estate.lose() if ending == "lost" else remove_domain(ctx, operator, estate.wildcard.id))
-    assert (await estate.add(HOSTS[0])).is_verified
+    assert (await estate.stored(await estate.add(HOSTS[0]))).is_verified
 
     with pytest.raises(ConflictError):
         await ctx.db.write(admit, ctx, RunRequest(operator.org_id, scope.id, operator.id, ctx.clock.now()))
