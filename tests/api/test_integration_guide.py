@@ -1,47 +1,142 @@
-"""Runs the commands of docs/integration.md, as written and in one shell, against a real `serve`."""
+"""Runs each job of docs/integration.md as written, with the real program."""
 
 import asyncio
 import re
 import shlex
 import subprocess
+import sys
 from pathlib import Path
+
+import pytest
 
 from domainproof.accounts.organizations import get_organization
 from domainproof.actors import Actor
 from domainproof.domains.registry import get_domain_by_host
+from tests.support.mail_server import MailServer
 from tests.support.programs import require
 
 GUIDE = Path(__file__).parents[2] / "docs/integration.md"
+_CHANGE_IN_DNS = re.compile(r"Once (?:the|a) records? (?:is|are) \w+")
 
 
-async def test_the_guide_works_as_written(cli, ctx, dns):
-    require("curl"), require("jq")
-    dns.add_zone("example.com")
+class Job:
+    """One chapter's examples, in one process, which pauses wherever the reader would change DNS."""
+
+    def __init__(self, cli, title):
+        self._cli = cli
+        self._text = GUIDE.read_text().split(f"\n## {title}\n")[1].split("\n## ")[0]
+        (cli.folder / "config.toml").write_text(self._examples("toml"))
+
+    async def start_shell(self):
+        require("curl"), require("jq")
+        script = f'domainproof() {{ {shlex.join(self._cli.command)} "$@"; }}\n'
+        script += self._examples("sh", pause="echo PAUSED; read -r\n")
+        return await self._start(require("bash"), "-euo", "pipefail", "-c", script)
+
+    async def start_python(self):
+        return await self._start(sys.executable, "-c", self._examples("python", pause='input("PAUSED")\n'))
+
+    async def go_on(self):
+        self._process.stdin.write(b"\n")
+        return await self._output()
+
+    def _examples(self, language, pause=""):
+        parts = _CHANGE_IN_DNS.split(self._text)
+        return pause.join("".join(re.findall(f"```{language}\n(.*?)```", part, re.DOTALL)) for part in parts)
+
+    async def _start(self, *command):
+        env = self._cli.env
+        self._process = await asyncio.create_subprocess_exec(
+            *command,
+            cwd=self._cli.folder,
+            env=env | {"API": env["DOMAINPROOF_SERVER__PUBLIC_URL"], "no_proxy": "*"},
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+        )
+        return await self._output()
+
+    async def _output(self):
+        """Up to the next pause, or to an end that must be a success."""
+        try:
+            printed = await self._process.stdout.readuntil(b"PAUSED")
+        except asyncio.IncompleteReadError as end:
+            printed = end.partial
+            assert await self._process.wait() == 0, printed.decode()
+        return " ".join(printed.decode().split())
+
+
+@pytest.fixture(autouse=True)
+def _zones(dns):
+    for zone in ("example.com", "example.net"):
+        dns.add_zone(zone)
+
+
+async def proof_of(ctx, host, org="default"):
+    actor = Actor.operator((await get_organization(ctx, org)).id)
+    return (await get_domain_by_host(ctx, actor, host)).proof
+
+
+async def test_scanning_subdomains(cli, ctx, dns):
+    dns.add("help.example.com", "CNAME", "example.net.")
+    job = Job(cli, "Scan a company's subdomains")
+
+    added = await job.start_shell()
+    proof = await proof_of(ctx, "*.example.com")
+    dns.publish(proof)
+    scanned = await job.go_on()
+
+    assert proof.txt_value in added
+    assert "Left out, for lack of a confirmed proof: example.net." in scanned
+    assert "someone else's: help.example.com (example.net)." in scanned
+    assert "finished with 3 findings" in scanned
+
+
+async def test_watching_a_portfolio(cli, ctx, dns, tmp_path):
+    with MailServer(tmp_path) as mail:
+        cli.env |= {f"DOMAINPROOF_MAIL__{key.upper()}": str(value) for key, value in mail.settings.items()}
+        job = Job(cli, "Watch a portfolio from cron")
+
+        added = await job.start_shell()
+        kept, deleted = [await proof_of(ctx, host) for host in ("example.com", "example.net")]
+        dns.publish(kept), dns.publish(deleted)
+        verified = await job.go_on()
+        dns.withdraw(deleted)
+        missing = await job.go_on()
+
+    assert f"{kept.txt_host} TXT {kept.txt_value}" in added
+    assert "verified 2" in verified
+    advice = f'Put back the TXT record {deleted.txt_host} with the value "{deleted.txt_value}" by '
+    assert missing.count(advice) == 3  # from cron, `status` and the feed
+    assert "Someone must act." in missing
+    [message] = mail.messages
+    assert message["To"] == "ops@example.com"
+    assert advice in message.get_content()
+
+
+async def test_verifying_customers(cli, ctx, dns):
+    dns.add("_myapp.blog.example.com", "TXT", '"myapp-verification=4f9c1e7ab2d84c06"')
+    job = Job(cli, "Verify your customers' domains")
     daemon = cli.start("serve", stderr=subprocess.PIPE, text=True)
     assert '"started"' in await asyncio.to_thread(daemon.stderr.readline)
-    before, after = [
-        "".join(re.findall(r"```sh\n(.*?)```", part, re.DOTALL))
-        for part in GUIDE.read_text().split("Once the record is published:")
-    ]
-    script = f"""
-        domainproof() {{ {shlex.join(cli.command)} "$@"; }}
-        {before}
-        echo PAUSED; read -r
-        {after}"""
-    shell = await asyncio.create_subprocess_exec(
-        *(require("bash"), "-euo", "pipefail", "-c", script),
-        env=cli.env | {"API": cli.env["DOMAINPROOF_SERVER__PUBLIC_URL"], "no_proxy": "*"},
-        stdin=subprocess.PIPE,
-        stdout=subprocess.PIPE,
-    )
 
-    pending = (await shell.stdout.readuntil(b"PAUSED")).decode()
-    customer = await get_organization(ctx, "customer-1042")
-    dns.publish((await get_domain_by_host(ctx, Actor.operator(customer.id), "shop.example.com")).proof)
-    published = (await shell.communicate(b"\n"))[0].decode()
+    pending = await job.start_shell()
+    dns.publish(await proof_of(ctx, "shop.example.com", "customer-1042"))
+    published = await job.go_on()
 
-    assert shell.returncode == 0
     assert '"name": "_service-verify.shop"' in pending
     assert '"verification_failure_code": "txt_missing"' in pending
-    assert "shop.example.com verified\nblog.example.com pending\ndocs.example.com pending\n" in published
-    assert published.endswith('customer-1042 3\n{"status":"deleted"}')
+    assert "/setup/" in pending
+    assert "domain.verified shop.example.com domain.verified blog.example.com" in published
+    assert "shop.example.com verified blog.example.com verified" in published
+    assert published.endswith('customer-1042 1 customer-7 1 {"status":"deleted"}customer-7 deleted')
+
+
+async def test_using_the_library(cli, dns):
+    job = Job(cli, "Try it, or use the library")
+
+    missed = await job.start_python()
+    name, value = re.match(r"Publish (\S+) TXT (\S+) txt_missing ", missed).groups()
+    dns.add(name, "TXT", f'"{value}"')
+
+    assert await job.go_on() == "example.com is verified"
