@@ -7,13 +7,8 @@ from domainproof.accounts.organizations import create_organization, get_organiza
 from domainproof.actors import OPERATOR, Actor
 from domainproof.domains.checks.checking import verify_domain
 from domainproof.domains.checks.waiting import verify_domains
-from domainproof.domains.registry import (
-    DomainFilter,
-    check_room,
-    get_domain,
-    get_domain_by_host,
-    list_domains,
-)
+from domainproof.domains.filters import DomainFilter
+from domainproof.domains.registry import check_room, get_domain, get_domain_by_host, list_domains
 from domainproof.errors import ConflictError, NotFoundError
 from domainproof.workflows.add_domains import add_domains
 from domainproof.workflows.remove_domain import remove_domain

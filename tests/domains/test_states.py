@@ -6,7 +6,8 @@ from sqlalchemy import select, text
 
 from domainproof.domains.census import count_overdue, count_states
 from domainproof.domains.checks.checking import verify_domain
-from domainproof.domains.registry import DomainFilter, list_domains
+from domainproof.domains.filters import DomainFilter
+from domainproof.domains.registry import list_domains
 from domainproof.domains.states import State, grace_ends_at, state_of
 from domainproof.store.migrate import MIGRATIONS
 from domainproof.store.tables.domains import domains

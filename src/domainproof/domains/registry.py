@@ -1,28 +1,26 @@
 """Registering, finding and deleting an organization's domains."""
 
 from collections.abc import Collection, Iterable, Sequence
-from dataclasses import dataclass
 from datetime import datetime
 from operator import attrgetter
 from typing import NamedTuple
 
-from sqlalchemy import ColumnElement, Connection, Select, delete, func, select, update
+from sqlalchemy import ColumnElement, Connection, Select, delete, select, update
 from sqlalchemy.exc import IntegrityError
 
 from domainproof.actors import Actor, Right, needs
 from domainproof.context import Context
 from domainproof.domains.checks.schedule import next_poll
-from domainproof.domains.model import SELECT_DOMAINS, Domain, Status
-from domainproof.domains.states import STILL_VERIFIED, State
-from domainproof.domains.wildcards.showing import all_as_shown, as_shown, read_doubt
+from domainproof.domains.filters import DomainFilter, count_matching, read_page
+from domainproof.domains.model import SELECT_DOMAINS, Domain
+from domainproof.domains.wildcards.showing import all_as_shown, as_shown
 from domainproof.errors import ConflictError, NotFoundError
-from domainproof.events.audience import owned_by
 from domainproof.ids import new_id
 from domainproof.proofs.hosts import normalize_domain
 from domainproof.proofs.proof import new_token
 from domainproof.settings import Settings
 from domainproof.store.batches import insert_each, is_among, keys
-from domainproof.store.paging import Page, fetch_page
+from domainproof.store.paging import Page
 from domainproof.store.tables.domains import domains
 from domainproof.store.tables.organizations import organizations
 from domainproof.text import quoted
@@ -34,15 +32,6 @@ _GIVEN_AT_FIRST = [*Domain._fields[: Domain._fields.index("misses")], "status"]
 class Registration(NamedTuple):
     domain: Domain
     is_new: bool
-
-
-@dataclass(frozen=True)
-class DomainFilter:
-    host: str | None = None  # exact and normalized
-    containing: str | None = None
-    status: Status | None = None
-    updated_since: datetime | None = None
-    state: State | None = None
 
 
 EVERY_DOMAIN = DomainFilter()
@@ -155,45 +144,18 @@ async def list_domains(
     newest_first: bool = False,
 ) -> Page[Domain]:
     def read(tx: Connection) -> Page[Domain]:
-        query = SELECT_DOMAINS.where(*_conditions(tx, actor, matching))
-        page = fetch_page(
-            tx, query, domains.c.id, Domain._make, limit=limit, cursor=cursor, descending=newest_first
-        )
+        page = read_page(tx, actor, matching, limit, cursor, newest_first)
         return Page(all_as_shown(tx, page.items), page.next_cursor)
 
-    return await ctx.db.read(read)
+    return await (ctx.db.search(read) if matching.containing else ctx.db.read(read))
 
 
 @needs(Right.READ_DOMAINS)
 async def count_domains(ctx: Context, actor: Actor, matching: DomainFilter | None = None) -> int:
     """Without `matching`, this reads the organization's counter, which is quick however many there are."""
-
-    def count(tx: Connection) -> int:
-        if not matching:
-            return tx.execute(_domain_count(actor.org_id)).scalar_one()
-        query = select(func.count()).select_from(domains).where(*_conditions(tx, actor, matching))
-        return tx.execute(query).scalar_one()
-
-    return await ctx.db.read(count)
-
-
-def _conditions(tx: Connection, actor: Actor, matching: DomainFilter) -> list[ColumnElement[bool]]:
-    conditions = [owned_by(actor, domains)]
-    if matching.host:
-        conditions.append(domains.c.host == matching.host)
-    if matching.containing:
-        conditions.append(domains.c.host.contains(matching.containing, autoescape=True))
-    doubt = read_doubt(tx, actor.org_id) if matching.status or matching.state else None
-    if matching.status:
-        by_row = domains.c.status == matching.status
-        states = STILL_VERIFIED if matching.status == "verified" else [State.LOST]
-        conditions.append(doubt.corrected(by_row, states) if doubt else by_row)
-    if matching.state:
-        by_row = domains.c.state == matching.state.value
-        conditions.append(doubt.corrected(by_row, [matching.state]) if doubt else by_row)
-    if matching.updated_since:
-        conditions.append(domains.c.updated_at >= matching.updated_since)
-    return conditions
+    if matching:
+        return await ctx.db.search(lambda tx: count_matching(tx, actor, matching))
+    return await ctx.db.read(lambda tx: tx.execute(_domain_count(actor.org_id)).scalar_one())
 
 
 async def _as_shown(ctx: Context, domain: Domain) -> Domain:

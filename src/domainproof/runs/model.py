@@ -87,6 +87,7 @@ class RunDetails(NamedTuple):
 
 
 SELECT_RUNS = select(*(runs.c[name] for name in Run._fields))
+IS_OPEN = runs.c.status.in_(("running", "stopping"))
 
 
 def read_run(tx: Connection, org_id: str, run_id: str, *, lock: bool = False) -> RunDetails:
@@ -100,7 +101,6 @@ def reread_run(tx: Connection, known: RunDetails) -> RunDetails:
 
 
 def open_run_ids(tx: Connection, org_id: str, scope_id: str) -> list[str]:
-    is_open = runs.c.review_at.is_not(None)
     return list(
-        tx.scalars(select(runs.c.id).where(runs.c.org_id == org_id, is_open, runs.c.scope_id == scope_id))
+        tx.scalars(select(runs.c.id).where(runs.c.org_id == org_id, IS_OPEN, runs.c.scope_id == scope_id))
     )

@@ -1,5 +1,6 @@
 """Reads runs as they stand now, so that nobody has to wait for background work to learn of a stop."""
 
+import heapq
 from datetime import datetime
 from typing import Any
 
@@ -11,9 +12,18 @@ from domainproof.domains.registry import own_domain
 from domainproof.errors import UnavailableError
 from domainproof.runs.endings import expire_if_due
 from domainproof.runs.gate import MAX_OPEN_RUNS
-from domainproof.runs.model import SELECT_RUNS, Run, RunDetails, RunStatus, Stop, read_run, reread_run
+from domainproof.runs.model import (
+    IS_OPEN,
+    SELECT_RUNS,
+    Run,
+    RunDetails,
+    RunStatus,
+    Stop,
+    read_run,
+    reread_run,
+)
 from domainproof.runs.standing import cause_to_stop
-from domainproof.store.paging import Page, fetch_page
+from domainproof.store.paging import Page, fetch_page, following
 from domainproof.store.tables.runs import run_domains, runs
 
 
@@ -56,7 +66,9 @@ async def list_runs(
 ) -> Page[Run]:
     """Newest first."""
     of_scope = true() if scope_id is None else runs.c.scope_id == scope_id
-    return await _page(ctx, actor.org_id, of_scope, status, limit, cursor)
+    await _review_open(ctx, actor.org_id, of_scope, cursor)
+    of_status = runs.c.status == status if status else true()
+    return await _page(ctx, [runs.c.org_id == actor.org_id, of_scope, of_status], limit, cursor)
 
 
 @needs(Right.READ_DOMAINS)
@@ -66,32 +78,34 @@ async def list_domain_runs(
     """Those that were allowed to test the domain, newest first."""
     domain = await own_domain(ctx, actor, domain_id)
     covering = select(run_domains.c.run_id).where(run_domains.c.domain_id == domain.id)
-    return await _page(ctx, actor.org_id, runs.c.id.in_(covering), None, limit, cursor)
+    await _review_open(ctx, actor.org_id, covering.where(run_domains.c.run_id == runs.c.id).exists(), cursor)
+    newest = following(covering, run_domains.c.run_id, cursor, True).limit(limit + 1 if limit else None)
+    return await _page(ctx, [runs.c.id.in_(newest)], limit, cursor)
 
 
 async def _page(
-    ctx: Context,
-    org_id: str,
-    where: ColumnElement[bool],
-    status: RunStatus | None,
-    limit: int | None,
-    cursor: str | None,
+    ctx: Context, matching: list[ColumnElement[bool]], limit: int | None, cursor: str | None
 ) -> Page[Run]:
-    matching = [runs.c.org_id == org_id, where]
-    if cursor is None:  # once for a whole list, not again for each of its pages
-        for run_id in await ctx.db.read(_due_for_review, matching, ctx.clock.now()):
-            await review_run(ctx, org_id, run_id)
-    query = SELECT_RUNS.where(*matching, *([runs.c.status == status] if status else []))
+    query = SELECT_RUNS.where(*matching)
     return await ctx.db.read(
         lambda tx: fetch_page(tx, query, runs.c.id, Run._make, limit=limit, cursor=cursor, descending=True)
     )
 
 
-def _due_for_review(tx: Connection, matching: list[ColumnElement[bool]], now: datetime) -> set[str]:
+async def _review_open(ctx: Context, org_id: str, among: ColumnElement[bool], cursor: str | None) -> None:
+    if cursor is None:  # once for a whole list, not again for each of its pages
+        for run_id in await ctx.db.read(_due_for_review, org_id, among, ctx.clock.now()):
+            await review_run(ctx, org_id, run_id)
+
+
+def _due_for_review(tx: Connection, org_id: str, among: ColumnElement[bool], now: datetime) -> set[str]:
     """The expired runs, and as many open ones as a scope can have. Background work reviews the rest."""
-    still_open = select(runs.c.id).where(*matching, runs.c.review_at.is_not(None))
-    newest = still_open.order_by(runs.c.id.desc()).limit(MAX_OPEN_RUNS)
-    return {*tx.scalars(still_open.where(runs.c.expires_at <= now)), *tx.scalars(newest)}
+    # Unordered, or the database may read through all the runs that have ended.
+    rows = tx.execute(
+        select(runs.c.id, runs.c.expires_at).where(runs.c.org_id == org_id, among, IS_OPEN)
+    ).all()
+    newest = heapq.nlargest(MAX_OPEN_RUNS, (row.id for row in rows))
+    return {*(row.id for row in rows if row.expires_at <= now), *newest}
 
 
 def _settle(tx: Connection, ctx: Context, org_id: str, run_id: str, stop: Stop | None) -> RunDetails:

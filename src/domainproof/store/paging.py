@@ -4,11 +4,12 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
 
-from sqlalchemy import Column, Connection, Select
+from sqlalchemy import Column, ColumnElement, Connection, Select
 
 from domainproof.store.batches import AnyRow
 
 T = TypeVar("T")
+Query = TypeVar("Query", bound=Select[*tuple[Any, ...]])
 
 
 @dataclass(frozen=True)
@@ -28,15 +29,20 @@ def fetch_page(
     descending: bool = False,
 ) -> Page[T]:
     """Order `query` by `key`, which is unique and selected. Without a limit, return all that follows."""
-    if cursor:
-        query = query.where(key < cursor if descending else key > cursor)
-    query = query.order_by(key.desc() if descending else key).limit(limit + 1 if limit else None)
+    query = following(query, key, cursor, descending).limit(limit + 1 if limit else None)
     rows = tx.execute(query).all()
     more = limit is not None and len(rows) > limit
     return Page([build(row) for row in rows[:limit]], rows[-2]._mapping[key] if more else None)
 
 
+def following(query: Query, key: ColumnElement[str], cursor: str | None, descending: bool) -> Query:
+    """The rows after the cursor, in order."""
+    if cursor:
+        query = query.where(key < cursor if descending else key > cursor)
+    return query.order_by(key.desc() if descending else key)
+
+
 def cut_page(items: Iterable[T], key: Callable[[T], str], *, limit: int, cursor: str) -> Page[T]:
     """Like `fetch_page`, for what has been read whole."""
-    following = sorted((item for item in items if key(item) > cursor), key=key)
-    return Page(following[:limit], key(following[limit - 1]) if len(following) > limit else None)
+    rest = sorted((item for item in items if key(item) > cursor), key=key)
+    return Page(rest[:limit], key(rest[limit - 1]) if len(rest) > limit else None)

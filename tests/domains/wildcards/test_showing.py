@@ -4,7 +4,8 @@ import pytest
 
 from domainproof.domains.census import count_states
 from domainproof.domains.checks.checking import verify_domain
-from domainproof.domains.registry import DomainFilter, count_domains, list_domains
+from domainproof.domains.filters import DomainFilter
+from domainproof.domains.registry import count_domains, list_domains
 from domainproof.domains.setup_links import create_setup_link, open_setup_link
 from domainproof.domains.states import State, state_of
 from domainproof.events.feed import list_notifications

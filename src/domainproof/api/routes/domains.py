@@ -15,6 +15,7 @@ from domainproof.api.routing import api_router
 from domainproof.domains import registry
 from domainproof.domains.checks.history import get_history
 from domainproof.domains.checks.waiting import check_domain
+from domainproof.domains.filters import DomainFilter
 from domainproof.domains.metadata import LONGEST_KEY, LONGEST_VALUE, MOST_KEYS, set_metadata
 from domainproof.domains.model import Status
 from domainproof.domains.reachability import is_reachable
@@ -116,7 +117,7 @@ async def list_domains(
         host = None if value is None else normalize_domain(value, ctx.settings.brand)
     except InvalidInputError:
         host = value
-    matching = registry.DomainFilter(host=host, status=status, state=state, updated_since=updated_since)
+    matching = DomainFilter(host=host, status=status, state=state, updated_since=updated_since)
     fetch = partial(registry.list_domains, ctx, actor, matching)
     return await paging.reply("domains", fetch, partial(domain_json, settings=ctx.settings))
 

@@ -32,11 +32,11 @@ from domainproof.cli.session import run_in_org
 from domainproof.context import Context
 from domainproof.domains.checks.history import get_history
 from domainproof.domains.csv_export import csv_line
+from domainproof.domains.filters import DomainFilter
 from domainproof.domains.instructions import look_up_instructions
 from domainproof.domains.model import Domain, Status
 from domainproof.domains.registry import (
     BATCH,
-    DomainFilter,
     get_domain_by_host,
     get_domains_by_host,
     get_wildcard_of,

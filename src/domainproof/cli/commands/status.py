@@ -13,8 +13,9 @@ from domainproof.cli.rendering.output import JsonListWriter, print_note, print_t
 from domainproof.cli.session import run_in_org
 from domainproof.context import Context
 from domainproof.domains.census import count_overdue, count_states
+from domainproof.domains.filters import DomainFilter
 from domainproof.domains.model import Domain
-from domainproof.domains.registry import BATCH, DomainFilter, list_domains
+from domainproof.domains.registry import BATCH, list_domains
 from domainproof.domains.states import ALARMING, NEEDING_SOMEONE
 from domainproof.domains.views import domain_json
 from domainproof.text import counted

@@ -1,0 +1,99 @@
+"""Finds the domains that match a filter, so that a page costs about the same however many there are.
+
+The indexes for lists go by state. A status is a set of states, so it needs none of its own: each state is a
+branch of the query, which gives its first rows, and those are merged.
+"""
+
+from dataclasses import dataclass
+from datetime import datetime
+
+from sqlalchemy import ColumnElement, Connection, Select, and_, false, func, or_, select, true, union_all
+
+from domainproof.actors import Actor
+from domainproof.domains.model import SELECT_DOMAINS, Domain, Status
+from domainproof.domains.states import ALARMING, STILL_VERIFIED, State
+from domainproof.domains.wildcards.showing import read_doubt
+from domainproof.events.audience import owned_by
+from domainproof.store.paging import Page, fetch_page, following
+from domainproof.store.tables.domains import domains
+
+_PAGES_TRIED = 4  # of a branch in the order of ids, before `updated_since` goes by its own index
+# Through these expressions, neither database can use the column's index.
+_UNINDEXED_ID, _UNINDEXED_UPDATED_AT = domains.c.id + "", func.coalesce(domains.c.updated_at, None)
+
+
+@dataclass(frozen=True)
+class DomainFilter:
+    host: str | None = None  # exact and normalized
+    containing: str | None = None  # the one filter that no index serves
+    status: Status | None = None
+    updated_since: datetime | None = None
+    state: State | None = None
+
+    @property
+    def states(self) -> list[State]:
+        return [
+            state
+            for state in State
+            if self.state in (None, state)
+            and self.status in (None, "verified" if state in STILL_VERIFIED else "pending")
+        ]
+
+
+def read_page(
+    tx: Connection, actor: Actor, matching: DomainFilter, limit: int, cursor: str | None, descending: bool
+) -> Page[Domain]:
+    branches, since = _branches(tx, actor, matching), matching.updated_since
+
+    def first_ids(key: ColumnElement[str], count: int, *conditions: ColumnElement[bool]) -> Select[str]:
+        return following(select(domains.c.id).where(*conditions), key, cursor, descending).limit(count)
+
+    def first_of(branch: ColumnElement[bool]) -> Select[str]:
+        """Recent changes are found by id where they come thick, and otherwise by their time."""
+        if since is None:
+            return first_ids(domains.c.id, limit + 1, branch)
+        tried = first_ids(domains.c.id, _PAGES_TRIED * (limit + 1), branch).add_columns(domains.c.updated_at)
+        if sum(row.updated_at >= since for row in tx.execute(tried)) > limit:
+            return first_ids(domains.c.id, limit + 1, branch, since <= _UNINDEXED_UPDATED_AT)
+        return first_ids(_UNINDEXED_ID, limit + 1, branch, domains.c.updated_at >= since)
+
+    if matching.host:  # one row in each organization at most; IS TRUE keeps the others' indexes out
+        others = _any_of(branches, matching).is_(true())
+        chosen = and_(owned_by(actor, domains), domains.c.host == matching.host, others)
+    elif since or len(branches) > 1:
+        firsts = [select(first_of(branch).correlate(None).subquery()) for branch in branches]
+        chosen = domains.c.id.in_(union_all(*firsts)) if firsts else false()
+    else:
+        chosen = _any_of(branches, matching)
+    query = SELECT_DOMAINS.where(chosen)
+    return fetch_page(
+        tx, query, domains.c.id, Domain._make, limit=limit, cursor=cursor, descending=descending
+    )
+
+
+def count_matching(tx: Connection, actor: Actor, matching: DomainFilter) -> int:
+    query = select(func.count()).select_from(domains).where(_any_of(_branches(tx, actor, matching), matching))
+    return tx.execute(query).scalar_one()
+
+
+def _any_of(branches: list[ColumnElement[bool]], matching: DomainFilter) -> ColumnElement[bool]:
+    since = matching.updated_since
+    return and_(or_(false(), *branches), domains.c.updated_at >= since if since else true())
+
+
+def _branches(tx: Connection, actor: Actor, matching: DomainFilter) -> list[ColumnElement[bool]]:
+    """Conditions that share no row, and together hold all of the filter but `updated_since`."""
+    common = [owned_by(actor, domains)]
+    if matching.host:
+        common.append(domains.c.host == matching.host)
+    if matching.containing:
+        common.append(domains.c.host.contains(matching.containing, autoescape=True))
+    is_narrowed = matching.status or matching.state
+    if not (is_narrowed or matching.updated_since):
+        return [and_(*common)]
+    states = matching.states
+    by_state = {state: domains.c.state == state.value for state in states}
+    may_hold_covered = is_narrowed and not {State.VERIFIED, *ALARMING}.isdisjoint(states)
+    if may_hold_covered and (doubt := read_doubt(tx, actor.org_id)):
+        by_state[State.VERIFIED] = doubt.corrected(by_state.get(State.VERIFIED, false()), states)
+    return [and_(*common, condition) for condition in by_state.values()]

@@ -1,0 +1,155 @@
+"""A page of any list reads about a page of rows, however many are stored."""
+
+import itertools
+from datetime import UTC, datetime, timedelta
+from functools import partial
+
+import pytest
+from sqlalchemy import select, text
+
+from domainproof.domains.filters import DomainFilter
+from domainproof.domains.registry import list_domains
+from domainproof.domains.states import STILL_VERIFIED, State
+from domainproof.runs.findings import list_issues
+from domainproof.runs.review import list_domain_runs, list_runs
+from domainproof.scopes.registry import list_scopes
+from domainproof.store.tables.domains import domains
+from tests.support.query_plans import work_for
+
+ROWS, PAGE = 20_000, 10
+MOST_WORK = ROWS // 10  # to pass over a row costs PostgreSQL 1, and SQLite about a half
+EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+NUMBERS = f"WITH RECURSIVE n(i) AS (SELECT 100000 UNION ALL SELECT i + 1 FROM n WHERE i < {99_999 + ROWS})"
+LAST = 100_000 + ROWS - 1
+
+
+def at(number):
+    return EPOCH + timedelta(microseconds=number)
+
+
+async def fill(ctx, table, **columns):
+    """Each column is SQL in `i`, the row's number."""
+    statement = (
+        f"{NUMBERS} INSERT INTO {table} ({', '.join(columns)}) SELECT {', '.join(columns.values())} FROM n"
+    )
+    await ctx.db.write(lambda tx: tx.execute(text(statement)).close())
+    if not ctx.db.is_sqlite:  # as its autovacuum would
+        await ctx.db.write(lambda tx: tx.execute(text(f"ANALYZE {table}")).close())
+
+
+async def fill_domains(ctx, org, rival, usual):
+    """The few in other states come last, where a walk by id would find them late."""
+    rare = " ".join(f"WHEN {LAST - 2 * n - m} THEN '{s}'" for n, s in enumerate(State) for m in (0, 1))
+    await fill(
+        ctx,
+        "domains",
+        id="'dom_' || i",
+        org_id=f"CASE WHEN i % 1000 = 5 OR i = {LAST} THEN '{rival.org_id}' ELSE '{org.id}' END",
+        host="'h' || i || '.test'",
+        **dict.fromkeys(("token", "brand"), "'x'"),
+        **dict.fromkeys(("created_at", "updated_at", "polling_since", "next_check_at"), "i"),
+        state=f"CASE i {rare} ELSE '{usual}' END",
+        status=f"'{'verified' if usual is State.VERIFIED else 'pending'}'",
+    )
+
+
+def filters():
+    hosts, times = (None, f"h{LAST - 1}.test"), (None, at(0), at(LAST - 30))
+    kinds = [{}, {"status": "pending"}, {"status": "verified"}, {"status": "verified", "state": State.LOST}]
+    kinds += [{"state": state} for state in (State.PENDING, State.VERIFIED, State.LOST)]
+    for host, since, kind in itertools.product(hosts, times, kinds):
+        yield DomainFilter(host=host, updated_since=since, **kind)
+
+
+def matches(row, matching):
+    return (
+        matching.host in (None, row.host)
+        and matching.state in (None, row.state)
+        and matching.status in (None, "verified" if row.state in STILL_VERIFIED else "pending")
+        and row.updated_at >= (matching.updated_since or EPOCH)
+    )
+
+
+@pytest.mark.parametrize("usual", [State.PENDING, State.VERIFIED])
+async def test_domains_by_every_filter_within_an_organization_and_across(ctx, org, operator, rival, usual):
+    await fill_domains(ctx, org, rival, usual)
+    query = select(*domains.c["id", "org_id", "host", "state", "updated_at"]).order_by(domains.c.id)
+    stored = await ctx.db.read(lambda tx: tx.execute(query).all())
+    audiences = [
+        (operator, [row for row in stored if row.org_id == org.id]),
+        (operator.across_orgs(), stored),
+    ]
+    dear = {}
+    for (actor, visible), matching in itertools.product(audiences, filters()):
+        wanted = [row.id for row in visible if matches(row, matching)]
+        for cursor, newest_first in ((None, False), ("dom_110000", False), (f"dom_{LAST - 1}", True)):
+            call = partial(
+                list_domains, ctx, actor, matching, limit=PAGE, cursor=cursor, newest_first=newest_first
+            )
+            rest = (
+                [i for i in wanted[::-1] if i < cursor]
+                if newest_first
+                else [i for i in wanted if i > (cursor or "")]
+            )
+            page = await call()
+            assert [domain.id for domain in page.items] == rest[:PAGE], matching
+            assert page.next_cursor == (rest[PAGE - 1] if rest[PAGE:] else None)
+            if (work := await work_for(ctx, call)) > MOST_WORK:
+                dear[actor is operator, matching, cursor] = work
+    assert dear == {}
+
+
+async def test_the_measure_sees_a_search_that_reads_every_row(ctx, org, operator, rival):
+    await fill_domains(ctx, org, rival, State.PENDING)
+    search = partial(list_domains, ctx, operator, DomainFilter(containing="nowhere"), limit=PAGE)
+    assert await work_for(ctx, search) > MOST_WORK
+
+
+async def test_scopes_runs_and_findings_by_every_filter(ctx, shop):
+    org_id, domain_id = f"'{shop.actor.org_id}'", f"'{shop.domain.id}'"
+    await fill(
+        ctx,
+        "runs",
+        id="'run_' || i",
+        org_id=org_id,
+        scope_id="CASE WHEN i < 100003 THEN 'rare' ELSE 'usual' END",
+        status="CASE WHEN i IN (100000, 100005) THEN 'failed' ELSE 'finished' END",
+        started_by="'operator'",
+        **dict.fromkeys(("started_at", "expires_at", "ended_at"), "i"),
+        **dict.fromkeys(("manifest", "evidence"), "'{}'"),
+    )
+    await fill(ctx, "run_domains", run_id="'run_' || i", domain_id=domain_id)
+    await fill(
+        ctx,
+        "findings",
+        id="'fnd_' || i",
+        org_id=org_id,
+        domain_id=domain_id,
+        fingerprint="'f' || i",
+        status=f"CASE i WHEN {LAST} THEN 'accepted' ELSE 'open' END",
+        **dict.fromkeys(("host", "title", "severity", "run_id"), "'low'"),
+        **dict.fromkeys(("run_count", "created_at", "last_seen_at"), "i"),
+    )
+    await fill(
+        ctx,
+        "scopes",
+        id="'scp_' || i",
+        org_id=org_id,
+        created_at="i",
+        **dict.fromkeys(("scan_type", "status", "context_text", "schedule_timezone"), "'x'"),
+        **dict.fromkeys(("scope_enabled", "notify_email_on_completion"), "true"),
+        **dict.fromkeys(("excluded_sources", "notify_email_cc", "excluded_paths"), "'[]'"),
+    )
+    calls = [partial(list_scopes), partial(list_domain_runs, domain_id=shop.domain.id)]
+    calls += [partial(list_issues, domain_id=shop.domain.id, status=s) for s in (None, "open", "accepted")]
+    for scope_id, status in itertools.product((None, "rare", "usual"), (None, "failed", "finished")):
+        calls.append(partial(list_runs, scope_id=scope_id, status=status))
+
+    work = {call: await work_for(ctx, partial(call, ctx, shop.actor, limit=PAGE)) for call in calls}
+
+    assert {call: each for call, each in work.items() if each > MOST_WORK} == {}
+
+
+def test_a_repeated_poll_rewrites_only_the_two_indexes_of_the_queue():
+    changed = {"next_check_at", "misses", "last_checked_at", "lease_id", "leased_until"}
+    assert sum(not changed.isdisjoint(index.columns.keys()) for index in domains.indexes) == 2
