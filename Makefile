@@ -16,7 +16,7 @@ demo: .venv/installed
 	@exec $(BIN)/domainproof demo $(ARGS)
 
 ## Four processes suit even two cores, since many tests wait for servers.
-test: .venv/installed-dev .venv/domain-connect/installed
+test: .venv/installed-dev .venv/domain_connect/installed .venv/client_generator/installed
 	$(BIN)/pytest --numprocesses=4 --dist=worksteal -q -rs $(ARGS)
 
 ## Fuzz each reader of outside input for FUZZ_SECONDS. A find stops the run, and its input is saved in fuzz/.
@@ -61,8 +61,8 @@ clean:
 	$(PIP) --requirement $(LOCK)
 	@touch $@
 
-# The reference implementation of Domain Connect needs an old dnspython, so it cannot share our environment.
-.venv/domain-connect/installed: tests/support/domain_connect/requirements.txt | .venv/installed
+# Tools for tests that need older libraries than ours, and so an environment each.
+.venv/%/installed: tests/support/%/requirements.txt | .venv/installed
 	$(PYTHON) -m venv --without-pip $(@D)
 	$(BIN)/python -m pip --python $(@D) install --quiet --disable-pip-version-check --requirement $<
 	@touch $@

@@ -23,7 +23,7 @@ from tests.support.webhooks import Receiver
 
 
 async def test_a_generated_client_verifies_a_domain(api, dns, tmp_path, monkeypatch):
-    program = require("openapi-python-client", Path(sys.prefix, "client-generator/bin"))
+    program = require("openapi-python-client", Path(sys.prefix, "client_generator/bin"))
     (tmp_path / "openapi.json").write_text((await api.get("/openapi.json")).text)
     (tmp_path / "config.yml").write_text("post_hooks: []")  # they only format the code
     arguments = "generate --path openapi.json --config config.yml --meta none --fail-on-warning"

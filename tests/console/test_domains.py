@@ -62,7 +62,7 @@ async def test_the_name_is_given_in_full_where_the_providers_form_wants_that(ctx
     page = await owner.open(path_of(await add_domain(ctx, org.id, "blog.test")))
 
     assert values_on(page)[1] == "_service-verify.blog.test"
-    assert not page.text("#offer")
+    assert "We cannot add the record at Namecheap" in page.text("#offer")
 
 
 async def test_a_record_that_would_hide_a_wildcard_is_warned_of_before_any_check(ctx, org, owner, cloudflare):

@@ -11,12 +11,12 @@ import pytest
 
 from tests.support.website import NOT_FOUND, Reply, html, redirect
 
-_PYTHON = Path(sys.prefix, "domain-connect/bin/python")
+_PYTHON = Path(sys.prefix, "domain_connect/bin/python")
 
 
 def require_reference():
     if not _PYTHON.exists():
-        pytest.skip("domainconnectzone is not installed: run `make .venv/domain-connect/installed`")
+        pytest.skip("domainconnectzone is not installed: run `make .venv/domain_connect/installed`")
 
 
 class StandInProvider:
