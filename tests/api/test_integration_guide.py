@@ -87,6 +87,7 @@ async def test_scanning_subdomains(cli, ctx, dns):
     scanned = await job.go_on()
 
     assert proof.txt_value in added
+    assert added.count("It is verified together with *.example.com") == 3
     assert "Left out, for lack of a confirmed proof: example.net." in scanned
     assert "someone else's: help.example.com (example.net)." in scanned
     assert "finished with 3 findings" in scanned

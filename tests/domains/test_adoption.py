@@ -13,6 +13,7 @@ from domainproof.domains.importing.adoption_table import read_adoption_table
 from domainproof.domains.registry import get_domain
 from domainproof.errors import ConflictError, InvalidInputError
 from domainproof.workflows.adopt import adopt_record, adopt_records
+from tests.domains.importing.test_workbook import workbook
 from tests.support.api import refusal
 from tests.support.console import Console, console_app
 from tests.support.installation import add_domain, run_cron
@@ -83,6 +84,21 @@ def test_a_table_that_cannot_be_used_is_refused(text, cause, monkeypatch):
     monkeypatch.setattr(adoption_table, "MAX_ROWS", 2)
     with pytest.raises(InvalidInputError, match=cause):
         read(text)
+
+
+def test_a_workbook_is_read_and_its_other_sheets_are_named():
+    rows = [
+        ["Export"],
+        [],
+        ["Host", "Org", "TXT host", "TXT value"],
+        ["OLD.test", 1042, RECORD.txt_host, VALUE],
+    ]
+    rows.append(["short.test", "acme", "short.test", "too short"])
+
+    table = read_adoption_table(io.BytesIO(workbook(rows, "Notes")), "service")
+
+    assert (table.by_org, table.unread_sheets) == ({"1042": [RECORD]}, ["Notes"])
+    assert [problem.split(":")[:2] for problem in table.problems] == [["line 5", " txt_value"]]
 
 
 def test_a_record_may_be_named_in_unicode():

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from domainproof.context import Context
 from domainproof.domains.model import Domain
 from domainproof.domains.policy import methods_for
+from domainproof.domains.wildcards.covers import awaited_wildcard
 from domainproof.domains.zones import detection_of, look_up_zone, remembered_delegation, zone_of
 from domainproof.net.errors import NetworkError
 from domainproof.proofs.dns.wildcards import hidden_wildcard
@@ -25,6 +26,7 @@ class Instructions(NamedTuple):
     wildcard: str | None = None  # the one that the record would stop from covering the host
     may_hide_wildcard: bool = False  # DNS could not tell us
     counting: tuple[Method, ...] = tuple(Method)
+    awaited: str | None = None  # the registered wildcard whose record would cover the host
 
     @property
     def zone(self) -> str:
@@ -70,6 +72,12 @@ async def look_up_instructions(ctx: Context, domain: Domain) -> Instructions:
     counting = methods_for(domain, ctx.settings)
     if domain.has_proof_in_place or domain.covered_by or Method.DNS not in counting:
         return Instructions(domain, counting=counting)
+    instructions = await _look_up_in_dns(ctx, domain, counting)
+    awaited = await ctx.db.read(awaited_wildcard, domain)
+    return instructions._replace(awaited=awaited.host) if awaited else instructions
+
+
+async def _look_up_in_dns(ctx: Context, domain: Domain, counting: tuple[Method, ...]) -> Instructions:
     with suppress(NetworkError, TimeoutError):
         async with asyncio.timeout(PATIENCE.total_seconds()):
             if not remembered_delegation(domain, ctx.clock.now()):

@@ -43,7 +43,8 @@ class ScopeDetails(NamedTuple):
         pending = [target.domain.host for target in self.targets if not target.domain.is_verified]
         if pending and not only_verified:
             return ConflictError(
-                f"Not every target is verified: {some_of(pending)}. Publish its proof, or remove it.",
+                f"Not every target is verified: {some_of(pending)}. Publish its proof, remove it, "
+                "or run on the verified targets only.",
                 code="scope_verification_lost",
             )
         classes = self.classifications

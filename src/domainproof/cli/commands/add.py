@@ -24,7 +24,7 @@ from domainproof.cli.options import (
     command_line,
 )
 from domainproof.cli.rendering.auto_verify import print_offer
-from domainproof.cli.rendering.domains import print_proofs, print_status
+from domainproof.cli.rendering.domains import print_next_step, print_status
 from domainproof.cli.rendering.output import JsonListWriter, print_note, progress
 from domainproof.cli.session import open_input, run_in_org
 from domainproof.context import Context
@@ -219,7 +219,7 @@ async def _report(
         domain = instructions.domain
         print_status(domain)
         if not domain.is_verified:
-            print_proofs(instructions)
+            print_next_step(instructions)
             await print_offer(ctx, actor, domain)
     if not waiting and (pending := [domain.host for domain in domains if not domain.is_verified]):
         command = command_line(f"verify {shlex.join(pending)}")

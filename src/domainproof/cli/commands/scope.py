@@ -9,7 +9,7 @@ from domainproof.accounts.organizations import DEFAULT_ORGANIZATION
 from domainproof.actors import Actor
 from domainproof.cli.commands import add
 from domainproof.cli.options import JsonOption, OptionalHostsArgument, OrgOption, command_group, command_line
-from domainproof.cli.rendering.domains import print_proofs, print_status
+from domainproof.cli.rendering.domains import print_next_step, print_status
 from domainproof.cli.rendering.output import print_json, print_note, print_table, relative_time
 from domainproof.cli.rendering.scopes import ScopeArgument, print_scope
 from domainproof.cli.session import run_in_org
@@ -274,7 +274,7 @@ async def _show(ctx: Context, actor: Actor, scope_id: str, *, json: bool) -> Non
 async def _print_target(ctx: Context, target: targets.Target) -> None:
     print_status(target.domain)
     if not target.domain.is_verified:
-        print_proofs(await look_up_instructions(ctx, target.domain))
+        print_next_step(await look_up_instructions(ctx, target.domain))
 
 
 def _number(typed: str) -> float:

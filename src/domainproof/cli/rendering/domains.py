@@ -64,9 +64,19 @@ def _status(domain: Domain) -> str:
     return styled(f"verified by {source}", "green") + doubt
 
 
+def print_next_step(instructions: Instructions) -> None:
+    """For a host that was just added. If a wildcard is to cover it, its own proofs would only mislead."""
+    if instructions.awaited:
+        print(f"  It is verified together with {instructions.awaited}, once that record is published.")
+    else:
+        print_proofs(instructions)
+
+
 def print_proofs(instructions: Instructions) -> None:
     domain, which = instructions.domain, "one of these" if len(instructions.methods) > 1 else "this"
     print(f"\nPublish {which}, and leave it in place: it is checked again from time to time.")
+    if instructions.awaited:
+        print(f"None is needed if you publish the record of {instructions.awaited}.")
     if domain.is_wildcard:
         print(f"The record speaks for {domain.base} and every name below it.")
     for number, (method, spec) in enumerate(instructions.methods.items(), 1):

@@ -15,7 +15,7 @@ from domainproof.domains.checks.lifecycle import Check, Step, advance
 from domainproof.domains.checks.recording import log_step, record_steps
 from domainproof.domains.model import SELECT_DOMAINS, Domain
 from domainproof.domains.wildcards.covers import needs_wildcard, wildcard_for, wildcards_above, with_covers
-from domainproof.domains.wildcards.own_proof import look_for_own_proof
+from domainproof.domains.wildcards.own_proof import look_for_own_proof, look_for_own_records
 from domainproof.net.priority import PRIORITY, Priority
 from domainproof.queue.claims import FairClaims
 from domainproof.queue.lanes import Lane
@@ -41,8 +41,10 @@ def cover_lane(ctx: Context, on_step: Callable[[Step], None] = log_step) -> Lane
         hosts, orphans, last_id = await ctx.db.read(_next_batch, task)
         # Fetches are paced for each registrable domain, so thousands would take minutes.
         # The sites beyond the first batch are left to the polls that follow.
-        looking = (look_for_own_proof(ctx, domain, on_its_site=not task.after_id) for domain in orphans)
-        checks = await asyncio.gather(*looking)
+        if task.after_id:
+            checks = await look_for_own_records(ctx, orphans)
+        else:
+            checks = await asyncio.gather(*(look_for_own_proof(ctx, domain) for domain in orphans))
         return _Batch(hosts, {d.id: check for d, check in zip(orphans, checks, strict=True)}, last_id)
 
     def record(

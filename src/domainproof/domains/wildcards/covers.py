@@ -59,6 +59,12 @@ def can_be_covered(tx: Connection, domain: Domain) -> bool:
     return wildcard_for(domain, wildcards_above(tx, [domain], lock=False)) is not None
 
 
+def awaited_wildcard(tx: Connection, domain: Domain) -> Domain | None:
+    """The nearest one that is to cover the host, but lacks its record."""
+    above = reaching(domain, wildcards_above(tx, [domain], lock=False))
+    return next((wildcard for wildcard in above if not wildcard.has_proof_in_place), None)
+
+
 def cover_new_hosts(
     tx: Connection, settings: Settings, now: datetime, added: Sequence[Domain]
 ) -> dict[str, Domain]:
