@@ -47,21 +47,24 @@ class Peer:
         self._env = {**os.environ, "SSL_CERT_FILE": str(ca_file)} if ca_file else None
         self._concurrency = concurrency or self._best_concurrency()
 
-    def run(self) -> Cost:
-        return self._run(len(self._values), self._concurrency)
+    def run(self, way: str | None = None, outcome: str | None = None) -> Cost:
+        """Another `way` or `outcome` needs no new trial."""
+        return self._run(len(self._values), self._concurrency, way or self._way, outcome or self._outcome)
 
     def _best_concurrency(self) -> int:
         """The one that costs it least CPU in a trial."""
         count = max(len(self._values) // _TRIAL_SHARE, min(len(self._values), max(_CONCURRENCIES)))
-        return min(_CONCURRENCIES, key=lambda at_once: self._run(count, at_once).cpu)
+        return min(
+            _CONCURRENCIES, key=lambda at_once: self._run(count, at_once, self._way, self._outcome).cpu
+        )
 
-    def _run(self, count: int, at_once: int) -> Cost:
+    def _run(self, count: int, at_once: int, way: str, outcome: str) -> Cost:
         checks = self._folder / "checks.json"
         checks.write_text(json.dumps(self._values[:count]))
         driver = Path(__file__).with_name("peer_driver.py")
-        command = [_HOME / "bin/python", "-I", driver, self._way, checks, at_once]
+        command = [_HOME / "bin/python", "-I", driver, way, checks, at_once]
         cost, output = run(command, self._folder / "peer", self._env)
         outcomes = json.loads(output.read_text())
-        expected = {self._outcome: count * len(self._way.split("+"))}
+        expected = {outcome: count * len(way.split("+"))}
         expect(outcomes == expected, f"the peer should give {expected}, not {outcomes}")
         return cost

@@ -52,11 +52,14 @@ def measure(bench: Bench) -> Table:
         poll = watched(lambda: product.sweep(None, count, "txt_missing"), 404)
         first = poll()
         peer = Peer(bench.folder(), "dns+https", tokens, "absent", certificates.ca_file)
-        again, theirs = bench.medians(poll, watched(peer.run, 404))
-        seen = traffic[again]
-        is_light = seen.handshakes <= count and seen.size < _MOST_BYTES * count
-        is_met = is_light and theirs.cpu / again.cpu >= _TARGET
-        compare("Repeated poll", again, theirs, verdict(f"{_TARGET}x, one handshake, under 5 KB", is_met))
+        again, theirs, theirs_on_both = bench.medians(
+            poll, watched(peer.run, 404), watched(lambda: peer.run("dns+https+http"), 404)
+        )
+        is_light = traffic[again].handshakes <= count and traffic[again].size < _MOST_BYTES * count
+        for schemes, cost in (("HTTPS", theirs), ("both schemes", theirs_on_both)):
+            is_met = is_light and cost.cpu / again.cpu >= _TARGET
+            target = verdict(f"{_TARGET}x, one handshake, under 5 KB", is_met)
+            compare(f"Repeated poll; the peer asks {schemes}", again, cost, target)
         compare("First poll", first, theirs)
         product.make_all_due(misses=DIAGNOSE_EVERY - 1)
         compare("Every sixth poll", poll(), theirs)
@@ -66,7 +69,6 @@ def measure(bench: Bench) -> Table:
             web.publish(f"/.well-known/pki-validation/{proof.token}.txt", proof.token)
         confirm = watched(lambda: product.sweep(None, count, None), 200)
         confirm()
-        peer = Peer(bench.folder(), "https", tokens, "found", certificates.ca_file)
-        again, theirs = bench.medians(confirm, watched(peer.run, 200))
+        again, theirs = bench.medians(confirm, watched(lambda: peer.run("https", "found"), 200))
         compare("Re-check of a file", again, theirs)
     return table

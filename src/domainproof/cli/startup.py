@@ -7,7 +7,7 @@ import sys
 from collections.abc import Iterator
 
 # At the default of 700 new objects, the collector would keep rescanning thousands of checks in flight.
-_COLLECTION_THRESHOLDS = (20_000, 10, 10)
+_COLLECTION_THRESHOLDS = (100_000, 10, 10)
 
 
 @contextlib.contextmanager

@@ -9,21 +9,26 @@ if TYPE_CHECKING:
 
 def registrable_domain(host: str) -> str:
     """`example.co.uk` for `www.example.co.uk`; the host itself when it has none."""
-    return _suffix_list().privatesuffix(host) or host
+    return _list_for(host).privatesuffix(host) or host
 
 
 def is_public_suffix(name: str) -> bool:
     """True for `co.uk`, for private entries such as `github.io`, and for any top-level name."""
-    return bool(_suffix_list().is_public(name))
+    return bool(_list_for(name).is_public(name))
 
 
 def has_listed_suffix(host: str) -> bool:
     """False for `logo.png` and `intranet.corp`, whose endings no registry runs."""
-    return _suffix_list().publicsuffix(host, accept_unknown=False) is not None
+    return _list_for(host).publicsuffix(host, accept_unknown=False) is not None
+
+
+def _list_for(name: str) -> "PublicSuffixList":
+    """Adding the entries' Punycode forms is two thirds of loading the list, and few names need them."""
+    return _suffix_list(with_punycode="xn--" in name.lower())
 
 
 @cache
-def _suffix_list() -> "PublicSuffixList":
+def _suffix_list(*, with_punycode: bool) -> "PublicSuffixList":
     from publicsuffixlist import PublicSuffixList
 
-    return PublicSuffixList()
+    return PublicSuffixList(accept_encoded_idn=with_punycode)

@@ -17,7 +17,7 @@ async def check_proof(network: Network, request: CheckRequest, methods: Sequence
     """
     if request.source is None:
         results = await _until_found(network, request, methods)
-        return _with_all_evidence(closest(results), results)
+        return results[0] if len(results) == 1 else _with_all_evidence(closest(results), results)
     own = await METHODS[request.source.method].check(network, request)
     if own.found:
         return own
@@ -39,7 +39,9 @@ async def _until_found(
         results.append(await spec.check(network, request))
         if results[-1].found:
             return results
-    if fetching and request.shortcuts and request.depth is Depth.POLL:
+    if not fetching:
+        return results
+    if request.shortcuts and request.depth is Depth.POLL:
         from domainproof.proofs.web.poll import poll_site  # late, as the checks of a site are
 
         if misses := await poll_site(network.fetcher, request.proof, fetching, request.shortcuts):
