@@ -49,6 +49,14 @@ class RealDns:
     def __exit__(self, *_):
         self._stop(*self._processes)
 
+    @property
+    def port(self):
+        return self._port
+
+    @property
+    def trust_anchor(self):
+        return self._keys[""]
+
     def resolver(self, **changes):
         settings = NetworkSettings(
             resolvers=[f"127.0.0.1:{self._resolver_port}"],

@@ -1,7 +1,7 @@
 """The cryptography of DNSSEC, by dnspython, with limits on the work that a zone can ask for."""
 
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from itertools import islice
@@ -30,14 +30,19 @@ _FAILURES = (dns.exception.DNSException, ValueError, ArithmeticError, LookupErro
 
 def is_signed(records: RecordSet, keys: RecordSet) -> bool:
     """Whether one of the zone's keys has a current signature over exactly these records."""
+    return valid_signature(records, keys) is not None
+
+
+def valid_signature(records: RecordSet, keys: RecordSet, at: float | None = None) -> Any:
+    """The RRSIG that shows it, now or at that time, or None."""
     owner, zone = _name(records.name), _name(keys.name)
     if not records.data:
-        return False
+        return None
     rdataset = dns.rdataset.from_rdata_list(0, records.data)
     if len(rdataset) < len(
         set(records.data)
     ):  # of several CNAMEs dnspython keeps the last; we follow the first
-        return False
+        return None
     candidates = [(dns.dnssec.key_id(key), key) for key in keys.data[:_MAX_KEYS]]
     attempts = (
         (signature, key)
@@ -49,9 +54,15 @@ def is_signed(records: RecordSet, keys: RecordSet) -> bool:
     )
     for signature, key in islice(attempts, _MAX_ATTEMPTS):
         with suppress(*_FAILURES):
-            dns.dnssec.validate_rrsig((owner, rdataset), signature, {zone: dns.rdataset.from_rdata(0, key)})
-            return True
-    return False
+            keyring: dict[dns.name.Name, Any] = {zone: dns.rdataset.from_rdata(0, key)}
+            dns.dnssec.validate_rrsig((owner, rdataset), signature, keyring, now=at)
+            return signature
+    return None
+
+
+def digests_of(zone: str, keys: Iterable[Any]) -> tuple[Any, ...]:
+    """The DS records that would vouch for these keys."""
+    return tuple(dns.dnssec.make_ds(_name(zone), key, "SHA256", validating=True) for key in keys)
 
 
 def keys_named_by(digests: RecordSet, keys: RecordSet) -> RecordSet:
