@@ -1,0 +1,103 @@
+"""What a receipt says of a proof besides a check's evidence: the token, the record and its DNSSEC chain."""
+
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from sqlalchemy import Connection, and_, select
+
+from domainproof.context import Context
+from domainproof.domains.model import DOMAIN_COLUMNS, Domain
+from domainproof.proofs.adopted import AdoptedRecord
+from domainproof.proofs.proof import Proof
+from domainproof.proofs.results import Method
+from domainproof.store.batches import is_among, keys
+from domainproof.store.tables.domains import domains, history
+
+if TYPE_CHECKING:
+    from domainproof.proofs.dns.chains.gathering import Chain
+
+_NOT_VALIDATED = "The check saw no DNSSEC: a zone is unsigned, or our resolver does not validate."
+
+
+class Attestation(NamedTuple):
+    token: str | None = None
+    brand: str | None = None
+    txt_host: str | None = None
+    txt_value: str | None = None
+    adopted: bool = False
+    dnssec_chain: str | None = None
+    no_chain_reason: str | None = None
+
+
+class Sighting(NamedTuple):
+    """A domain with a proof of its own, and the evidence of its last check."""
+
+    domain: Domain
+    evidence: dict[str, Any]
+
+    @property
+    def record(self) -> Proof | None:
+        """The TXT record that gave the proof. Beside an adopted one, only a hit's evidence can tell."""
+        own, adopted = self.domain.proof, self.domain.adopted
+        if self.domain.method != Method.DNS:
+            return None
+        if adopted is None:
+            return own
+        if not self.domain.has_proof_in_place:
+            return None
+        values = (answer["values"][0] for answer in self.evidence["answers"] if answer["has_proof"])
+        asked = {answer["name"] for answer in self.evidence["answers"]}
+        return own if own.txt_host in asked and own.txt_value in next(values, "") else adopted
+
+    @property
+    def is_signed(self) -> bool:
+        return bool(self.record and self.evidence.get("dnssec_validated"))
+
+
+def read_sightings(tx: Connection, domain_ids: set[str]) -> list[Sighting]:
+    latest = and_(history.c.domain_id == domains.c.id, history.c.position == domains.c.history_length)
+    query = select(*DOMAIN_COLUMNS, history.c.evidence).join(history, latest)
+    rows = tx.execute(query.where(is_among(domains.c.id, "ids")), {"ids": keys(domain_ids)})
+    return [Sighting(Domain._make(row[:-1]), row.evidence) for row in rows]
+
+
+class Attester:
+    """Collects chains first, so that attesting needs no network and fits in a transaction."""
+
+    def __init__(self, ctx: Context) -> None:
+        self._ctx = ctx
+        self._chains: dict[tuple[str, str], Chain | str] = {}  # or why there is none; by name and value
+
+    async def collect_chain(self, sighting: Sighting) -> None:
+        """Asks nothing about an unsigned zone."""
+        record, seen_at = sighting.record, sighting.domain.confirmed_at
+        if not (sighting.is_signed and record and seen_at):
+            return
+        # Imported late: the cryptography is slow to load, and most zones are unsigned.
+        from domainproof.proofs.dns.chains.encoding import ChainError
+        from domainproof.proofs.dns.chains.gathering import gather_chain
+
+        key = record.txt_host, record.txt_value
+        try:
+            self._chains[key] = await gather_chain(self._ctx.network.resolver, record, seen_at)
+        except ChainError as error:
+            self._chains[key] = str(error)
+
+    def attest(self, sighting: Sighting) -> Attestation:
+        domain, record = sighting.domain, sighting.record
+        if record is None:
+            return Attestation(domain.token, domain.brand, no_chain_reason="The check found no TXT record.")
+        chain, reason = self._chain(sighting, record)
+        is_adopted = isinstance(record, AdoptedRecord)
+        return Attestation(
+            domain.token, domain.brand, record.txt_host, record.txt_value, is_adopted, chain, reason
+        )
+
+    def _chain(self, sighting: Sighting, record: Proof) -> tuple[str | None, str | None]:
+        if not sighting.is_signed:
+            return None, _NOT_VALIDATED
+        chain, seen_at = self._chains.get((record.txt_host, record.txt_value)), sighting.domain.confirmed_at
+        if isinstance(chain, str):
+            return None, chain
+        if chain and seen_at and chain.validity.since <= seen_at <= chain.validity.until:
+            return chain.text, None
+        return None, "Another check changed the evidence while chains were collected."

@@ -1,0 +1,1 @@
+"""Signed statements of what was proven and allowed, which anyone can check offline."""
