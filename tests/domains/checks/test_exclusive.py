@@ -174,6 +174,19 @@ async def test_a_claim_on_one_host_leaves_the_wildcard_its_grace_and_its_other_h
     assert statuses == ["verified", "verified", "pending", "verified"]
 
 
+async def test_a_claim_waits_for_longer_than_polling_usually_lasts(strict, dns, org, rival):
+    dns.add_zone("shop.test")
+    holder = await verify_domain(strict, await published(strict, dns, rival.org_id))
+    second = await verify_domain(strict, await published(strict, dns, org.id))
+    strict.clock.advance("8d")
+    await run_cron(strict)
+
+    remove_record(dns, holder, keeping=second)
+    strict.clock.advance("3h")
+    await run_cron(strict)
+    assert await standing(strict, second) == [HOLDS]
+
+
 async def test_switching_it_on_takes_a_host_from_a_later_wildcard(ctx, strict, dns, org, rival):
     dns.add_zone("shop.test")
     first = await verify_domain(ctx, await published(ctx, dns, rival.org_id, "app.shop.test"))

@@ -15,6 +15,7 @@ from sqlalchemy import Connection, func, select
 from domainproof.domains.checks.lifecycle import Check, Step, advance, polled_afresh
 from domainproof.domains.model import SELECT_DOMAINS, Domain
 from domainproof.domains.wildcards.showing import as_shown
+from domainproof.events.types import EventType
 from domainproof.proofs.results import Code
 from domainproof.settings import Settings
 from domainproof.store.batches import is_among, keys
@@ -71,6 +72,10 @@ def _refused(step: Step, hit: Check, holder: Domain, settings: Settings, now: da
         return step
     result = replace(hit.result, code=Code.CLAIMED_ELSEWHERE, reason=_REASON)
     refused = advance(domain, replace(hit, result=result, is_final=is_holder_confirmed), settings, now)
+    if refused.event is EventType.DOMAIN_POLLING_STOPPED:  # its owner has done all that can be done
+        return refused._replace(
+            changes=refused.changes | {"next_check_at": now + settings.polling.max}, event=None
+        )
     if step.changes.get("covered_by") and not domain.is_verified and domain.failure_code != result.code:
         # A cover is granted without a check, so the holder has had none yet. The poll sees to that.
         return refused._replace(changes=refused.changes | polled_afresh(now, first_poll=now), event=None)
