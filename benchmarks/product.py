@@ -12,6 +12,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import httpx
 from sqlalchemy import NullPool, create_engine, text
 
 from benchmarks.dns_servers import RESOLVER
@@ -90,6 +91,12 @@ class Installation:
                 while b"READY=1" not in systemd.recv(1024):
                     pass
                 yield process
+
+    def api_client(self, *token_options: str) -> httpx.Client:
+        """For daemon 0, with a new token."""
+        token = self.json("token", "create", *token_options)["token"]
+        headers = {"Authorization": f"Bearer {token}"}
+        return httpx.Client(base_url="http://127.0.0.1:8300", headers=headers, timeout=120, trust_env=False)
 
     def sql(self, statement: str, **values: object) -> list[Any]:
         with self._engine.begin() as connection:
