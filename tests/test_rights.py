@@ -16,7 +16,7 @@ WITHOUT_ACTOR = {
     "They find out who the actor is": {"authenticate", "resolve_session", "sign_in", "get_organization"},
     "The secret in a link is the permission": {
         *("inspect_login_link", "redeem_login_link", "inspect_invite", "accept_invite"),
-        *("open_setup_link", "check_by_setup_link", "find_flow", "land"),
+        *("open_setup_link", "watch_by_setup_link", "check_by_setup_link", "find_flow", "land"),
         *("logo_by_setup_link", "start_guest_flow", "finish_guest_flow", "check_on_return"),
     },
     "They take the session, and change only its own account": {"set_name", "set_credentials", "sign_out"},

@@ -10,6 +10,7 @@ from sqlalchemy import func, select, update
 from domainproof.accounts.organizations import create_organization
 from domainproof.actors import OPERATOR, Actor
 from domainproof.domains.checks.checking import verify_domain
+from domainproof.net.http.pacing import SiteQueue
 from domainproof.queue import claims as claims_module
 from domainproof.queue import throttle
 from domainproof.queue import worker as worker_module
@@ -98,6 +99,51 @@ async def test_a_bulk_import_of_slow_hosts_starves_no_other_organization(ctx, or
     await until(lambda: work.stored == ["small.test"])
     worker.stop()
     await draining
+    await worker.wind_down(0)
+    assert await leased(ctx) == 0
+
+
+async def test_a_newcomer_gets_its_share_of_slots_that_others_have_filled(ctx, work):
+    worker = work.worker(ctx, slots=12, slots_per_group=12, is_bulk=True)
+    serving = asyncio.create_task(worker.serve())
+    by_org = select(func.count(domains.c.lease_id)).group_by(domains.c.org_id)
+
+    for count in range(1, 4):
+        org = await create_organization(ctx, OPERATOR, f"crowd{count}")
+        await make_due(ctx, org, *(f"slow{n}.test" for n in range(30)))
+
+        async def is_even(count=count):
+            worker.wake()
+            return await ctx.db.read(lambda tx: tx.scalars(by_org).all()) == [12 // count] * count
+
+        await until(is_even)
+
+    work.proceed.set()
+    await until(lambda: worker.wake() or len(work.stored) == 90)
+    worker.stop()
+    await serving
+    assert set(Counter(work.stored).values()) == {3}
+
+
+async def test_only_so_many_wait_for_a_site_without_a_slot(ctx, org, work):
+    site = SiteQueue()
+
+    async def visit(row):
+        await site.enter(urgent=False)
+        await work.proceed.wait()
+
+    await make_due(ctx, org, *(f"host{n}.test" for n in range(100)))
+    lane = Lane("test", QUEUE, 12, 12, visit, work._record, is_bulk=True, waiting_room=30)
+    worker = Worker(ctx, lane, FairClaims(QUEUE, 12))
+    draining = asyncio.create_task(worker.drain())
+
+    async def is_full():
+        return await leased(ctx) == 12 + 30
+
+    await until(is_full)
+    worker.stop()
+    await draining
+    assert await is_full()
     await worker.wind_down(0)
     assert await leased(ctx) == 0
 

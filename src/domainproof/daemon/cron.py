@@ -1,6 +1,7 @@
 """One pass over the background work, for machines that run no daemon."""
 
-from collections.abc import Callable, Sequence
+import asyncio
+from collections.abc import Awaitable, Callable, Sequence
 from typing import Any
 
 from domainproof.alerts.telling import alerts_chore
@@ -17,6 +18,8 @@ from domainproof.queue.lanes import Lane
 from domainproof.queue.worker import Worker
 
 _FINISH_SECONDS = 3
+_SHORT_RUN_SECONDS = 1
+_LOOK_SECONDS = 0.25
 _REPORTED = (*STATUS_CHANGES, EventType.DOMAIN_PROOF_MISSING, EventType.DOMAIN_PROOF_RESTORED)
 
 
@@ -57,28 +60,66 @@ class CronRun:
             await chore.run()
         for lane in duties.lanes_before_checks(self._ctx):
             await self._drain(self._worker(lane))
-        # Re-checks go first, or a sweep would check again what its polls had just verified.
-        if self._everything or self._ctx.settings.recheck.enabled:
-            self._checkers.append(self._worker(self._checks.rechecks(), self._everything))
-        self._checkers.append(self._worker(self._checks.polls(), self._everything))
-        for worker in self._checkers:
-            await self._drain(worker)
-        await self._drain(self._worker(cover_lane(self._ctx, self._hear)))
-        for lane in duties.lanes_after_checks(self._ctx):
+        checking = asyncio.ensure_future(self._check())
+        after_checks = [cover_lane(self._ctx, self._hear), *duties.lanes_after_checks(self._ctx)]
+        after_alerts = duties.lanes_after_alerts(self._ctx)
+        await _together(checking, self._keep_up(checking, [*after_checks, *after_alerts]))
+        for lane in after_checks:
             await self._drain(self._worker(lane))
         await alerts_chore(self._ctx, wait_for_more=False).run()
-        for lane in duties.lanes_after_alerts(self._ctx):
+        for lane in after_alerts:
             await self._drain(self._worker(lane))
+
+    async def _check(self) -> None:
+        if self._everything:
+            # Re-checks go first, or a sweep would check again what its polls had just verified.
+            await self._count(self._checks.rechecks())
+        rechecking = self._ctx.settings.recheck.enabled and not self._everything
+        await _together(self._poll(), *([self._count(self._checks.rechecks())] if rechecking else []))
+
+    async def _poll(self) -> None:
+        polling = asyncio.ensure_future(self._count(self._checks.polls()))
+        if lane := self._checks.site_polls():
+            await _together(polling, self._work_beside(polling, lane))
+        await polling
+
+    async def _count(self, lane: Lane[Any]) -> None:
+        """Drain a lane in which each row counts as one check."""
+        self._checkers.append(worker := self._worker(lane, self._everything))
+        await self._drain(worker)
+
+    async def _keep_up(self, checking: asyncio.Future[None], lanes: Sequence[Lane[Any]]) -> None:
+        """Let no message wait for the slowest site. A short run is spared this, and does each thing once."""
+        await asyncio.wait([checking], timeout=_SHORT_RUN_SECONDS)
+        if not checking.done():
+            await _together(
+                self._tell_beside(checking), *(self._work_beside(checking, lane) for lane in lanes)
+            )
+
+    async def _work_beside(self, cause: asyncio.Future[None], lane: Lane[Any]) -> None:
+        """Do work as it falls due, up to the moment when its cause ends."""
+        claims = FairClaims(lane.queue, lane.slots_per_group)
+        cause.add_done_callback(lambda _: claims.close(self._ctx.clock.now()))
+        await self._drain(Worker(self._ctx, lane, claims), cause)
+
+    async def _tell_beside(self, checking: asyncio.Future[None]) -> None:
+        chore = alerts_chore(self._ctx, wait_for_more=True)
+        while not checking.done():
+            await chore.run()
+            await asyncio.wait([checking], timeout=chore.every.total_seconds())
 
     def _worker(self, lane: Lane[Any], sweeping: bool = False) -> Worker[Any]:
         # Only what is due by now, so that the run ends even when work falls due as fast as it is done.
         due = FairClaims(lane.queue, lane.slots_per_group, self._ctx.clock.now())
         return Worker(self._ctx, lane, SweepingClaims(lane.queue) if sweeping else due)
 
-    async def _drain(self, worker: Worker[Any]) -> None:
+    async def _drain(self, worker: Worker[Any], cause: asyncio.Future[None] | None = None) -> None:
         if not self._stopped:
             self._workers.append(worker)
             try:
+                while cause and not cause.done():
+                    await worker.drain()
+                    await asyncio.wait([cause], timeout=_LOOK_SECONDS)
                 await worker.drain()
             finally:
                 await worker.wind_down(_FINISH_SECONDS)
@@ -86,3 +127,16 @@ class CronRun:
     def _hear(self, step: Step) -> None:
         if step.event in _REPORTED:
             self._on_change(step)
+
+
+async def _together(*jobs: Awaitable[None]) -> None:
+    """Like a TaskGroup, but the first error is raised as it is, for the command line to explain."""
+    tasks = list(map(asyncio.ensure_future, jobs))
+    try:
+        await asyncio.gather(*tasks)
+    except BaseException:
+        for task in tasks:
+            if not task.cancelling():
+                task.cancel()
+        await asyncio.wait(tasks)
+        raise

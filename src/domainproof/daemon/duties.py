@@ -13,6 +13,7 @@ from domainproof.domains.checks.background import BackgroundChecks
 from domainproof.domains.checks.checking import OnStep
 from domainproof.domains.checks.policy_changes import policy_chore
 from domainproof.domains.checks.recording import log_step
+from domainproof.domains.checks.watching import watch_lane
 from domainproof.domains.wildcards.background import cover_lane
 from domainproof.queue.lanes import Chore, Lane
 from domainproof.runs.retention import run_retention_chore
@@ -36,16 +37,18 @@ def chores(ctx: Context, on_step: OnStep = log_step) -> list[Chore]:
 
 
 def daemon_chores(ctx: Context) -> list[Chore]:
-    """Cron tells alerts at its end instead, so that one run makes one message."""
+    """Cron tells alerts by itself, so that a short run makes one message."""
     return [*chores(ctx), alerts_chore(ctx, wait_for_more=True)]
 
 
 def all_lanes(ctx: Context) -> list[Lane[Any]]:
     checks = BackgroundChecks(ctx)
     rechecks = [checks.rechecks()] if ctx.settings.recheck.enabled else []
-    shared = [*lanes_before_checks(ctx), checks.polls(), *rechecks, cover_lane(ctx), *lanes_after_checks(ctx)]
+    polls = [lane for lane in (checks.polls(), checks.site_polls()) if lane]
+    shared = [*lanes_before_checks(ctx), *polls, *rechecks, cover_lane(ctx), *lanes_after_checks(ctx)]
     # Cron starts no scheduled run: it would wait hours for it, and under a timer no other pass would start.
-    return [*shared, *lanes_after_alerts(ctx), schedule_lane(ctx)]
+    # Nor does it stay for someone who watches.
+    return [*shared, *lanes_after_alerts(ctx), schedule_lane(ctx), watch_lane(ctx)]
 
 
 def lanes_before_checks(ctx: Context) -> list[Lane[Any]]:
@@ -54,7 +57,7 @@ def lanes_before_checks(ctx: Context) -> list[Lane[Any]]:
 
 
 def lanes_after_checks(ctx: Context) -> list[Lane[Any]]:
-    """Work that checks may cause. Cron finishes each lane before it starts the next."""
+    """Work that checks may cause. Once they have ended, cron finishes these lanes in this order."""
     return [
         withdrawal_lane(ctx),
         run_review_lane(ctx),

@@ -20,6 +20,7 @@ from domainproof.store.tables.accounts import outbox
 from domainproof.store.tables.alerts import alert_messages
 from domainproof.store.tables.connections import connections, our_records, publications
 from domainproof.store.tables.domains import cover_updates, domains
+from domainproof.store.tables.polls import site_polls
 from domainproof.store.tables.runs import runs
 from domainproof.store.tables.scopes import targets
 from domainproof.store.tables.webhooks import DeliveryLane, deliveries, endpoints
@@ -59,6 +60,7 @@ def _far_off_work(
         ([alert_messages.c.due_at, alert_messages.c.created_at], now),
         ([connections.c.backlog_due_at], now),
         ([cover_updates.c.due_at], now),
+        ([site_polls.c.due_at], now),
         ([endpoints.c.paused_until], now + PAUSE_AFTER_TIMEOUTS),
         ([runs.c.review_at], next_review(settings, now)),
         ([targets.c.discover_at], now + 2 * discovery.EVERY),

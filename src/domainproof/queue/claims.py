@@ -2,7 +2,7 @@
 
 import time
 from collections import Counter, deque
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from datetime import datetime
 from typing import Protocol
 
@@ -19,11 +19,23 @@ Claimed = list[tuple[AnyRow, str]]  # each row with its group
 
 
 class Claims(Protocol):
+    @property
+    def wanting(self) -> Collection[str]:
+        """The groups that had rows waiting at the last look."""
+
     def look(self, tx: Connection, now: datetime) -> bool:
         """Say whether anything waits, without writing: an idle worker takes no lock."""
 
-    def take(self, tx: Connection, lease: Lease, now: datetime, free: int, running: Counter[str]) -> Claimed:
-        """Lease up to `free` rows. `running` counts the slots that each group holds."""
+    def take(
+        self,
+        tx: Connection,
+        lease: Lease,
+        now: datetime,
+        free: int,
+        running: Counter[str],
+        share: int | None = None,
+    ) -> Claimed:
+        """Lease up to `free` rows. `running` counts each group's slots, which may not pass `share`."""
 
 
 class FairClaims:
@@ -38,6 +50,14 @@ class FairClaims:
         self._cursors: dict[str, datetime] = {}
         self._cursors_expire = 0.0
 
+    @property
+    def wanting(self) -> Collection[str]:
+        return self._round_robin
+
+    def close(self, due_by: datetime) -> None:
+        """From here on, take only rows that were due by then."""
+        self._due_by = due_by
+
     def look(self, tx: Connection, now: datetime) -> bool:
         if not self._round_robin or time.monotonic() > self._look_again_at:
             began = time.monotonic()
@@ -48,18 +68,26 @@ class FairClaims:
             self._look_again_at = began + max(_LOOK_EVERY_SECONDS, 10 * (time.monotonic() - began))
         return bool(self._round_robin)
 
-    def take(self, tx: Connection, lease: Lease, now: datetime, free: int, running: Counter[str]) -> Claimed:
-        due_by = self._latest_due(now)
+    def take(
+        self,
+        tx: Connection,
+        lease: Lease,
+        now: datetime,
+        free: int,
+        running: Counter[str],
+        share: int | None = None,
+    ) -> Claimed:
+        due_by, cap = self._latest_due(now), min(share or self._slots_per_group, self._slots_per_group)
         if len(self._round_robin) > max(_FEW_GROUPS, free // _FEW_GROUPS):
-            return self._take_rounds(tx, lease, due_by, free, running.copy())
-        return self._take_shares(tx, lease, due_by, free, running)
+            return self._take_rounds(tx, lease, due_by, free, running.copy(), cap)
+        return self._take_shares(tx, lease, due_by, free, running, cap)
 
     def _latest_due(self, now: datetime) -> datetime:
         """After the clock is set back, each finished row would fall due again before `due_by`."""
         return min(self._due_by or now, now)
 
     def _take_shares(
-        self, tx: Connection, lease: Lease, due_by: datetime, free: int, running: Counter[str]
+        self, tx: Connection, lease: Lease, due_by: datetime, free: int, running: Counter[str], cap: int
     ) -> Claimed:
         """A statement for each group."""
         claimed: Claimed = []
@@ -67,7 +95,7 @@ class FairClaims:
             if len(claimed) == free:
                 break
             group = self._round_robin.popleft()
-            share = min(max((free - len(claimed)) // groups_left, 1), self._slots_per_group - running[group])
+            share = min(max((free - len(claimed)) // groups_left, 1), cap - running[group])
             rows = self._take_share(tx, lease, due_by, group, share) if share > 0 else ()
             claimed += [(row, group) for row in rows]
             if len(rows) >= share:
@@ -90,7 +118,7 @@ class FairClaims:
         return rows
 
     def _take_rounds(
-        self, tx: Connection, lease: Lease, due_by: datetime, free: int, running: Counter[str]
+        self, tx: Connection, lease: Lease, due_by: datetime, free: int, running: Counter[str], cap: int
     ) -> Claimed:
         """One row of each group at a time, which takes fewer statements when the shares are small."""
         claimed: Claimed = []
@@ -99,14 +127,14 @@ class FairClaims:
             groups = [
                 self._round_robin.popleft() for _ in range(min(len(self._round_robin), free - len(claimed)))
             ]
-            full += [group for group in groups if running[group] >= self._slots_per_group]
-            groups = [group for group in groups if running[group] < self._slots_per_group]
+            full += [group for group in groups if running[group] >= cap]
+            groups = [group for group in groups if running[group] < cap]
             taken = self._queue.claim_one_each(tx, lease, due_by, groups)
             claimed += taken
             running.update(group for _, group in taken)
             self._round_robin.extend(group for _, group in taken)
             if len(self._round_robin) <= _FEW_GROUPS:
-                claimed += self._take_shares(tx, lease, due_by, free - len(claimed), running)
+                claimed += self._take_shares(tx, lease, due_by, free - len(claimed), running, cap)
                 break
         self._round_robin.extend(full)
         return claimed
@@ -115,6 +143,8 @@ class FairClaims:
 class SweepingClaims:
     """Every row once, due or not."""
 
+    wanting = ()
+
     def __init__(self, queue: Queue) -> None:
         self._queue = queue
         self._after: str | None = ""
@@ -122,7 +152,15 @@ class SweepingClaims:
     def look(self, tx: Connection, now: datetime) -> bool:
         return self._after is not None
 
-    def take(self, tx: Connection, lease: Lease, now: datetime, free: int, running: Counter[str]) -> Claimed:
+    def take(
+        self,
+        tx: Connection,
+        lease: Lease,
+        now: datetime,
+        free: int,
+        running: Counter[str],
+        share: int | None = None,
+    ) -> Claimed:
         if self._after is None:
             return []
         rows = self._queue.claim_following(tx, lease, self._after, free)

@@ -3,9 +3,9 @@
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
-from typing import Generic, TypeVar
+from typing import Any, Generic, TypeVar
 
-from sqlalchemy import ColumnElement, Connection, Delete, Update, select
+from sqlalchemy import ColumnElement, Connection, Delete, Select, Update, select
 
 from domainproof.queue.leases import Queue
 from domainproof.store.batches import AnyRow
@@ -26,6 +26,10 @@ class Lane(Generic[Result]):
     lease has passed. `record` may return a function, such as one that logs, to call after the commit.
 
     Bulk work starts only while the event loop has time to spare. Its slots are for waiting, and may be many.
+    It must be safe to interrupt: when they are all taken, a group beyond an even share gives way to one
+    below it. Up to `waiting_room` further rows may wait for their turn at a site without holding a slot.
+
+    `perform` is given the queue's own row, or the row of the same id that `details` selects among `ids`.
     """
 
     name: str
@@ -35,6 +39,8 @@ class Lane(Generic[Result]):
     perform: Callable[[AnyRow], Awaitable[Result]]
     record: Callable[[Connection, datetime, Sequence[tuple[AnyRow, Result]]], Callable[[], None] | None]
     is_bulk: bool = False
+    waiting_room: int = 0
+    details: Select[*tuple[Any, ...]] | None = None
 
 
 @dataclass(frozen=True)

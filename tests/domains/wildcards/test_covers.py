@@ -5,6 +5,7 @@ import asyncio
 import pytest
 
 from domainproof.domains.checks import background as polling
+from domainproof.domains.checks import lane_steps
 from domainproof.domains.checks.checking import verify_domain
 from domainproof.domains.checks.waiting import check_domain, verify_domains
 from domainproof.domains.registry import get_domain, read_domains
@@ -235,14 +236,14 @@ async def test_a_poll_that_was_under_way_does_not_spoil_the_cover(ctx, clock, es
     await estate.lose()
     host = await estate.add("app.shop.test")
 
-    async def miss_then_be_covered(ctx, domain, *arguments, run_check=polling.run_check):
-        check = await run_check(ctx, domain, *arguments)
+    async def miss_then_be_covered(ctx, domain, *arguments, run_check=lane_steps.run_check, **options):
+        check = await run_check(ctx, domain, *arguments, **options)
         if domain.id == host.id:
             await estate.prove("*.shop.test")
             await estate.settle()
         return check
 
-    monkeypatch.setattr(polling, "run_check", miss_then_be_covered)
+    monkeypatch.setattr(lane_steps, "run_check", miss_then_be_covered)
     clock.advance("1m")
     await drain(ctx, polling.BackgroundChecks(ctx).polls())
 

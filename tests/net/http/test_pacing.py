@@ -3,6 +3,7 @@ import asyncio
 import pytest
 
 from domainproof.net.http.pacing import BURST, REQUESTS_PER_SECOND, SESSIONS_AT_ONCE, Pacer, SiteQueue
+from domainproof.net.turns import TURNS, Turns
 
 
 @pytest.fixture
@@ -59,6 +60,22 @@ async def test_bounds_the_rate_after_a_burst(advance):
         await advance(0.1)
     assert abs(2 * (len(done) - before) - 2 * REQUESTS_PER_SECOND) <= 4
     assert done[before] is True
+
+
+async def test_owners_take_turns_at_a_busy_site(advance):
+    queue = SiteQueue()
+    TURNS.set(Turns("crowd"))
+    crowd = line_up(queue, 30)
+    TURNS.set(turns := Turns("newcomer"))
+    newcomer = line_up(queue, 1)
+    await advance(0)
+    assert turns.is_only_waiting
+
+    TURNS.set(Turns("crowd"))
+    queue.leave()
+    queue.leave()
+    await advance(0)
+    assert (admitted(crowd), admitted(newcomer), turns.is_only_waiting) == (SESSIONS_AT_ONCE + 1, 1, False)
 
 
 async def test_a_cancelled_visit_gives_its_turn_away(advance):

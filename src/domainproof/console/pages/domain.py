@@ -17,6 +17,7 @@ from domainproof.console.visit import Visit
 from domainproof.console.wording import check_outcome
 from domainproof.domains.checks.history import get_history
 from domainproof.domains.checks.waiting import check_domain
+from domainproof.domains.checks.watching import get_watched_domain
 from domainproof.domains.instructions import look_up_instructions, steps_by_hand
 from domainproof.domains.metadata import edit_metadata
 from domainproof.domains.model import Domain
@@ -38,7 +39,8 @@ _PUBLISH_WAIT = timedelta(seconds=8)  # then the page's live status takes over
 
 @pages.get("/console/domains/{domain_id}", needs=Right.READ_DOMAINS)
 async def domain_page(visit: Visit, domain_id: str, made: NewSetupLink | None = None) -> Response:
-    instructions = await look_up_instructions(visit.ctx, await get_domain(visit.ctx, visit.actor, domain_id))
+    domain = await get_watched_domain(visit.ctx, visit.actor, domain_id, afresh=True)
+    instructions = await look_up_instructions(visit.ctx, domain)
     return await visit.page(
         "domain.html",
         instructions=instructions,
@@ -51,7 +53,7 @@ async def domain_page(visit: Visit, domain_id: str, made: NewSetupLink | None = 
 
 @pages.get("/console/domains/{domain_id}/live", needs=Right.READ_DOMAINS)
 async def live_status(visit: Visit, domain_id: str) -> Response:
-    domain = await get_domain(visit.ctx, visit.actor, domain_id)
+    domain = await get_watched_domain(visit.ctx, visit.actor, domain_id)
     return visit.render("domain_live.html", **await _live_values(visit, domain))
 
 

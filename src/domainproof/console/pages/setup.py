@@ -16,12 +16,12 @@ from domainproof.console.pages.domain_connect import remember_setup_page
 from domainproof.console.routing import Pages
 from domainproof.console.visit import Visit
 from domainproof.console.wording import check_outcome
+from domainproof.domains.checks.watching import watch_by_setup_link
 from domainproof.domains.instructions import look_up_instructions
 from domainproof.domains.setup_links import (
     OpenSetupLink,
     check_by_setup_link,
     logo_by_setup_link,
-    open_setup_link,
 )
 from domainproof.errors import RateLimitedError, UpstreamError
 from domainproof.workflows.guest_publishing import (
@@ -39,7 +39,7 @@ VIEWS_PER_SECOND = 10  # of one domain's page, since each asks its name servers
 
 @pages.get("/setup/{secret}", needs=None)
 async def setup_page(visit: Visit, secret: str) -> Response:
-    opened = await open_setup_link(visit.ctx, secret)
+    opened = await watch_by_setup_link(visit.ctx, secret, afresh=True)
     try:
         visit.request.app.state.setup_views.spend(opened.domain.id, visit.ctx.clock.now())
     except RateLimitedError as error:
@@ -67,7 +67,9 @@ async def setup_page(visit: Visit, secret: str) -> Response:
 
 @pages.get("/setup/{secret}/live", needs=None)
 async def live_status(visit: Visit, secret: str) -> Response:
-    return visit.render("setup_live.html", **_live_values(secret, await open_setup_link(visit.ctx, secret)))
+    return visit.render(
+        "setup_live.html", **_live_values(secret, await watch_by_setup_link(visit.ctx, secret))
+    )
 
 
 @pages.get("/setup/{secret}/logo", needs=None)

@@ -196,7 +196,7 @@ def _keeps_diagnosis(domain: Domain, check: Check, settings: Settings) -> bool:
     is_cheap = check.depth is Depth.POLL
     if is_cheap and code == check.result.code:
         return True
-    if domain.failure_method == Method.DNS and Method.DNS not in check.methods:
+    if domain.failure_method == Method.DNS.value and Method.DNS not in check.methods:
         return closeness(Code(code)) <= closeness(check.result.code)  # DNS wins a tie
     unseen = domain.failure_method not in check.methods or (is_cheap and code in _UNSEEN_BY_A_CHEAP_POLL)
     return unseen and closeness(Code(code)) < closeness(check.result.code)

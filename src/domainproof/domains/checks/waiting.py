@@ -2,12 +2,13 @@
 
 import asyncio
 from collections.abc import Callable, Sequence
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from datetime import timedelta
 
 from domainproof.actors import Actor, Right, needs
 from domainproof.context import Context
 from domainproof.domains.checks.checking import verify_domain
+from domainproof.domains.checks.watching import watching
 from domainproof.domains.model import Domain
 from domainproof.domains.registry import own_domain
 from domainproof.domains.wildcards.backing import read_if_covered
@@ -40,10 +41,14 @@ async def verify_domains(
     wait: timedelta | None = None,
     on_done: Callable[[int], None] = lambda count: None,
 ) -> list[Domain]:
-    """Check each domain, and with `wait` keep at those that stay pending. `on_done` counts the finished."""
+    """Check each domain, and with `wait` keep at those that stay pending, and watch their DNS meanwhile.
+
+    `on_done` counts the finished.
+    """
     loop = asyncio.get_running_loop()
     deadline = loop.time() + (wait.total_seconds() if wait else 0)
     slots = asyncio.Semaphore(AT_ONCE)
+    awaited: dict[str, Callable[[], object]] = {}
     done = 0
 
     async def check(domain: Domain) -> Domain:
@@ -54,7 +59,6 @@ async def verify_domains(
         return await check_domain(ctx, actor, domain.id, methods)
 
     async def check_until_done(domain: Domain) -> Domain:
-        nonlocal done
         pause = _FIRST_PAUSE_SECONDS
         while True:
             async with slots:
@@ -63,11 +67,23 @@ async def verify_domains(
                 except NotFoundError:
                     raise NotFoundError(f"{domain.host} was removed while it was being checked.") from None
             if domain.is_verified or loop.time() >= deadline:
-                done += 1
-                on_done(done)
                 return domain
             await asyncio.sleep(min(pause, deadline - loop.time()))
             pause = min(pause * 1.3, _LONGEST_PAUSE_SECONDS)
+
+    async def settle(domain: Domain) -> Domain:
+        nonlocal done
+        checking = asyncio.create_task(check_until_done(domain))
+        if not domain.is_verified:
+            awaited[domain.id] = checking.cancel
+        try:
+            await asyncio.wait([checking])
+        finally:
+            checking.cancel()
+            awaited.pop(domain.id, None)
+        done += 1
+        on_done(done)
+        return await own_domain(ctx, actor, domain.id) if checking.cancelled() else checking.result()
 
     async def check_wildcard(wildcard_id: str) -> None:
         async with slots:
@@ -79,4 +95,6 @@ async def verify_domains(
     if not all(domain.is_wildcard for domain in domains):
         checked_wildcards |= {domain.id for domain in domains if domain.is_wildcard}
     await asyncio.gather(*map(check_wildcard, checked_wildcards))
-    return await asyncio.gather(*map(check_until_done, domains))
+    is_watched = wait and Method.DNS in choose_methods(ctx.settings, methods or ())
+    async with watching(ctx, actor.org_id, awaited) if is_watched else nullcontext():
+        return await asyncio.gather(*map(settle, domains))

@@ -1,7 +1,9 @@
 """Limits the rate and concurrency of fetches per domain: anyone can register another's host."""
 
 import asyncio
-from collections import deque
+from collections import OrderedDict, deque
+
+from domainproof.net.turns import current_turns
 
 SESSIONS_AT_ONCE = 8
 EXTRA_URGENT_SESSIONS = 4  # so that a person never waits for a background session to time out
@@ -14,7 +16,8 @@ class SiteQueue:
     """The queue for one registrable domain.
 
     A session waits once, before its first request. Its further requests are charged as they happen and
-    delay the sessions behind it, so waiting never counts towards a timeout.
+    delay the sessions behind it, so waiting never counts towards a timeout. Background sessions are
+    admitted from each owner in rotation.
     """
 
     __slots__ = ("_background", "_paid_until", "_sessions", "_timer", "_urgent")
@@ -23,36 +26,45 @@ class SiteQueue:
         self._sessions = 0
         self._paid_until = 0.0  # when the requests so far would have ended at the steady rate
         self._urgent: deque[asyncio.Future[None]] = deque()
-        self._background: deque[asyncio.Future[None]] = deque()
+        self._background: OrderedDict[str, deque[asyncio.Future[None]]] = OrderedDict()
         self._timer: asyncio.TimerHandle | None = None
 
     async def enter(self, *, urgent: bool) -> None:
-        """Wait for a turn, which includes one request. Call `leave` afterwards."""
-        turn = asyncio.get_running_loop().create_future()
-        (self._urgent if urgent else self._background).append(turn)
+        """Wait for a turn, which includes one request. Call `leave` afterwards, from the same check."""
+        turn, turns = asyncio.get_running_loop().create_future(), current_turns()
+        (self._urgent if urgent else self._background.setdefault(turns.owner, deque())).append(turn)
         self._admit()
+        turns.awaited += 1
         try:
             await turn
         except asyncio.CancelledError:
             if turn.done() and not turn.cancelled():
-                self.leave()
+                self._pass_on()
             raise
+        finally:
+            turns.awaited -= 1
+        turns.held += 1
 
     def charge(self) -> None:
         """Count one more request."""
         self._paid_until = max(self._paid_until, asyncio.get_running_loop().time()) + 1 / REQUESTS_PER_SECOND
 
     def leave(self) -> None:
-        self._sessions -= 1
-        self._admit()
+        current_turns().held -= 1
+        self._pass_on()
 
     def is_forgettable(self, now: float) -> bool:
         return not (self._sessions or self._urgent or self._background) and self._paid_until <= now
 
+    def _pass_on(self) -> None:
+        self._sessions -= 1
+        self._admit()
+
     def _admit(self) -> None:
-        while queue := self._urgent or self._background:
+        while self._urgent or self._background:
+            queue = self._urgent or next(iter(self._background.values()))
             if queue[0].cancelled():
-                queue.popleft()
+                self._pop_next()
                 continue
             if self._sessions >= SESSIONS_AT_ONCE + (EXTRA_URGENT_SESSIONS if self._urgent else 0):
                 return
@@ -63,7 +75,15 @@ class SiteQueue:
                 return
             self._sessions += 1
             self.charge()
-            queue.popleft().set_result(None)
+            self._pop_next().set_result(None)
+
+    def _pop_next(self) -> asyncio.Future[None]:
+        if self._urgent:
+            return self._urgent.popleft()
+        owner, queue = self._background.popitem(last=False)
+        if len(queue) > 1:
+            self._background[owner] = queue
+        return queue.popleft()
 
     def _reopen(self) -> None:
         self._timer = None
