@@ -86,7 +86,7 @@ class DnsServers(contextlib.ExitStack):
             self._write_zone(number, (txt or {}).get(zone_name(number)))
         self._write_root(numbers)
         self._start_nsd("root", [ROOT], ["."])
-        self._start_provider("sturdy", [number for number in numbers if not is_frail(number)])
+        self._sturdy = self._start_provider("sturdy", [number for number in numbers if not is_frail(number)])
         self._frail = self._start_provider("frail", [number for number in numbers if is_frail(number)])
         (folder / "unbound.conf").write_text(_UNBOUND)
         self.enter_context(Process(["unbound", "-d", "-c", folder / "unbound.conf"], folder / "unbound"))
@@ -94,6 +94,13 @@ class DnsServers(contextlib.ExitStack):
 
     def silence_frail(self) -> None:
         self._frail.signal(signal.SIGSTOP)
+
+    def publish(self, number: int, name: str, value: str) -> None:
+        """Replace the TXT record of a zone that is not frail, and return once it is served."""
+        self._write_zone(number, (name, value))
+        self._sturdy.signal(signal.SIGHUP)
+        address = next(iter(name_servers(number).values()))
+        wait_until(lambda: value in _answer(address, name, "TXT"), "NSD to reload")
 
     def _write_zone(self, number: int, txt: tuple[str, str] | None) -> None:
         web = FRAIL_WEB if is_frail(number) else WEB
@@ -139,10 +146,16 @@ class DnsServers(contextlib.ExitStack):
 
 
 def serves(address: str, zone: str) -> bool:
+    return bool(_answer(address, zone, "SOA"))
+
+
+def _answer(address: str, name: str, kind: str) -> str:
     try:
-        return bool(dns.query.udp(dns.message.make_query(zone, "SOA"), address, timeout=0.2).answer)
+        return "".join(
+            map(str, dns.query.udp(dns.message.make_query(name, kind), address, timeout=0.2).answer)
+        )
     except dns.exception.Timeout:
-        return False
+        return ""
 
 
 def _is_bound(address: str) -> bool:

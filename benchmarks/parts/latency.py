@@ -3,6 +3,7 @@
 import contextlib
 import json
 import queue
+import random
 import statistics
 import threading
 import time
@@ -19,6 +20,9 @@ from benchmarks.web_servers import WebServers
 
 _PROBES = 20
 _RECEIVER = ("127.5.0.1", 8080)
+RECEIVER_URL = "http://{}:{}/".format(*_RECEIVER)
+_WATCHED = 8
+_REFRESH_SECONDS = 1  # as the page's script
 
 
 def measure(bench: Bench) -> Table:
@@ -28,27 +32,33 @@ def measure(bench: Bench) -> Table:
         ["The import is polled by", "Waiting for", "Median", "Longest", "Target"],
     )
     with (
-        DnsServers(bench.folder(), bench.zones),
+        DnsServers(bench.folder(), bench.zones) as dns,
         WebServers(bench.folder(), bench.certificates, ["https", "http"]) as web,
-        _receiver() as delays,
+        receiver() as delays,
     ):
         for name, methods in (("DNS", "dns"), ("all three methods", "dns,file,meta")):
-            checks = _probe_during_import(bench, web, methods, count)
+            checks, watches = _probe_during_import(bench, dns, web, methods, count)
             wait_until(lambda: delays.qsize() >= _PROBES, "a delivery of every event", 30)
-            deliveries = [delays.get() for _ in range(_PROBES)]
-            for what, waits in (("a named check", checks), ("a webhook delivery", deliveries)):
+            deliveries = [delays.get() for _ in range(delays.qsize())]
+            for what, waits, target in (
+                ("a named check", checks, 1),
+                ("a webhook delivery", deliveries, 1),
+                ("an open page to show a new record", watches, 3),
+            ):
                 figures = (f"{wait:.2f} s" for wait in (statistics.median(waits), max(waits)))
-                table.add(name, what, *figures, verdict("under 1 s", max(waits) < 1))
+                table.add(name, what, *figures, verdict(f"under {target} s", max(waits) < target))
     return table
 
 
-def _probe_during_import(bench: Bench, web: WebServers, methods: str, count: int) -> list[float]:
-    """Verify domains of the importing organization through the API, and return how long each call took."""
+def _probe_during_import(
+    bench: Bench, dns: DnsServers, web: WebServers, methods: str, count: int
+) -> tuple[list[float], list[float]]:
+    """Verify domains of the importing organization through the API, then by watching. Return the waits."""
     product = bench.installation(
         polling__methods=methods, polling__initial="1s", network__ca_file=bench.certificates.ca_file
     )
     hosts = product.write_hosts(bench.hosts(count))
-    product.run("webhook", "add", "http://{}:{}/".format(*_RECEIVER), "--event", "domain.verified")
+    product.run("webhook", "add", RECEIVER_URL, "--event", "domain.verified")
     headers = {"Authorization": f"Bearer {product.json('token', 'create')['token']}"}
     waits = []
     with (
@@ -67,14 +77,31 @@ def _probe_during_import(bench: Bench, web: WebServers, methods: str, count: int
             expect(checked["verification_status"] == "verified", checked["verification_failure_reason"])
             time.sleep(0.3)
         expect(product.has_due_polls(), "the daemon had no backlog")
+        watches = [_watch(api, dns, number) for number in range(_WATCHED)]
         adding.finish()
         time.sleep(1)  # for the last delivery
         daemon.stop()
-    return waits
+    return waits, watches
+
+
+def _watch(api: httpx.Client, dns: DnsServers, number: int) -> float:
+    """Seconds from publishing a record until an open setup page says that the domain is verified."""
+    new = {"target_type": "domain", "value": f"watched.{zone_name(number)}"}
+    domain = api.post("/domains", json=new).raise_for_status().json()
+    page = api.post(f"/domains/{domain['id']}/setup-links", json={}).raise_for_status().json()["url"]
+    api.get(page).raise_for_status()
+    time.sleep(1 + number / _WATCHED)  # a different moment between two polls each time
+    dns.publish(number, domain["proof"]["txt_host"], domain["proof"]["txt_value"])
+    began = time.perf_counter()
+    time.sleep(random.uniform(0, _REFRESH_SECONDS))
+    while 'data-state="verified' not in api.get(f"{page}/live").raise_for_status().text:
+        expect(time.perf_counter() - began < 60, "the page never showed the record")
+        time.sleep(_REFRESH_SECONDS)
+    return time.perf_counter() - began
 
 
 @contextlib.contextmanager
-def _receiver() -> Iterator[queue.Queue[float]]:
+def receiver() -> Iterator[queue.Queue[float]]:
     """Yield the seconds from each event to its arrival."""
     delays: queue.Queue[float] = queue.Queue()
 

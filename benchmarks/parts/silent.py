@@ -47,7 +47,7 @@ def measure(bench: Bench) -> Table:
             f"{median.kept:.0%}",
             f"{pairs[0].kept:.0%} to {pairs[-1].kept:.0%}",
             mib(median.among_silent.cost),
-            verdict("80%", median.kept >= 0.8),
+            verdict("90%", median.kept >= 0.9),
         )
     return table
 
