@@ -47,6 +47,9 @@ async def test_the_console(ctx, org, estate):
         assert "scope=subdomains" in page.text()
         assert "Meta tag" not in page.text()
 
+        page = await console.press("/console/domains/add", "Add", hosts="a.other.test")
+        assert "None is needed if you publish the record of *.other.test" in page.text()
+
         page = await console.press("/console/domains/add", "Add", hosts="a.shop.test")
         assert page.link("its wildcard").endswith(estate.wildcard.id)
         assert "Verified by wildcard" in page.text()
