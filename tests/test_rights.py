@@ -30,6 +30,7 @@ WITHOUT_ACTOR = {
 READING = ("get_", "list_", "count_", "download")
 OPEN_TO_MEMBERS = {"create_token", "revoke_token", "mark_read", "complete_onboarding"}
 CLOSED_TO_TOKENS = {
+    "rotate_key",
     "adopt_records",
     "set_up_domain_connect",
     "replace_signing_key",
@@ -118,6 +119,7 @@ async def test_an_owner_cannot_do_the_operators_work(called):
         "create_organization",
         "list_organizations",
         "erase_organization",
+        "rotate_key",
         "get_domain_connect",
         "set_up_domain_connect",
         "replace_signing_key",

@@ -6,6 +6,7 @@ from datetime import UTC, datetime, timedelta
 _UNITS = {"d": 86400, "h": 3600, "m": 60, "s": 1}
 _DURATION = re.compile(r"([0-9]{1,12}(?:\.[0-9]{1,6})?)\s*([smhd])")
 _LONGEST = timedelta(days=3650)
+_EARLIEST, _LATEST = datetime(1970, 1, 1, tzinfo=UTC), datetime(9000, 1, 1, tzinfo=UTC)
 
 
 class Clock:
@@ -28,6 +29,19 @@ def format_time(moment: datetime) -> str:
 
 def format_optional_time(moment: datetime | None) -> str | None:
     return format_time(moment) if moment else None
+
+
+def parse_time(value: object) -> datetime:
+    """Read ISO 8601, as UTC if it has no offset. Raises ValueError."""
+    try:
+        # An offset's "+" arrives as a space when it was put into a query unescaped.
+        moment = datetime.fromisoformat(
+            re.sub(r"(:\d\d(?:\.\d+)?) (\d\d:?\d\d)$", r"\1+\2", str(value).upper())
+        )
+    except ValueError:  # its message quotes the input
+        raise ValueError("Expected a time such as 2026-01-02T03:04:05Z") from None
+    # Clients send year 1 or 9999 for "always" and "never", and converting those to UTC can overflow.
+    return min(max(moment.replace(tzinfo=moment.tzinfo or UTC), _EARLIEST), _LATEST).astimezone(UTC)
 
 
 def parse_duration(text: str) -> timedelta:

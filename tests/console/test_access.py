@@ -44,6 +44,7 @@ MEMBERS_FORMS = {
     "POST /console/tokens/{token_id}/revoke",
 }
 ADMINS_PAGES = {
+    "GET /console/audit",
     "GET /console/domains/add",
     "GET /console/domains/{domain_id}/test-users",
     "GET /console/connections/{provider_id}",

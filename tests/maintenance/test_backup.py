@@ -56,6 +56,14 @@ async def secret(ctx, org, web):
     return (await add_endpoint(ctx, Actor.operator(org.id), web.url("/in"))).secret
 
 
+def restored_rows(settings):
+    """All but the entry that the restore itself made."""
+    rows = all_rows(settings)
+    [own] = [entry for entry in rows["audit_entries"] if entry.action == "backup.restored"]
+    rows["audit_entries"].remove(own)
+    return rows
+
+
 def backup_of(settings):
     file = io.BytesIO()
     back_up(settings, file)
@@ -105,7 +113,7 @@ async def test_every_row_comes_back_in_either_database(ctx, org, dns, secret, ma
 
     restored = restore(target, file, ctx.vault.keys())
 
-    assert (all_rows(target), restored.kept) == (all_rows(ctx.settings), None)
+    assert (restored_rows(target), restored.kept) == (all_rows(ctx.settings), None)
     assert await unsealed_secrets(target) == [secret]
     assert execute(target, "SELECT count(*) FROM organizations WHERE pr_review_defaults IS NULL") == [(1,)]
     content = gzip.decompress(file.getvalue())
@@ -125,7 +133,7 @@ async def test_what_is_written_during_a_backup_is_left_out_whole(ctx, org, dns, 
     monkeypatch.setattr(backing_up, "_write_table", write_and_delete)
     restore(target, backup_of(ctx.settings), ctx.vault.keys())
 
-    assert (all_rows(target), all_rows(ctx.settings)["domains"]) == (before, [])
+    assert (restored_rows(target), all_rows(ctx.settings)["domains"]) == (before, [])
 
 
 async def test_a_backup_without_secrets_needs_no_key_and_fills_a_fresh_installation(ctx, org, target):
@@ -176,7 +184,7 @@ async def test_data_is_replaced_only_by_force_and_can_be_had_back(ctx, org, secr
     assert all_rows(target) == before
 
     kept = restore(target, file, ctx.vault.keys(), force=True).kept
-    assert all_rows(target) == all_rows(ctx.settings)
+    assert restored_rows(target) == all_rows(ctx.settings)
     if revision:
         with pytest.raises(InvalidInputError, match="newer release"):
             restore(target, io.BytesIO(kept.read_bytes()), {}, force=True)

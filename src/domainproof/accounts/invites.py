@@ -23,6 +23,7 @@ from domainproof.accounts.users import (
 from domainproof.actors import Actor, Right, Role, needs, read_role
 from domainproof.context import Context
 from domainproof.errors import ConflictError, NotFoundError
+from domainproof.events.audit.recording import audit
 from domainproof.ids import new_id
 from domainproof.records import as_json
 from domainproof.store.tables.accounts import invites, users
@@ -83,6 +84,7 @@ async def create_invite(ctx: Context, actor: Actor, email: str, role: str = "mem
         INVITATIONS.spend(tx, now, actor.org_id)
         makers = {"user_id": actor.user_id, "token_id": actor.token_id}
         tx.execute(insert(invites).values(**invite._asdict(), **makers, secret_hash=hash_secret(secret)))
+        audit(tx, now, actor, "invite.created", after=invite)
         subject, body = _invitation_mail(read_profile(tx, actor.org_id), invite, url)
         return NewInvite(invite, queue_mail(tx, ctx, actor.org_id, [invite.email], subject, body), url)
 
@@ -98,6 +100,7 @@ async def revoke_invite(ctx: Context, actor: Actor, invite_id: str) -> Invite:
             if invite.id == invite_id:
                 current.require_role(invite.role)
                 tx.execute(delete(invites).where(invites.c.id == invite.id))
+                audit(tx, ctx.clock.now(), actor, "invite.revoked", invite)
                 return invite
         raise NotFoundError("This organization has no open invitation with that id.")
 
@@ -129,6 +132,7 @@ async def accept_invite(ctx: Context, secret: str, name: str, password: str, cli
         require_unused_email(tx, invite.org_id, invite.email)
         now = ctx.clock.now()
         member = insert_member(tx, now, invite.org_id, name, invite.role, invite.email, password_hash)
+        audit(tx, now, member.actor, "member.joined", after=member, invite_id=invite.id)
         return start_session(tx, now, member, client)
 
     return await ctx.db.write(accept)

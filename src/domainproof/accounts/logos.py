@@ -7,8 +7,7 @@ from typing import NamedTuple
 
 from sqlalchemy import Connection, delete, insert, select
 
-from domainproof.accounts.profile import Profile, read_profile
-from domainproof.accounts.users import lock_team
+from domainproof.accounts.profile import Profile, audit_profile, lock_profile
 from domainproof.actors import Actor, Right, needs
 from domainproof.context import Context
 from domainproof.errors import InvalidInputError, NotFoundError, TooLargeError
@@ -39,12 +38,12 @@ async def set_logo(ctx: Context, actor: Actor, content: bytes) -> Profile:
     if len(content) > LARGEST_LOGO:
         raise TooLargeError(f"A logo can have at most {LARGEST_LOGO // 1024**2} MiB.")
     media_type = await asyncio.get_running_loop().run_in_executor(_DECODER, _judge, content)
-    return await ctx.db.write(_replace, actor.org_id, Logo(media_type, content))
+    return await ctx.db.write(_replace, ctx, actor, Logo(media_type, content))
 
 
 @needs(Right.WRITE_ORG)
 async def remove_logo(ctx: Context, actor: Actor) -> Profile:
-    return await ctx.db.write(_replace, actor.org_id, None)
+    return await ctx.db.write(_replace, ctx, actor, None)
 
 
 @needs(Right.READ_ORG)
@@ -59,12 +58,12 @@ def read_logo(tx: Connection, org_id: str) -> Logo | None:
     return Logo._make(row) if row else None
 
 
-def _replace(tx: Connection, org_id: str, logo: Logo | None) -> Profile:
-    lock_team(tx, org_id)
-    tx.execute(delete(logos).where(logos.c.org_id == org_id))
+def _replace(tx: Connection, ctx: Context, actor: Actor, logo: Logo | None) -> Profile:
+    before = lock_profile(tx, actor.org_id)
+    tx.execute(delete(logos).where(logos.c.org_id == actor.org_id))
     if logo:
-        tx.execute(insert(logos).values(id=new_id("logo"), org_id=org_id, **logo._asdict()))
-    return read_profile(tx, org_id)
+        tx.execute(insert(logos).values(id=new_id("logo"), org_id=actor.org_id, **logo._asdict()))
+    return audit_profile(tx, ctx, actor, before)
 
 
 def _judge(content: bytes) -> str:

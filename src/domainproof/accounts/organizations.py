@@ -1,6 +1,7 @@
 """Organizations: the owners of everything else."""
 
 import re
+from dataclasses import replace
 from datetime import datetime
 from typing import Annotated, Any, Literal, NamedTuple
 
@@ -10,6 +11,7 @@ from domainproof.accounts.users import insert_member
 from domainproof.actors import Actor, Right, needs
 from domainproof.context import Context
 from domainproof.errors import ConflictError, ForbiddenError, InvalidInputError, NotFoundError
+from domainproof.events.audit.recording import audit
 from domainproof.ids import new_id
 from domainproof.records import as_json
 from domainproof.store.database import upsert
@@ -46,7 +48,7 @@ _SELECT = select(*(organizations.c[name] for name in Organization._fields))
 @needs(Right.CREATE_ORGS)
 async def create_organization(ctx: Context, actor: Actor, name: str, plan: Plan = "paid") -> Organization:
     hyphenated = read_organization_name(name)
-    if created := await ctx.db.write(_insert, ctx.clock.now(), hyphenated, plan):
+    if created := await ctx.db.write(_insert, ctx.clock.now(), actor, hyphenated, plan):
         return created
     raise ConflictError(f"The organization {hyphenated} exists already.", code="organization_exists")
 
@@ -55,7 +57,7 @@ async def get_organization(ctx: Context, name_or_id: str) -> Organization:
     """The default organization is made on first use; a misspelt name must not make another."""
     found = await ctx.db.read(find_organization, name_or_id)
     if not found and name_or_id == DEFAULT_ORGANIZATION:
-        await ctx.db.write(_insert, ctx.clock.now(), name_or_id, "paid")
+        await ctx.db.write(_insert, ctx.clock.now(), None, name_or_id, "paid")
         found = await ctx.db.read(find_organization, name_or_id)
     if not found:
         raise NotFoundError(f"There is no organization {quoted(name_or_id)}.")
@@ -73,9 +75,14 @@ async def list_organizations(
 
 @needs(Right.AS_OPERATOR)
 async def set_plan(ctx: Context, actor: Actor, plan: Plan) -> Organization:
-    change = update(organizations).where(organizations.c.id == actor.org_id).values(plan=plan)
-    await ctx.db.write(lambda tx: tx.execute(change).rowcount)
-    return await get_organization(ctx, actor.org_id)
+    def change(tx: Connection) -> Organization:
+        ours = organizations.c.id == actor.org_id
+        before = Organization._make(tx.execute(_SELECT.where(ours).with_for_update(key_share=True)).one())
+        tx.execute(update(organizations).where(ours).values(plan=plan))
+        audit(tx, ctx.clock.now(), actor, "org.plan_changed", before, after := before._replace(plan=plan))
+        return after
+
+    return await ctx.db.write(change)
 
 
 def find_organization(tx: Connection, name_or_id: str) -> Organization | None:
@@ -95,9 +102,9 @@ def is_being_erased(tx: Connection, org_id: str) -> bool:
     return tx.scalar(select(organizations.c.erasing_since).where(organizations.c.id == org_id)) is not None
 
 
-def ensure_organization(tx: Connection, now: datetime, name: str) -> Organization:
+def ensure_organization(tx: Connection, now: datetime, actor: Actor, name: str) -> Organization:
     """Make it, unless it exists. `name` comes from `read_organization_name`."""
-    return _insert(tx, now, name, "paid") or Organization._make(
+    return _insert(tx, now, actor, name, "paid") or Organization._make(
         tx.execute(_SELECT.where(organizations.c.name == name)).one()
     )
 
@@ -125,11 +132,13 @@ def _hyphenated(name: str) -> str:
     return "-".join(name.split())
 
 
-def _insert(tx: Connection, now: datetime, name: str, plan: Plan) -> Organization | None:
+def _insert(tx: Connection, now: datetime, actor: Actor | None, name: str, plan: Plan) -> Organization | None:
     """Every organization starts with an owner, whom the operator signs in as with a link."""
     organization = Organization(new_id("org"), name, plan, now, 0)
     statement = upsert(tx, organizations).values(organization._asdict()).on_conflict_do_nothing()
     if not tx.scalar(statement.returning(organizations.c.id)):
         return None
     insert_member(tx, now, organization.id, "Owner", "owner")
+    if actor:  # the default organization comes by itself
+        audit(tx, now, replace(actor, org_id=organization.id), "org.created", after=organization)
     return organization

@@ -14,6 +14,7 @@ from domainproof.accounts.users import lock_team
 from domainproof.actors import Actor, Right, needs
 from domainproof.context import Context
 from domainproof.errors import ForbiddenError, InvalidInputError
+from domainproof.events.audit.recording import audit
 from domainproof.records import as_json
 from domainproof.store.tables.organizations import logos, organizations
 from domainproof.text import listed, quoted
@@ -99,9 +100,10 @@ async def update_profile(
     values = {name: _READERS[name](text) if text and text.strip() else None for name, text in changes.items()}
 
     def change(tx: Connection) -> Profile:
+        before = lock_profile(tx, actor.org_id)
         if values:
             tx.execute(update(organizations).where(organizations.c.id == actor.org_id).values(values))
-        return read_profile(tx, actor.org_id)
+        return audit_profile(tx, ctx, actor, before)
 
     return await ctx.db.write(change)
 
@@ -111,9 +113,10 @@ async def complete_onboarding(ctx: Context, actor: Actor) -> Profile:
     """A repeat keeps the first time."""
 
     def complete(tx: Connection) -> Profile:
+        before = lock_profile(tx, actor.org_id)
         unfinished = (organizations.c.id == actor.org_id, organizations.c.onboarding_completed_at.is_(None))
         tx.execute(update(organizations).where(*unfinished).values(onboarding_completed_at=ctx.clock.now()))
-        return read_profile(tx, actor.org_id)
+        return audit_profile(tx, ctx, actor, before)
 
     return await ctx.db.write(complete)
 
@@ -129,13 +132,15 @@ async def update_review_defaults(ctx: Context, actor: Actor, changes: Mapping[st
 
     def change(tx: Connection) -> ReviewDefaults:
         lock_team(tx, actor.org_id)
+        before = _read_review_defaults(tx, actor.org_id)
         try:
-            defaults = ReviewDefaults.model_validate(dict(_read_review_defaults(tx, actor.org_id), **changes))
+            defaults = ReviewDefaults.model_validate(dict(before, **changes))
         except ValidationError as error:
             first = error.errors()[0]
             raise InvalidInputError(f"{quoted(str(first['loc'][0]))}: {first['msg']}.") from None
         ours = organizations.c.id == actor.org_id
         tx.execute(update(organizations).where(ours).values(pr_review_defaults=defaults.model_dump()))
+        audit(tx, ctx.clock.now(), actor, "org.review_defaults_changed", before, defaults)
         return defaults
 
     return await ctx.db.write(change)
@@ -143,6 +148,18 @@ async def update_review_defaults(ctx: Context, actor: Actor, changes: Mapping[st
 
 def read_profile(tx: Connection, org_id: str) -> Profile:
     return Profile._make(tx.execute(_SELECT.where(organizations.c.id == org_id)).one())
+
+
+def lock_profile(tx: Connection, org_id: str) -> Profile:
+    lock_team(tx, org_id)
+    return read_profile(tx, org_id)
+
+
+def audit_profile(tx: Connection, ctx: Context, actor: Actor, before: Profile) -> Profile:
+    """Log what has changed since `lock_profile`, and return the profile as it is now."""
+    after = read_profile(tx, before.id)
+    audit(tx, ctx.clock.now(), actor, "org.profile_changed", before, after)
+    return after
 
 
 def _read_review_defaults(tx: Connection, org_id: str) -> ReviewDefaults:

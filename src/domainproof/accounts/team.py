@@ -9,6 +9,7 @@ from domainproof.accounts.users import Member, find_member, lock_team_as, read_m
 from domainproof.actors import Actor, Right, needs, read_role, roles_above
 from domainproof.context import Context
 from domainproof.errors import ConflictError, ForbiddenError, NotFoundError
+from domainproof.events.audit.recording import audit
 from domainproof.store.tables.accounts import invites, tokens, users
 
 
@@ -54,7 +55,8 @@ async def change_role(ctx: Context, actor: Actor, user_id: str, role: str) -> Me
             .values(role=new_role)
         )
         tx.execute(delete(invites).where(invites.c.user_id == member.id, invites.c.role.in_(above)))
-        return member._replace(role=new_role)
+        audit(tx, ctx.clock.now(), actor, "member.changed", member, after := member._replace(role=new_role))
+        return after
 
     return await ctx.db.write(change)
 
@@ -67,6 +69,7 @@ async def remove_member(ctx: Context, actor: Actor, user_id: str) -> Member:
         member = _manageable_member(tx, lock_team_as(tx, actor), user_id)
         _require_another_owner(tx, member)
         tx.execute(delete(users).where(users.c.id == member.id))
+        audit(tx, ctx.clock.now(), actor, "member.removed", member)
         return member
 
     return await ctx.db.write(remove)

@@ -19,6 +19,7 @@ from domainproof.errors import (
     NotFoundError,
     UnauthenticatedError,
 )
+from domainproof.events.audit.recording import audit
 from domainproof.ids import new_id
 from domainproof.records import as_json
 from domainproof.store.tables.accounts import tokens
@@ -101,6 +102,7 @@ async def create_token(
                 code="token_limit_reached",
             )
         tx.execute(insert(tokens).values(**token._asdict(), secret_hash=hash_secret(secret)))
+        audit(tx, now, actor, "token.created", after=token)
 
     await ctx.db.write(store)
     return NewToken(token, secret)
@@ -124,6 +126,7 @@ async def revoke_token(ctx: Context, actor: Actor, token_id: str) -> Token:
             raise NotFoundError("This organization has no token with that id.")
         current.require_role(token.role)
         tx.execute(delete(tokens).where(tokens.c.id == token.id))
+        audit(tx, ctx.clock.now(), actor, "token.revoked", token)
         return token
 
     return await ctx.db.write(revoke)
@@ -149,7 +152,9 @@ async def authenticate(ctx: Context, secret: str, org: str | None = None) -> Act
 
     token, org_id = await ctx.db.read(identify)
     await note_use(ctx, tokens, token.id, token.last_used_at)
-    return Actor(org_id, token.id, token.role, token.user_id, frozenset(token.scopes), token.all_orgs)
+    return Actor(
+        org_id, token.id, token.role, token.user_id, frozenset(token.scopes), token.all_orgs, token.name
+    )
 
 
 def _visible_tokens(tx: Connection, actor: Actor) -> list[Token]:

@@ -24,6 +24,10 @@ class Member(NamedTuple):
     created_at: datetime
     last_sign_in_at: datetime | None
 
+    @property
+    def actor(self) -> Actor:
+        return Actor(self.org_id, self.id, self.role, self.id, name=self.email or self.name)
+
     def to_json(self) -> dict[str, Any]:
         return as_json(self)
 

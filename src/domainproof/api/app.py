@@ -11,6 +11,7 @@ from domainproof.api.middleware import RequestMiddleware
 from domainproof.api.openapi import describe
 from domainproof.api.routes import (
     adoption,
+    audit,
     connections,
     domain_connect,
     domains,
@@ -47,6 +48,7 @@ ROUTERS = [
     team.router,
     platform.router,
     events.router,
+    audit.router,
     adoption.router,
     health.router,
     reference.router,

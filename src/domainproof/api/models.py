@@ -1,17 +1,17 @@
 """What the routes' request and reply models share."""
 
-import re
 from collections.abc import Callable, Collection
-from datetime import UTC, datetime
+from datetime import datetime
 from typing import Annotated, Any, ClassVar, Literal, NamedTuple, TypeVar, get_args
 
 from pydantic import BaseModel, ConfigDict, Field, PlainValidator, WithJsonSchema, create_model
+
+from domainproof.clock import parse_time
 
 Json = dict[str, Any]
 Model = TypeVar("Model", bound=BaseModel)
 
 _DATE_TIME = WithJsonSchema({"type": "string", "format": "date-time"})
-_EARLIEST, _LATEST = datetime(1970, 1, 1, tzinfo=UTC), datetime(9000, 1, 1, tzinfo=UTC)
 
 
 class RequestModel(BaseModel):
@@ -26,20 +26,8 @@ class Removed(BaseModel):
     status: Literal["removed"]
 
 
-def _moment(value: object) -> datetime:
-    try:
-        # An offset's "+" arrives as a space when it was put into a query unescaped.
-        moment = datetime.fromisoformat(
-            re.sub(r"(:\d\d(?:\.\d+)?) (\d\d:?\d\d)$", r"\1+\2", str(value).upper())
-        )
-    except ValueError:  # its message quotes the input
-        raise ValueError("Expected a time such as 2026-01-02T03:04:05Z") from None
-    # Clients send year 1 or 9999 for "always" and "never", and converting those to UTC can overflow.
-    return min(max(moment.replace(tzinfo=moment.tzinfo or UTC), _EARLIEST), _LATEST).astimezone(UTC)
-
-
 # In a request: ISO 8601, taken as UTC if it has no offset.
-Moment = Annotated[datetime, PlainValidator(_moment), _DATE_TIME]
+Moment = Annotated[datetime, PlainValidator(parse_time), _DATE_TIME]
 # In a reply: already written by `format_time`, since pydantic would drop zero microseconds.
 Timestamp = Annotated[str, _DATE_TIME]
 _AS_TEXT = {datetime: Timestamp, datetime | None: Timestamp | None}

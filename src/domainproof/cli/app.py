@@ -39,6 +39,7 @@ COMMANDS = {
     "webhook": ("webhook", "Manage webhook endpoints."),
     "notifications": ("notifications", "Show the notification feed."),
     "events": ("events", "List events, from a cursor on."),
+    "audit": ("audit", "Show who changed what, and which runs were refused."),
     "org": ("org", "Manage organizations."),
     "key": ("key", "Manage the key that encrypts secrets."),
     "doctor": ("doctor", "Check the installation, and say how to mend it."),

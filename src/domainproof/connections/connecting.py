@@ -117,7 +117,7 @@ async def disconnect(ctx: Context, actor: Actor, provider_id: str) -> Disconnect
         with suppress(errors.ProviderError):
             tokens = Tokens.decode(await ctx.db.read(read_secrets, ctx, connection))
             await Grant(ctx, connection, client, tokens).access_token()
-    secrets = await ctx.db.write(delete_connection, ctx, connection)
+    secrets = await ctx.db.write(delete_connection, ctx, actor, connection)
     if secrets is None:
         raise ConflictError(f"The {provider_id} connection has just been changed by someone else.")
     try:

@@ -10,6 +10,7 @@ from domainproof.actors import Actor, Right, needs
 from domainproof.context import Context
 from domainproof.errors import NotFoundError
 from domainproof.events.alerts import Alert, Cause, raise_alerts
+from domainproof.events.audit.recording import audit
 from domainproof.events.feed import notify
 from domainproof.events.recording import record_events
 from domainproof.events.types import EventType, NewEvent
@@ -114,13 +115,17 @@ def store_connection(
     }
     if not tx.execute(update(connections).where(connections.c.id == row_id).values(values)).rowcount:
         tx.execute(insert(connections).values(values))
+    audit(tx, now, actor, "connection.made", known, made)
     return made
 
 
-def delete_connection(tx: Connection, ctx: Context, connection: DnsConnection) -> str | None:
+def delete_connection(tx: Connection, ctx: Context, actor: Actor, connection: DnsConnection) -> str | None:
     """Return its latest secrets, or None if it has meanwhile been replaced or deleted."""
     sealed = tx.scalar(delete(connections).where(is_row_of(connection)).returning(connections.c.secrets))
-    return ctx.vault.unseal(connections.c.secrets, connection.id, sealed) if sealed else None
+    if not sealed:
+        return None
+    audit(tx, ctx.clock.now(), actor, "connection.removed", connection)
+    return ctx.vault.unseal(connections.c.secrets, connection.id, sealed)
 
 
 def is_row_of(connection: DnsConnection) -> ColumnElement[bool]:

@@ -7,6 +7,7 @@ from domainproof.console.assets import asset_routes
 from domainproof.console.pages import (
     account,
     adding,
+    audit,
     connections,
     domain,
     domain_connect,
@@ -29,7 +30,7 @@ from domainproof.console.site import Site
 
 # The first match wins: fixed paths come before patterns, and `home` takes whatever is left.
 _MODULES = (
-    *(sign_in, account, organization, team, tokens),
+    *(sign_in, account, organization, team, tokens, audit),
     *(domain_list, adding, domain, test_users, setup, domain_connect, oauth, connections),
     *(webhooks, notifications, scopes, scope_rules, scope_repository, home),
 )

@@ -7,10 +7,12 @@ from typing import NamedTuple
 
 from sqlalchemy import Connection, select
 
+from domainproof.actors import Actor
 from domainproof.domains.checks.checking import check_soon
 from domainproof.domains.model import Domain
 from domainproof.domains.registry import Registration, lock_domain
 from domainproof.errors import InvalidInputError
+from domainproof.events.audit.recording import audit_batch
 from domainproof.proofs.adopted import read_txt_host, read_txt_value
 from domainproof.proofs.hosts import normalize_host
 from domainproof.store.batches import is_among, keys, update_each
@@ -51,7 +53,7 @@ def unregistered_among(tx: Connection, org_id: str, hosts: Sequence[str]) -> lis
 
 
 def attach_records(
-    tx: Connection, now: datetime, adoptions: Sequence[tuple[Registration, Adoption]]
+    tx: Connection, now: datetime, actor: Actor, adoptions: Sequence[tuple[Registration, Adoption]]
 ) -> list[Domain]:
     """Give each domain its record, in place of any adopted before. That alone verifies nothing."""
     attached, changed = [], []
@@ -60,9 +62,11 @@ def attach_records(
             if not is_new:
                 check_soon(tx, now, domain.id)
                 domain = lock_domain(tx, domain.id)
+            before = domain
             domain = domain._replace(adopted_txt_host=txt_host, adopted_txt_value=txt_value, updated_at=now)
-            changed.append((txt_host, txt_value, now, domain.id))
+            changed.append((before, domain))
         attached.append(domain)
     columns = [domains.c.adopted_txt_host, domains.c.adopted_txt_value, domains.c.updated_at, domains.c.id]
-    update_each(tx, columns, changed)
+    update_each(tx, columns, [(d.adopted_txt_host, d.adopted_txt_value, now, d.id) for _, d in changed])
+    audit_batch(tx, now, actor, ("domain.record_adopted", "domain.records_imported"), changed)
     return attached

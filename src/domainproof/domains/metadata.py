@@ -11,6 +11,7 @@ from domainproof.domains.model import Domain
 from domainproof.domains.registry import lock_domain, own_domain
 from domainproof.domains.wildcards.showing import as_shown
 from domainproof.errors import InvalidInputError
+from domainproof.events.audit.recording import audit
 from domainproof.store.tables.domains import domains
 from domainproof.text import quoted
 
@@ -42,7 +43,9 @@ async def _change(
         domain = lock_domain(tx, domain_id)
         present = domain.metadata or {}
         kept = {} if removing is None else {key: present[key] for key in present if key not in removing}
-        return as_shown(tx, store_metadata(tx, ctx.clock.now(), domain, {**kept, **setting}))
+        changed = store_metadata(tx, ctx.clock.now(), domain, {**kept, **setting})
+        audit(tx, ctx.clock.now(), actor, "domain.changed", domain, changed)
+        return as_shown(tx, changed)
 
     return await ctx.db.write(change)
 

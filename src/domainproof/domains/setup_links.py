@@ -20,6 +20,7 @@ from domainproof.domains.model import Domain
 from domainproof.domains.registry import lock_domain, own_domain, read_domains
 from domainproof.domains.wildcards.showing import as_shown
 from domainproof.errors import ConflictError, InvalidInputError, NotFoundError
+from domainproof.events.audit.recording import audit
 from domainproof.ids import new_id
 from domainproof.records import as_json
 from domainproof.store.tables.setup_links import setup_links
@@ -101,6 +102,7 @@ async def create_setup_link(
                 code="setup_link_limit_reached",
             )
         tx.execute(insert(setup_links).values(**link._asdict(), secret_hash=hash_secret(secret)))
+        audit(tx, now, actor, "setup_link.created", after=link)
 
     await ctx.db.write(store)
     return NewSetupLink(link, f"{ctx.settings.server.public_url}/setup/{secret}")
@@ -120,8 +122,14 @@ async def list_setup_links(ctx: Context, actor: Actor, domain_id: str) -> list[S
 async def revoke_setup_link(ctx: Context, actor: Actor, domain_id: str, link_id: str) -> None:
     domain = await own_domain(ctx, actor, domain_id)
     named = (setup_links.c.domain_id == domain.id, setup_links.c.id == printable(link_id))
-    if not await ctx.db.write(lambda tx: tx.execute(delete(setup_links).where(*named)).rowcount):
-        raise NotFoundError("This domain has no setup link with that id.")
+
+    def revoke(tx: Connection) -> None:
+        link = tx.execute(delete(setup_links).where(*named).returning(setup_links)).first()
+        if link is None:
+            raise NotFoundError("This domain has no setup link with that id.")
+        audit(tx, ctx.clock.now(), actor, "setup_link.revoked", link)
+
+    await ctx.db.write(revoke)
 
 
 async def open_setup_link(ctx: Context, secret: str) -> OpenSetupLink:
@@ -146,9 +154,9 @@ async def open_setup_link(ctx: Context, secret: str) -> OpenSetupLink:
 
 
 async def check_by_setup_link(ctx: Context, secret: str) -> Domain:
-    domain = (await open_setup_link(ctx, secret)).domain
+    link, domain, *_ = await open_setup_link(ctx, secret)
     await ctx.db.write(CHECKS.spend, ctx.clock.now(), domain.id)
-    return await verify_domain(ctx, domain)
+    return await verify_domain(ctx, domain, by=Actor.visitor(domain.org_id, link.id))
 
 
 async def logo_by_setup_link(ctx: Context, secret: str) -> Logo:

@@ -15,6 +15,7 @@ from domainproof.context import Context
 from domainproof.domains.model import Domain
 from domainproof.domains.registry import lock_domain, own_domain
 from domainproof.errors import ConflictError, InvalidInputError, NotFoundError
+from domainproof.events.audit.recording import audit
 from domainproof.ids import new_id
 from domainproof.records import as_json
 from domainproof.settings.values import Url
@@ -75,7 +76,7 @@ async def add_test_user(
 ) -> TestUser:
     """No error quotes any part of the login: people put passwords into the wrong field."""
     domain = await own_domain(ctx, actor, domain_id)
-    return await ctx.db.write(_insert, ctx, domain, _cleaned(login), is_reusable)
+    return await ctx.db.write(_insert, ctx, actor, domain, _cleaned(login), is_reusable)
 
 
 @needs(Right.READ_TEST_USERS)
@@ -93,9 +94,16 @@ async def list_test_users(
 @needs(Right.WRITE_DOMAINS)
 async def remove_test_user(ctx: Context, actor: Actor, domain_id: str, test_user_id: str) -> None:
     domain = await own_domain(ctx, actor, domain_id)
-    removal = delete(test_users).where(test_users.c.domain_id == domain.id, test_users.c.id == test_user_id)
-    if not await ctx.db.write(lambda tx: tx.execute(removal).rowcount):
-        raise NotFoundError(f"There is no test user {quoted(test_user_id)}.")
+    named = (test_users.c.domain_id == domain.id, test_users.c.id == test_user_id)
+
+    def remove(tx: Connection) -> None:
+        row = tx.execute(select(*_SHOWN).where(*named).with_for_update()).first()
+        if row is None:
+            raise NotFoundError(f"There is no test user {quoted(test_user_id)}.")
+        tx.execute(delete(test_users).where(*named))
+        audit(tx, ctx.clock.now(), actor, "test_user.removed", TestUser._make(row))
+
+    await ctx.db.write(remove)
 
 
 def take_test_users(tx: Connection, ctx: Context, domain_ids: Collection[str]) -> list[TakenLogin]:
@@ -114,7 +122,9 @@ def _unsealed(ctx: Context, row: AnyRow) -> TakenLogin:
     return TakenLogin(row.id, row.domain_id, Login(row.username, password, totp, row.login_url, row.label))
 
 
-def _insert(tx: Connection, ctx: Context, domain: Domain, login: Login, is_reusable: bool) -> TestUser:
+def _insert(
+    tx: Connection, ctx: Context, actor: Actor, domain: Domain, login: Login, is_reusable: bool
+) -> TestUser:
     lock_domain(tx, domain.id)
     alike = (test_users.c.domain_id == domain.id, test_users.c.is_reusable == is_reusable)
     if tx.execute(select(func.count()).where(*alike)).scalar_one() >= MOST_PER_DOMAIN:
@@ -133,7 +143,9 @@ def _insert(tx: Connection, ctx: Context, domain: Domain, login: Login, is_reusa
     }
     tx.execute(insert(test_users).values(row))
     # Read back, because in a RETURNING clause SQLite 3.40 takes IS NOT NULL as always true.
-    return TestUser._make(tx.execute(select(*_SHOWN).where(test_users.c.id == row_id)).one())
+    added = TestUser._make(tx.execute(select(*_SHOWN).where(test_users.c.id == row_id)).one())
+    audit(tx, added.created_at, actor, "test_user.added", after=added)
+    return added
 
 
 def _cleaned(login: Login) -> Login:

@@ -12,8 +12,11 @@ from typing import IO, NamedTuple
 from sqlalchemy import Connection, Table, column, delete, exc, insert, select, table, text
 
 from domainproof.accounts.organizations import DEFAULT_ORGANIZATION
+from domainproof.actors import OPERATOR
+from domainproof.clock import format_time
 from domainproof.context import make_data_folder
 from domainproof.errors import ConflictError, InvalidInputError, SettingsError
+from domainproof.events.audit.recording import audit
 from domainproof.events.positions import end_cursors
 from domainproof.maintenance.archive import ArchiveReader, Header, Summary, damaged
 from domainproof.maintenance.backup import new_backup_file, stored_tables, write_archive
@@ -71,6 +74,8 @@ def restore(
                 write_archive(tx, copy)
         _load(tx, replaced, ArchiveReader(file))
         end_cursors(tx)
+        made_at = format_time(header.created_at)
+        audit(tx, datetime.now(UTC), OPERATOR, "backup.restored", made_at=made_at)
         dropped = _drop_secrets(tx, lacking)
         if not given.keys() <= present.keys():
             vault.store(given | present)

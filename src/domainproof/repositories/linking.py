@@ -5,6 +5,7 @@ from sqlalchemy import Connection
 from domainproof.actors import Actor, Right, needs
 from domainproof.connections.oauth.flows import StartedFlow, callback_url, finish_flow, start_flow
 from domainproof.context import Context
+from domainproof.events.audit.recording import audit
 from domainproof.ids import new_id
 from domainproof.repositories.github import confirm_push_access, github_client, read_full_name
 from domainproof.repositories.registry import REPOSITORY_COLUMNS, Repository
@@ -39,6 +40,8 @@ async def finish_linking(ctx: Context, actor: Actor, code: str, state: str, repo
             .values(id=new_id("repo"), org_id=actor.org_id, **values)
             .on_conflict_do_update(index_elements=["org_id", "github_id"], set_=values)
         )
-        return Repository._make(tx.execute(statement.returning(*REPOSITORY_COLUMNS)).one())
+        linked = Repository._make(tx.execute(statement.returning(*REPOSITORY_COLUMNS)).one())
+        audit(tx, linked.connected_at, actor, "repository.connected", after=linked)
+        return linked
 
     return await ctx.db.write(store)

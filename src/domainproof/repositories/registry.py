@@ -8,6 +8,7 @@ from sqlalchemy import Connection, delete, select
 from domainproof.actors import Actor, Right, needs
 from domainproof.context import Context
 from domainproof.errors import NotFoundError
+from domainproof.events.audit.recording import audit
 from domainproof.records import as_json
 from domainproof.store.paging import Page, fetch_page
 from domainproof.store.tables.repositories import repositories
@@ -52,11 +53,12 @@ async def list_repositories(
 @needs(Right.WRITE_SCOPES)
 async def remove_repository(ctx: Context, actor: Actor, repository_id: str) -> None:
     """Scopes that were linked to it have no repository afterwards."""
-    await ctx.db.write(_delete, actor.org_id, repository_id)
+    await ctx.db.write(_delete, ctx, actor, repository_id)
 
 
-def _delete(tx: Connection, org_id: str, repository_id: str) -> None:
-    repository = find_repository(tx, org_id, repository_id)
+def _delete(tx: Connection, ctx: Context, actor: Actor, repository_id: str) -> None:
+    repository = find_repository(tx, actor.org_id, repository_id)
     if repository is None:
         raise NotFoundError(f"There is no repository {quoted(repository_id)}.")
     tx.execute(delete(repositories).where(repositories.c.id == repository.id))
+    audit(tx, ctx.clock.now(), actor, "repository.removed", repository)

@@ -11,6 +11,7 @@ from domainproof.accounts.users import read_members
 from domainproof.actors import Actor, Right, needs
 from domainproof.context import Context
 from domainproof.errors import ConflictError, NotFoundError
+from domainproof.events.audit.recording import audit
 from domainproof.events.recording import record_events
 from domainproof.events.types import EventType, NewEvent
 from domainproof.runs.findings import ReportedFinding, record_findings
@@ -38,12 +39,12 @@ async def complete_run(
     _require_open(allowed.run)
     reported = await asyncio.to_thread(checked_findings, entries, allowed.manifest["attackable"])
     status: RunStatus = "failed" if failed else "finished"
-    return await end_run(ctx, actor.org_id, run_id, status, _FAILED if failed else None, reported)
+    return await end_run(ctx, actor.org_id, run_id, status, _FAILED if failed else None, reported, by=actor)
 
 
 @needs(Right.WRITE_SCOPES)
 async def cancel_run(ctx: Context, actor: Actor, run_id: str) -> RunDetails:
-    return await end_run(ctx, actor.org_id, run_id, "stopped", _CANCELLED)
+    return await end_run(ctx, actor.org_id, run_id, "stopped", _CANCELLED, by=actor)
 
 
 async def end_run(
@@ -53,14 +54,19 @@ async def end_run(
     status: RunStatus,
     stop: Stop | None = None,
     reported: Sequence[ReportedFinding] = (),
+    *,
+    by: Actor | None = None,
 ) -> RunDetails:
-    """Raises ConflictError if the run has ended or expired."""
+    """Raises ConflictError if the run has ended or expired. `by` is who asked, for the audit log."""
 
     def end(tx: Connection) -> tuple[RunDetails, bool]:
         allowed = expire_if_due(tx, ctx, read_run(tx, org_id, run_id, lock=True))
         if allowed.run.ended_at:
             return allowed, False  # raising here would roll the expiry back
-        return _end(tx, ctx, allowed, status, stop, reported), True
+        ended = _end(tx, ctx, allowed, status, stop, reported)
+        if by:
+            audit(tx, ctx.clock.now(), by, "run.ended", allowed.run, ended.run)
+        return ended, True
 
     ended, is_ours = await ctx.db.write(end)
     if not is_ours:

@@ -11,6 +11,7 @@ from sqlalchemy import ColumnElement, Connection, func, insert, select, update
 from domainproof.actors import Actor, Right, needs
 from domainproof.context import Context
 from domainproof.domains.registry import lock_domain, own_domain
+from domainproof.events.audit.recording import audit
 from domainproof.events.recording import record_events
 from domainproof.events.types import EventType, NewEvent
 from domainproof.ids import new_id
@@ -102,6 +103,7 @@ async def set_finding_status(ctx: Context, actor: Actor, finding_id: str, status
         if after != before:
             tx.execute(update(findings).where(findings.c.id == after.id).values(status=status))
             _recount(tx, [after.domain_id])
+            audit(tx, ctx.clock.now(), actor, "finding.changed", before, after)
             record_events(tx, ctx.clock.now(), [_changed(after, before.status)])
         return after
 

@@ -12,6 +12,7 @@ from sqlalchemy import Connection, delete, insert, select
 from domainproof.actors import Actor, Right, needs
 from domainproof.context import Context
 from domainproof.errors import ConflictError, InvalidInputError, TooLargeError
+from domainproof.events.audit.recording import audit
 from domainproof.ids import new_id
 from domainproof.records import as_json
 from domainproof.scopes.lookup import row_by_id
@@ -50,7 +51,7 @@ async def add_document(
 ) -> Attachment:
     _check_size(content)
     return await change_scope(
-        ctx, actor, scope_id, lambda tx, scope: _store(tx, ctx, scope, "document", filename, content)
+        ctx, actor, scope_id, lambda tx, scope: _store(tx, ctx, actor, scope, "document", filename, content)
     )
 
 
@@ -65,15 +66,16 @@ async def add_api_spec(
     _check_size(content)
     spec = await asyncio.get_running_loop().run_in_executor(_PARSER, checked_api_spec, content)
     return await change_scope(
-        ctx, actor, scope_id, lambda tx, scope: _store(tx, ctx, scope, "api_spec", filename, spec)
+        ctx, actor, scope_id, lambda tx, scope: _store(tx, ctx, actor, scope, "api_spec", filename, spec)
     )
 
 
 @needs(Right.WRITE_SCOPES)
 async def remove_document(ctx: Context, actor: Actor, scope_id: str, document_id: str) -> None:
     def remove(tx: Connection, scope: Scope) -> None:
-        _read_one(tx, scope, "document", document_id)
+        document = _read_one(tx, scope, "document", document_id)
         tx.execute(delete(attachments).where(attachments.c.id == document_id))
+        audit(tx, ctx.clock.now(), actor, "file.removed", document, parent=scope.id)
 
     await change_scope(ctx, actor, scope_id, remove)
 
@@ -120,7 +122,7 @@ def _read_one(tx: Connection, scope: Scope, kind: Kind, attachment_id: str) -> A
 
 
 def _store(
-    tx: Connection, ctx: Context, scope: Scope, kind: Kind, filename: str, content: bytes
+    tx: Connection, ctx: Context, actor: Actor, scope: Scope, kind: Kind, filename: str, content: bytes
 ) -> Attachment:
     digest, present = hashlib.sha256(content).hexdigest(), read_attachments(tx, scope.id)
     for known in present:
@@ -134,4 +136,5 @@ def _store(
     attachment_id = new_id("doc" if kind == "document" else "tgt")
     added = Attachment(attachment_id, plain_filename(filename), len(content), digest, kind, ctx.clock.now())
     tx.execute(insert(attachments).values(scope_id=scope.id, content=content, **added._asdict()))
+    audit(tx, added.created_at, actor, "file.added", after=added, parent=scope.id)
     return added

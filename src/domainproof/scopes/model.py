@@ -1,5 +1,6 @@
 """A scope, as stored."""
 
+import hashlib
 from collections.abc import Sequence
 from datetime import datetime
 from typing import Annotated, Any, Literal, NamedTuple
@@ -41,6 +42,11 @@ class Scope(NamedTuple):
     @property
     def label(self) -> str:
         return self.name or self.id
+
+    @property
+    def context_sha256(self) -> str | None:
+        """Stands for the text in the audit log, since people write passwords into it."""
+        return hashlib.sha256(self.context_text.encode()).hexdigest() if self.context_text else None
 
     @classmethod
     def from_row(cls, row: AnyRow) -> "Scope":

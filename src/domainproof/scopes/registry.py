@@ -11,6 +11,7 @@ from domainproof.accounts.organizations import require_paid
 from domainproof.actors import Actor, Right, needs
 from domainproof.context import Context
 from domainproof.errors import ConflictError
+from domainproof.events.audit.recording import audit
 from domainproof.ids import new_id
 from domainproof.records import as_json
 from domainproof.scopes.lookup import row_by_id
@@ -53,6 +54,7 @@ async def create_scope(
                 f"An organization may have {MAX_SCOPES:,} scopes.", code="scope_limit_reached"
             )
         tx.execute(insert(scopes).values(scope.to_row()))
+        audit(tx, scope.created_at, actor, "scope.created", after=scope)
 
     await ctx.db.write(create)
     return scope
@@ -95,8 +97,20 @@ def read_scope(tx: Connection, org_id: str, scope_id: str, *, lock: bool = False
 async def change_scope(
     ctx: Context, actor: Actor, scope_id: str, change: Callable[[Connection, Scope], T]
 ) -> T:
-    """Call `change` with the scope locked. For operations, which have checked the actor's right."""
-    return await ctx.db.write(lambda tx: change(tx, read_scope(tx, actor.org_id, scope_id, lock=True)))
+    """Call `change` with the scope locked. For operations, which have checked the actor's right.
+
+    What it does to the scope's own fields is audited here. It must audit changes to the scope's parts.
+    """
+
+    def audited(tx: Connection) -> T:
+        before = read_scope(tx, actor.org_id, scope_id, lock=True)
+        result = change(tx, before)
+        row = tx.execute(select(scopes).where(scopes.c.id == before.id)).first()
+        after = Scope.from_row(row) if row else None
+        audit(tx, ctx.clock.now(), actor, "scope.changed" if after else "scope.deleted", before, after)
+        return result
+
+    return await ctx.db.write(audited)
 
 
 def save_scope(tx: Connection, scope: Scope, **changes: Any) -> Scope:

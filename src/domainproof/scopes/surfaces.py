@@ -9,6 +9,7 @@ from sqlalchemy import Connection, insert, select, update
 from domainproof.actors import Actor, Right, needs
 from domainproof.context import Context
 from domainproof.errors import ConflictError
+from domainproof.events.audit.recording import audit
 from domainproof.ids import new_id
 from domainproof.net.suffixes import registrable_domain
 from domainproof.proofs.hosts import normalize_host
@@ -68,13 +69,14 @@ async def add_surface(
     def add(tx: Connection, scope: Scope) -> Surface:
         host, present = normalize_host(typed_host, "a"), read_surfaces(tx, scope.id)
         if known := next((surface for surface in present if surface.host == host), None):
-            return _classify(tx, known, classification or known.classification)
+            return _classify(tx, ctx, actor, known, classification or known.classification)
         if len(present) >= MAX_SURFACES:
             raise ConflictError(f"A scope may list {MAX_SURFACES:,} hosts.", code="surface_limit_reached")
         origin = source or _source_of(host, _sites(read_target_hosts(tx, scope.id)))
         chosen = classification or _DEFAULTS[origin]
         surface = Surface(new_id("srf"), scope.id, host, origin, chosen, None, ctx.clock.now())
         tx.execute(insert(surfaces).values(surface._asdict()))
+        audit(tx, surface.created_at, actor, "surface.added", after=surface)
         return surface
 
     return await change_scope(ctx, actor, scope_id, add)
@@ -88,7 +90,7 @@ async def classify_surface(
         row = row_by_id(
             tx, _SELECT.where(surfaces.c.scope_id == scope.id), surfaces.c.id, surface_id, "surface"
         )
-        return _classify(tx, Surface._make(row), classification)
+        return _classify(tx, ctx, actor, Surface._make(row), classification)
 
     return await change_scope(ctx, actor, scope_id, classify)
 
@@ -99,7 +101,13 @@ async def exclude_source(ctx: Context, actor: Actor, scope_id: str, source: Sour
 
     def exclude(tx: Connection, scope: Scope) -> None:
         matching = (surfaces.c.scope_id == scope.id, surfaces.c.source == source)
-        tx.execute(update(surfaces).where(*matching).values(classification="out_of_scope"))
+        exclusion = update(surfaces).where(*matching, surfaces.c.classification != "out_of_scope")
+        if hosts := tx.scalars(
+            exclusion.values(classification="out_of_scope").returning(surfaces.c.host)
+        ).all():
+            audit(
+                tx, ctx.clock.now(), actor, "surface.source_excluded", after=scope, source=source, hosts=hosts
+            )
         save_scope(tx, scope, excluded_sources=sorted({*scope.excluded_sources, source}))
 
     await change_scope(ctx, actor, scope_id, exclude)
@@ -138,9 +146,13 @@ def record_discovered(
     tx.execute(insert(surfaces), rows)
 
 
-def _classify(tx: Connection, surface: Surface, classification: Classification) -> Surface:
+def _classify(
+    tx: Connection, ctx: Context, actor: Actor, surface: Surface, classification: Classification
+) -> Surface:
     tx.execute(update(surfaces).where(surfaces.c.id == surface.id).values(classification=classification))
-    return surface._replace(classification=classification)
+    after = surface._replace(classification=classification)
+    audit(tx, ctx.clock.now(), actor, "surface.classified", surface, after)
+    return after
 
 
 def _sites(hosts: Iterable[str]) -> set[str]:

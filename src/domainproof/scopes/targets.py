@@ -12,6 +12,7 @@ from domainproof.domains.checks.checking import verify_domain
 from domainproof.domains.model import DOMAIN_COLUMNS, Domain
 from domainproof.domains.views import domain_json
 from domainproof.errors import ConflictError, InvalidInputError, NotFoundError
+from domainproof.events.audit.recording import audit, audit_batch
 from domainproof.ids import new_id
 from domainproof.proofs.results import Code, Method
 from domainproof.records import as_json
@@ -106,7 +107,9 @@ def read_target_hosts(tx: Connection, scope_id: str) -> set[str]:
     return set(read_hosts_by_target(tx, scope_id).values())
 
 
-def insert_targets(tx: Connection, now: datetime, scope: Scope, given: Sequence[Domain]) -> list[AddedTarget]:
+def insert_targets(
+    tx: Connection, now: datetime, actor: Actor, scope: Scope, given: Sequence[Domain]
+) -> list[AddedTarget]:
     """Add distinct domains to a locked scope. One that is there already keeps its target."""
     query = select(targets.c.domain_id, targets.c.id, targets.c.created_at)
     present = {row.domain_id: row for row in tx.execute(query.where(targets.c.scope_id == scope.id))}
@@ -124,6 +127,9 @@ def insert_targets(tx: Connection, now: datetime, scope: Scope, given: Sequence[
         targets.c[name] for name in ("id", "domain_id", "org_id", "scope_id", "created_at", "discover_at")
     ]
     insert_each(tx, columns, [(t.id, t.domain.id, scope.org_id, scope.id, now, discover_at) for t in new])
+    audit_batch(
+        tx, now, actor, ("target.added", "target.imported"), [(None, t) for t in new], parent=scope.id
+    )
     # Naming a host as a target says that it may be tested, not merely reached. An exclusion stands.
     same_hosts = (surfaces.c.scope_id == scope.id, is_among(surfaces.c.host, "hosts"))
     tx.execute(
@@ -145,8 +151,12 @@ async def remove_target(ctx: Context, actor: Actor, scope_id: str, target_id: st
     """The domain stays registered."""
 
     def remove(tx: Connection, scope: Scope) -> None:
-        table = targets if isinstance(_read_target(tx, scope, target_id), Target) else attachments
+        target = _read_target(tx, scope, target_id)
+        table, action = (
+            (targets, "target.removed") if isinstance(target, Target) else (attachments, "file.removed")
+        )
         tx.execute(delete(table).where(table.c.id == target_id))
+        audit(tx, ctx.clock.now(), actor, action, target, parent=scope.id)
 
     await change_scope(ctx, actor, scope_id, remove)
 
@@ -161,7 +171,7 @@ async def verify_target(ctx: Context, actor: Actor, scope_id: str, target_id: st
             code="domain_not_dns_verifiable",
         )
     methods = [Method.DNS] if Method.DNS in ctx.settings.policy.methods else None
-    return target._replace(domain=await verify_domain(ctx, target.domain, methods))
+    return target._replace(domain=await verify_domain(ctx, target.domain, methods, by=actor))
 
 
 def _read_target(tx: Connection, scope: Scope, target_id: str) -> Target | Attachment:

@@ -1,6 +1,7 @@
 """An endpoint's log, and what people send by hand: test events and redeliveries."""
 
 from datetime import timedelta
+from typing import Any
 
 from sqlalchemy import Connection, insert, select
 
@@ -10,6 +11,7 @@ from domainproof.clock import format_duration
 from domainproof.context import Context
 from domainproof.errors import NotFoundError
 from domainproof.events.audience import visible_to
+from domainproof.events.audit.recording import audit
 from domainproof.events.recording import render_body
 from domainproof.ids import new_id
 from domainproof.store.tables.webhooks import deliveries, endpoints
@@ -80,6 +82,8 @@ async def _send_now(ctx: Context, actor: Actor, delivery: Delivery) -> Delivery:
     def admit(tx: Connection) -> Receiver:
         endpoint = managed_endpoint(tx, actor, delivery.endpoint_id)
         MANUAL_SENDS.spend(tx, ctx.clock.now(), endpoint.org_id or "operator")
+        sent: dict[str, Any] = {"event_id": delivery.event_id, "event_type": delivery.event_type}
+        audit(tx, ctx.clock.now(), actor, "webhook.sent_by_hand", after=endpoint, **sent)
         return Receiver.unsealed(ctx, endpoint)
 
     receiver = await ctx.db.write(admit)

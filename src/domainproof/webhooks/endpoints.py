@@ -13,6 +13,7 @@ from domainproof.actors import Actor, Right, needs
 from domainproof.context import Context
 from domainproof.errors import ConflictError, ForbiddenError, InvalidInputError, NotFoundError
 from domainproof.events.audience import visible_to
+from domainproof.events.audit.recording import audit
 from domainproof.events.types import EventType
 from domainproof.ids import new_id
 from domainproof.store.batches import AnyRow
@@ -56,7 +57,9 @@ async def add_endpoint(
             created_at=ctx.clock.now(),
             **_url_columns(ctx, endpoint_id, receiver),
         )
-        return _endpoint(ctx, tx.execute(statement.returning(endpoints)).one())
+        added = _endpoint(ctx, tx.execute(statement.returning(endpoints)).one())
+        audit(tx, ctx.clock.now(), actor, "webhook.added", after=added)
+        return added
 
     return EndpointWithSecret(await ctx.db.write(add), secret)
 
@@ -91,7 +94,10 @@ async def edit_endpoint(
         changes: dict[str, Any] = {"event_types": before.event_types if wanted is None else wanted}
         if receiver and receiver.url != before.url:
             changes |= _url_columns(ctx, endpoint_id, receiver) | Streak()._asdict()
-        return _endpoint(ctx, change_endpoint(tx, endpoint_id, changes))
+        after = _endpoint(ctx, change_endpoint(tx, endpoint_id, changes))
+        facts: dict[str, Any] = {"url_changed": True} if "url" in changes else {}
+        audit(tx, ctx.clock.now(), actor, "webhook.changed", before, after, **facts)
+        return after
 
     return await ctx.db.write(edit)
 
@@ -101,12 +107,14 @@ async def set_enabled(ctx: Context, actor: Actor, endpoint_id: str, *, enabled: 
     """Disabling drops pending deliveries. Enabling again forgets the streak of failures."""
 
     def switch(tx: Connection) -> Endpoint:
-        row = managed_endpoint(tx, actor, endpoint_id, lock=True)
+        before = row = managed_endpoint(tx, actor, endpoint_id, lock=True)
         if not enabled:
             disable_endpoint(tx, ctx.clock.now(), endpoint_id)
         elif not row.enabled:
             row = change_endpoint(tx, endpoint_id, Streak()._asdict() | {"enabled": True})
-        return replace(_endpoint(ctx, row), enabled=enabled)
+        after = replace(_endpoint(ctx, row), enabled=enabled)
+        audit(tx, ctx.clock.now(), actor, "webhook.changed", before, after)
+        return after
 
     return await ctx.db.write(switch)
 
@@ -117,7 +125,8 @@ async def rotate_secret(ctx: Context, actor: Actor, endpoint_id: str) -> Endpoin
     secret = _new_secret()
 
     def rotate(tx: Connection) -> Endpoint:
-        managed_endpoint(tx, actor, endpoint_id, lock=True)
+        row = managed_endpoint(tx, actor, endpoint_id, lock=True)
+        audit(tx, ctx.clock.now(), actor, "webhook.secret_rotated", after=row)
         sealed = ctx.vault.seal(endpoints.c.secret, endpoint_id, secret)
         return _endpoint(ctx, change_endpoint(tx, endpoint_id, {"secret": sealed}))
 
@@ -129,7 +138,7 @@ async def remove_endpoint(ctx: Context, actor: Actor, endpoint_id: str) -> None:
     """Its deliveries go with it, pending ones too."""
 
     def remove(tx: Connection) -> None:
-        managed_endpoint(tx, actor, endpoint_id)
+        audit(tx, ctx.clock.now(), actor, "webhook.removed", managed_endpoint(tx, actor, endpoint_id))
         tx.execute(delete(endpoints).where(endpoints.c.id == endpoint_id))
 
     await ctx.db.write(remove)

@@ -10,6 +10,7 @@ from domainproof.context import Context
 from domainproof.domains.metadata import store_metadata
 from domainproof.domains.registry import Registration, register_hosts
 from domainproof.domains.wildcards.covers import cover_new_hosts
+from domainproof.events.audit.recording import audit_batch
 from domainproof.proofs.policy import require_dns
 from domainproof.proofs.subdomains import WILDCARD
 
@@ -21,21 +22,26 @@ async def add_domains(
     """Register a batch of normalized hosts, all or none. `metadata` also replaces that of known ones."""
 
     def add(tx: Connection) -> list[Registration]:
-        added, now = add_domains_in(tx, ctx, actor.org_id, hosts), ctx.clock.now()
+        added, now = add_domains_in(tx, ctx, actor, hosts), ctx.clock.now()
         if metadata is None:
             return added
-        return [Registration(store_metadata(tx, now, domain, metadata), is_new) for domain, is_new in added]
+        stored = [Registration(store_metadata(tx, now, domain, metadata), is_new) for domain, is_new in added]
+        changed = [(old.domain, new.domain) for old, new in zip(added, stored, strict=True) if old != new]
+        audit_batch(tx, now, actor, ("domain.changed", "domain.metadata_imported"), changed)
+        return stored
 
     return await ctx.db.write(add)
 
 
-def add_domains_in(tx: Connection, ctx: Context, org_id: str, hosts: Sequence[str]) -> list[Registration]:
+def add_domains_in(tx: Connection, ctx: Context, actor: Actor, hosts: Sequence[str]) -> list[Registration]:
     """`add_domains`, as part of a larger transaction."""
     if any(host.startswith(WILDCARD) for host in hosts):
         require_dns(ctx.settings, "A wildcard")
-    now = ctx.clock.now()
+    now, org_id = ctx.clock.now(), actor.org_id
     registrations = register_hosts(tx, ctx.settings, now, org_id, hosts)
     covered = cover_new_hosts(tx, ctx.settings, now, [domain for domain, is_new in registrations if is_new])
     pending = [domain.id for domain, is_new in registrations if is_new and domain.id not in covered]
     queue_new_domains(tx, now, org_id, pending)
+    new = [(None, covered.get(domain.id, domain)) for domain, is_new in registrations if is_new]
+    audit_batch(tx, now, actor, ("domain.added", "domain.imported"), new)
     return [Registration(covered[r.domain.id], True) if r.domain.id in covered else r for r in registrations]

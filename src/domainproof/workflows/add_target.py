@@ -33,7 +33,7 @@ async def add_target(
                 "an API specification is uploaded as a file.",
                 code=_CODE,
             )
-        return _add(tx, ctx, scope, [normalize_host(typed_host, ctx.settings.brand)])[0].target
+        return _add(tx, ctx, actor, scope, [normalize_host(typed_host, ctx.settings.brand)])[0].target
 
     return await change_scope(ctx, actor, scope_id, add)
 
@@ -44,7 +44,7 @@ async def add_targets(
 ) -> list[AddedTarget]:
     """Add all or none, and return each host once."""
     hosts = await asyncio.to_thread(_normalized, typed_hosts, ctx.settings.brand)
-    return await change_scope(ctx, actor, scope_id, lambda tx, scope: _add(tx, ctx, scope, hosts))
+    return await change_scope(ctx, actor, scope_id, lambda tx, scope: _add(tx, ctx, actor, scope, hosts))
 
 
 def bad_hosts(problems: Sequence[str]) -> InvalidInputError:
@@ -73,11 +73,11 @@ def _normalized(typed_hosts: Sequence[str], brand: str) -> list[str]:
     return list(hosts)
 
 
-def _add(tx: Connection, ctx: Context, scope: Scope, hosts: Sequence[str]) -> list[AddedTarget]:
+def _add(tx: Connection, ctx: Context, actor: Actor, scope: Scope, hosts: Sequence[str]) -> list[AddedTarget]:
     """In one transaction, so that no domain can be deleted in between."""
     registered = [
         registration.domain
         for start in range(0, len(hosts), BATCH)
-        for registration in add_domains_in(tx, ctx, scope.org_id, hosts[start : start + BATCH])
+        for registration in add_domains_in(tx, ctx, actor, hosts[start : start + BATCH])
     ]
-    return insert_targets(tx, ctx.clock.now(), scope, registered)
+    return insert_targets(tx, ctx.clock.now(), actor, scope, registered)

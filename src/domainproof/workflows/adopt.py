@@ -1,6 +1,7 @@
 """Registers hosts with the TXT records that another system issued for them."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 from sqlalchemy import Connection
@@ -25,7 +26,7 @@ class Adopted(NamedTuple):
 @needs(Right.ADOPT_RECORDS)
 async def adopt_record(ctx: Context, actor: Actor, adoption: Adoption) -> Domain:
     require_dns(ctx.settings, "Adopting a record")
-    return (await ctx.db.write(_adopt_in, ctx, actor.org_id, [adoption]))[0]
+    return (await ctx.db.write(_adopt_in, ctx, actor, [adoption]))[0]
 
 
 @needs(Right.AS_OPERATOR)
@@ -41,8 +42,8 @@ async def adopt_records(ctx: Context, actor: Actor, by_org: Mapping[str, Sequenc
         await _check_organization(ctx, name, known[name], [adoption.host for adoption in adoptions])
 
     def adopt(tx: Connection, name: str, adoptions: Sequence[Adoption]) -> list[Domain]:
-        org = known[name] or ensure_organization(tx, ctx.clock.now(), name)
-        return _adopt_in(tx, ctx, org.id, adoptions)
+        org = known[name] or ensure_organization(tx, ctx.clock.now(), actor, name)
+        return _adopt_in(tx, ctx, replace(actor, org_id=org.id), adoptions)
 
     adopted = []
     for name, adoptions in by_org.items():
@@ -70,6 +71,6 @@ async def _check_organization(
         )
 
 
-def _adopt_in(tx: Connection, ctx: Context, org_id: str, adoptions: Sequence[Adoption]) -> list[Domain]:
-    registrations = add_domains_in(tx, ctx, org_id, [adoption.host for adoption in adoptions])
-    return attach_records(tx, ctx.clock.now(), list(zip(registrations, adoptions, strict=True)))
+def _adopt_in(tx: Connection, ctx: Context, actor: Actor, adoptions: Sequence[Adoption]) -> list[Domain]:
+    registrations = add_domains_in(tx, ctx, actor, [adoption.host for adoption in adoptions])
+    return attach_records(tx, ctx.clock.now(), actor, list(zip(registrations, adoptions, strict=True)))

@@ -6,10 +6,13 @@ from contextlib import suppress
 from datetime import timedelta
 from typing import NamedTuple
 
+from sqlalchemy import Connection
+
 from domainproof.actors import Actor, Right, needs
 from domainproof.connections.catalogue import find_provider
 from domainproof.connections.publishing.inspection import wait_until_served
 from domainproof.connections.publishing.publications import (
+    Publication,
     after_failure,
     request_publication,
     store_progress,
@@ -22,6 +25,7 @@ from domainproof.domains.checks.checking import verify_domain
 from domainproof.domains.model import Domain
 from domainproof.domains.registry import own_domain
 from domainproof.errors import NotFoundError, UpstreamError
+from domainproof.events.audit.recording import audit
 from domainproof.proofs.policy import require_dns
 from domainproof.proofs.results import Method
 from domainproof_providers.errors import ProviderError, TemporaryError
@@ -55,10 +59,16 @@ async def auto_verify(
     domain = await own_domain(ctx, actor, domain_id)
     require_dns(ctx.settings, "Auto-verify")
     await _require_connection(ctx, domain.org_id, provider_id)
-    if domain.covered_by and (domain := await verify_domain(ctx, domain)).covered_by:
+    if domain.covered_by and (domain := await verify_domain(ctx, domain, by=actor)).covered_by:
         return domain  # it needs no record
     deadline = asyncio.get_running_loop().time() + wait.total_seconds()
-    task = await ctx.db.write(request_publication, ctx.clock.now(), domain, provider_id, force)
+
+    def request(tx: Connection) -> Publication:
+        now = ctx.clock.now()
+        audit(tx, now, actor, "domain.publication_requested", after=domain, provider=provider_id, force=force)
+        return request_publication(tx, now, domain, provider_id, force)
+
+    task = await ctx.db.write(request)
 
     async def publish() -> None:
         await Publisher(ctx).publish(domain, task, await ctx.db.read(read_connections, domain.org_id))
@@ -70,7 +80,7 @@ async def auto_verify(
         outlook = " It will be tried again in the background." if is_transient(error) else ""
         raise UpstreamError(error.message + outlook, code="dns_record_creation_failed") from None
     await own_domain(ctx, actor, domain.id)  # raises if it was removed meanwhile, which saves the wait
-    return await verify_once_served(ctx, domain, deadline) or await own_domain(ctx, actor, domain.id)
+    return await verify_once_served(ctx, actor, domain, deadline) or await own_domain(ctx, actor, domain.id)
 
 
 @needs(Right.WRITE_DOMAINS)
@@ -111,13 +121,13 @@ async def _require_connection(ctx: Context, org_id: str, provider_id: str | None
         )
 
 
-async def verify_once_served(ctx: Context, domain: Domain, deadline: float) -> Domain | None:
+async def verify_once_served(ctx: Context, actor: Actor, domain: Domain, deadline: float) -> Domain | None:
     """Wait for the record until `deadline` at most, and check. None if that check takes too long."""
     loop = asyncio.get_running_loop()
     await wait_until_served(ctx.network.resolver, domain.proof, timedelta(seconds=deadline - loop.time()))
     with suppress(TimeoutError):
         async with asyncio.timeout_at(max(deadline, loop.time()) + _CHECK_SECONDS):
-            return await verify_domain(ctx, domain, [Method.DNS])
+            return await verify_domain(ctx, domain, [Method.DNS], by=actor)
     return None
 
 

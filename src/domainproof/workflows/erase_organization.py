@@ -6,6 +6,7 @@ connections stay, until the provider lets us or the operator gives the record up
 """
 
 import asyncio
+import hashlib
 import time
 from contextlib import suppress
 from datetime import datetime, timedelta
@@ -22,6 +23,7 @@ from domainproof.connections.registry import read_connections
 from domainproof.connections.uninterrupted import uninterrupted
 from domainproof.context import Context
 from domainproof.errors import ConflictError, NotFoundError
+from domainproof.events.audit.recording import audit
 from domainproof.events.feed import notify
 from domainproof.queue.lanes import Chore, change_in_batches
 from domainproof.store.tables.accounts import invites, tokens, users
@@ -57,7 +59,7 @@ async def erase_organization(
     ctx: Context, actor: Actor, name_or_id: str, *, force: bool = False, wait: timedelta = WAIT
 ) -> Erasure:
     """Delete for about `wait`. With `force`, a record that one more attempt does not withdraw is given up."""
-    organization = await ctx.db.write(_lock_out, ctx.clock.now(), name_or_id)
+    organization = await ctx.db.write(_lock_out, ctx.clock.now(), actor, name_or_id)
     if not await _delete_data(ctx, organization.id, wait):
         return _unfinished(organization, await ctx.db.read(read_withdrawals, organization.id))
     left = await withdraw_now(ctx, await ctx.db.read(read_withdrawals, organization.id))
@@ -82,7 +84,7 @@ def _unfinished(organization: Organization, waiting: list[OurRecord]) -> Erasure
     return Erasure(organization.id, organization.name, "erasing", waiting, {})
 
 
-def _lock_out(tx: Connection, now: datetime, name_or_id: str) -> Organization:
+def _lock_out(tx: Connection, now: datetime, actor: Actor, name_or_id: str) -> Organization:
     """From this commit on, nobody acts in the organization, and its runs stop."""
     if not (organization := find_organization(tx, name_or_id)):
         raise NotFoundError(f"There is no organization {quoted(name_or_id)}.")
@@ -93,7 +95,9 @@ def _lock_out(tx: Connection, now: datetime, name_or_id: str) -> Organization:
             code="organization_in_use",
         )
     is_first_call = (organizations.c.id == organization.id, organizations.c.erasing_since.is_(None))
-    tx.execute(update(organizations).where(*is_first_call).values(erasing_since=now))
+    if tx.execute(update(organizations).where(*is_first_call).values(erasing_since=now)).rowcount:
+        # Nothing may name it afterwards, but whoever knows its id can find out who erased it.
+        audit(tx, now, actor, "org.erased", id_sha256=hashlib.sha256(organization.id.encode()).hexdigest())
     for table in (tokens, invites, users):
         tx.execute(delete(table).where(table.c.org_id == organization.id))
     tx.execute(delete(runs).where(runs.c.org_id == organization.id, runs.c.review_at.is_not(None)))

@@ -33,6 +33,7 @@ from domainproof.domains.model import Domain
 from domainproof.domains.setup_links import OpenSetupLink, open_setup_link
 from domainproof.domains.zones import detection_of
 from domainproof.errors import ForbiddenError, InvalidInputError, NotFoundError, UpstreamError
+from domainproof.events.audit.recording import audit
 from domainproof.proofs.results import Method
 from domainproof.settings import Settings
 from domainproof.text import printable
@@ -111,20 +112,21 @@ async def finish_guest_flow(
     async def use_grant() -> tuple[str | None, bool]:
         consent = await finish_flow(ctx, guest, client, code, state, invalid_state_code=OTHER_BROWSER)
         try:
+            action = "domain.publication_requested"
+            await ctx.db.write(audit, ctx.clock.now(), guest, action, after=domain, provider=provider.id)
             refusal = await _publish(ctx, domain, provider, consent, deadline)
         finally:
             is_revoked = await _revoke(client, consent.tokens)
         return refusal, is_revoked
 
     refusal, is_revoked = await uninterrupted(use_grant())
-    checked = None if refusal else await verify_once_served(ctx, domain, deadline)
+    checked = None if refusal else await verify_once_served(ctx, guest, domain, deadline)
     return GuestOutcome(provider.name, refusal, bool(checked and checked.has_proof_in_place), is_revoked)
 
 
 def _guest(opened: OpenSetupLink, browser: str) -> Actor:
     """Owns a flow and has no scope."""
-    guest_id = f"{opened.link.id}/{hash_secret(browser)}"
-    return Actor(opened.domain.org_id, guest_id, "member", scopes=frozenset())
+    return Actor.visitor(opened.domain.org_id, opened.link.id, hash_secret(browser))
 
 
 async def _publish(

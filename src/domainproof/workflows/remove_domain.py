@@ -11,6 +11,7 @@ from domainproof.context import Context
 from domainproof.domains.checks.recording import event_data
 from domainproof.domains.registry import delete_domain, own_domain
 from domainproof.domains.wildcards.updates import queue_cover_updates
+from domainproof.events.audit.recording import audit
 from domainproof.events.recording import record_events
 from domainproof.events.types import EventType, NewEvent
 
@@ -26,6 +27,7 @@ async def remove_domain(ctx: Context, actor: Actor, domain_id: str) -> list[OurR
     def remove(tx: Connection) -> Sequence[OurRecord]:
         now = ctx.clock.now()
         if delete_domain(tx, domain):
+            audit(tx, now, actor, "domain.removed", domain)
             record_events(tx, now, [NewEvent(domain.org_id, EventType.DOMAIN_DELETED, event_data(domain))])
             queue_cover_updates(tx, now, [domain] if domain.is_wildcard else [])
         return order_withdrawals(tx, now, domain.id)

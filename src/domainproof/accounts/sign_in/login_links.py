@@ -15,6 +15,7 @@ from domainproof.actors import Actor, Right, needs
 from domainproof.clock import format_time
 from domainproof.context import Context
 from domainproof.errors import NotFoundError
+from domainproof.events.audit.recording import audit
 from domainproof.ids import new_id
 from domainproof.store.tables.accounts import login_links, users
 
@@ -47,6 +48,7 @@ async def create_login_link(ctx: Context, actor: Actor, email: str | None = None
     def create(tx: Connection) -> LoginLink:
         lock_team(tx, actor.org_id)
         if member := find_member(tx, users.c.org_id == actor.org_id, wanted):
+            audit(tx, ctx.clock.now(), actor, "member.login_link_created", after=member)
             return insert_login_link(tx, ctx.clock.now(), member)
         raise NotFoundError("No member of this organization has that e-mail address.")
 

@@ -11,16 +11,21 @@ from domainproof.accounts.sign_in.sessions import Session, session_ended
 from domainproof.accounts.users import Member, lock_team, read_members, require_unused_email
 from domainproof.context import Context
 from domainproof.errors import ForbiddenError, InvalidInputError
+from domainproof.events.audit.recording import audit
 from domainproof.store.tables.accounts import login_links, sessions, users
 
 CHANGES = RateLimit("changes of address or password", 10, timedelta(minutes=15))
 
 
 async def set_name(ctx: Context, session: Session, name: str) -> Member:
-    name = read_line(name, "Your name")
-    change = update(users).where(users.c.id == session.member.id).values(name=name)
-    await ctx.db.write(lambda tx: tx.execute(change).rowcount)
-    return session.member._replace(name=name)
+    renamed = session.member._replace(name=read_line(name, "Your name"))
+
+    def rename(tx: Connection) -> None:
+        tx.execute(update(users).where(users.c.id == renamed.id).values(name=renamed.name))
+        audit(tx, ctx.clock.now(), session.actor, "member.changed", session.member, renamed)
+
+    await ctx.db.write(rename)
+    return renamed
 
 
 async def set_credentials(
@@ -59,6 +64,9 @@ async def set_credentials(
         )
         tx.execute(delete(sessions).where(sessions.c.user_id == member.id, sessions.c.id != session.id))
         tx.execute(delete(login_links).where(login_links.c.user_id == member.id))
-        return read_members(tx, users.c.id == member.id)[0]
+        [changed] = read_members(tx, users.c.id == member.id)
+        action = "member.credentials_changed"
+        audit(tx, ctx.clock.now(), member.actor, action, member, changed, password_changed=bool(new_password))
+        return changed
 
     return await ctx.db.write(change)

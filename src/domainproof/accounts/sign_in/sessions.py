@@ -12,6 +12,7 @@ from domainproof.accounts.users import Member, find_member
 from domainproof.actors import Actor
 from domainproof.context import Context
 from domainproof.errors import UnauthenticatedError
+from domainproof.events.audit.recording import audit
 from domainproof.ids import new_id
 from domainproof.store.tables.accounts import sessions, users
 
@@ -36,7 +37,7 @@ class Session:
 
     @property
     def actor(self) -> Actor:
-        return Actor(self.member.org_id, self.member.id, self.member.role, self.member.id)
+        return self.member.actor
 
     def accepts_csrf(self, submitted: str) -> bool:
         return hmac.compare_digest(hash_secret(submitted), hash_secret(self.csrf_secret))
@@ -64,7 +65,11 @@ async def resolve_session(ctx: Context, secret: str) -> Session:
 
 
 async def sign_out(ctx: Context, session: Session) -> None:
-    await ctx.db.write(lambda tx: tx.execute(delete(sessions).where(sessions.c.id == session.id)).rowcount)
+    def end(tx: Connection) -> None:
+        if tx.execute(delete(sessions).where(sessions.c.id == session.id)).rowcount:
+            audit(tx, ctx.clock.now(), session.actor, "member.signed_out", after=session.member)
+
+    await ctx.db.write(end)
 
 
 def start_session(
@@ -87,6 +92,7 @@ def start_session(
             recovery_until=now + RECOVERY_TIME if recovering else None,
         )
     )
+    audit(tx, now, member.actor, "member.signed_in", after=member, client=client, by_login_link=recovering)
     return NewSession(member._replace(last_sign_in_at=now), expires_at, secret)
 
 

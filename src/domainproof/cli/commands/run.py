@@ -50,7 +50,7 @@ def run_(
     async def supervise(ctx: Context, actor: Actor) -> int:
         check_command(command)
         try:
-            allowed = await start_run(ctx, actor, scope_id, only_verified=only_verified)
+            allowed = await start_run(ctx, actor, scope_id, only_verified=only_verified, command=command)
         except ConflictError as refusal:
             if json:
                 print_json({"error": {"code": refusal.code, "message": refusal.message}})

@@ -11,6 +11,7 @@ from domainproof.connections.domain_connect.signing import SigningKey
 from domainproof.connections.domain_connect.templates import Templates
 from domainproof.context import Context
 from domainproof.errors import InvalidInputError, NotFoundError
+from domainproof.events.audit.recording import audit
 from domainproof.net.domain_connect import is_plain_https_url
 from domainproof.proofs.hosts import normalize_host
 from domainproof.settings import Settings
@@ -71,7 +72,9 @@ async def set_up_domain_connect(
         )
         if old and new != old:
             new = new._replace(version=old.version + 1)
-        return _write(tx, ctx, Setup(new, key))
+        setup, before = Setup(new, key), Setup(old, key) if old else None
+        audit(tx, ctx.clock.now(), actor, "domain_connect.changed", before, setup)
+        return _write(tx, ctx, setup)
 
     return await ctx.db.write(store)
 
@@ -89,7 +92,9 @@ async def replace_signing_key(ctx: Context, actor: Actor) -> tuple[Setup, Setup]
     def store(tx: Connection) -> tuple[Setup, Setup]:
         lock_installation(tx)
         old = _require_setup(tx, ctx)
-        return old, _write(tx, ctx, old._replace(key=key))
+        new = _write(tx, ctx, old._replace(key=key))
+        audit(tx, ctx.clock.now(), actor, "domain_connect.changed", old, new)
+        return old, new
 
     return await ctx.db.write(store)
 
@@ -100,6 +105,7 @@ async def remove_domain_connect(ctx: Context, actor: Actor) -> Setup:
         lock_installation(tx)
         old = _require_setup(tx, ctx)
         tx.execute(delete(domain_connect))
+        audit(tx, ctx.clock.now(), actor, "domain_connect.removed", old)
         return old
 
     return await ctx.db.write(remove)

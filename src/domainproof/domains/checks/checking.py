@@ -7,6 +7,7 @@ from datetime import datetime
 
 from sqlalchemy import Connection
 
+from domainproof.actors import Actor
 from domainproof.context import Context
 from domainproof.domains.checks.exclusive import holders_before, keep_exclusive
 from domainproof.domains.checks.gathering import run_check
@@ -19,6 +20,7 @@ from domainproof.domains.wildcards.covers import can_be_covered, with_covers
 from domainproof.domains.wildcards.own_proof import look_for_own_proof
 from domainproof.domains.wildcards.showing import as_shown
 from domainproof.errors import NotFoundError
+from domainproof.events.audit.recording import audit
 from domainproof.proofs.results import Code, Method
 from domainproof.queue.leases import Lease, Queue
 from domainproof.store.tables.domains import domains
@@ -35,22 +37,28 @@ async def verify_domain(
     *,
     decisive: bool = False,
     on_step: OnStep = log_step,
+    by: Actor | None = None,
 ) -> Domain:
     """Check now, by these methods or all, and return the domain as it then stands.
 
     A pending domain's schedule starts again. For a verified one this is a re-check; if `decisive`,
     an absence ends the verification at once. For a covered host, it is its wildcard that is checked.
-    Raises NotFoundError if the domain was removed.
+    A change of status is audited as the work of `by`. Raises NotFoundError if the domain was removed.
     """
     if domain.covered_by:
-        await recheck_wildcard(ctx, domain.covered_by, decisive=decisive, on_step=on_step)
+        await recheck_wildcard(ctx, domain.covered_by, decisive=decisive, on_step=on_step, by=by)
         if covered := await ctx.db.read(read_if_covered, domain.id):
             return covered
-    return await _check_itself(ctx, domain, methods, decisive, on_step)
+    return await _check_itself(ctx, domain, methods, decisive, on_step, by)
 
 
 async def _check_itself(
-    ctx: Context, domain: Domain, methods: Sequence[Method] | None, decisive: bool, on_step: OnStep
+    ctx: Context,
+    domain: Domain,
+    methods: Sequence[Method] | None,
+    decisive: bool,
+    on_step: OnStep,
+    by: Actor | None = None,
 ) -> Domain:
     lease, trigger = Lease.starting(ctx.clock.now()), Trigger.GATE if decisive else Trigger.NAMED
     before = await ctx.db.write(_begin, domain.id, lease)
@@ -63,18 +71,23 @@ async def _check_itself(
     except BaseException:
         await ctx.db.write(_DOMAINS.release, ctx.clock.now(), [(lease.id, domain.id)])
         raise
-    step = await ctx.db.write(_conclude, ctx, before, check, lease)
+    step = await ctx.db.write(_conclude, ctx, before, check, lease, by)
     on_step(step)
     return await ctx.db.read(as_shown, step.domain) if step.domain.covered_by else step.domain
 
 
 async def recheck_wildcard(
-    ctx: Context, wildcard_id: str, *, decisive: bool = False, on_step: OnStep = log_step
+    ctx: Context,
+    wildcard_id: str,
+    *,
+    decisive: bool = False,
+    on_step: OnStep = log_step,
+    by: Actor | None = None,
 ) -> None:
     """Does nothing if it has been removed."""
     for wildcard in await ctx.db.read(read_domains, [wildcard_id]):
         with suppress(NotFoundError):
-            await verify_domain(ctx, wildcard, decisive=decisive, on_step=on_step)
+            await verify_domain(ctx, wildcard, decisive=decisive, on_step=on_step, by=by)
 
 
 async def press_claim(ctx: Context, domain: Domain, check: Check, on_step: OnStep) -> None:
@@ -119,7 +132,9 @@ def _begin(tx: Connection, domain_id: str, lease: Lease) -> Domain:
     return domain
 
 
-def _conclude(tx: Connection, ctx: Context, before: Domain, check: Check, lease: Lease) -> Step:
+def _conclude(
+    tx: Connection, ctx: Context, before: Domain, check: Check, lease: Lease, by: Actor | None
+) -> Step:
     current, now = lock_domain(tx, before.id), ctx.clock.now()
     if _is_outdated(before, current, check):
         _DOMAINS.release(tx, now, [(lease.id, before.id)])
@@ -129,6 +144,8 @@ def _conclude(tx: Connection, ctx: Context, before: Domain, check: Check, lease:
     steps = with_covers(tx, now, [advance(current, check, ctx.settings, now)])
     [step] = keep_exclusive(tx, ctx.settings, now, steps)
     record_steps(tx, now, [step])
+    if by:
+        audit(tx, now, by, "domain.checked", current, step.domain)
     return step
 
 

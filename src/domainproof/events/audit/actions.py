@@ -12,6 +12,7 @@ class Kept(NamedTuple):
     name: str | None  # what people call it, and search for
     fields: str = ""  # separated by spaces
     parent: str | None = None  # the id of the scope or domain that it belongs to
+    is_operators: bool = False  # whether the entry belongs to no organization
 
 
 _ORG = Kept("name", "plan")
@@ -24,7 +25,6 @@ _TEST_USER = Kept("username", "username label has_totp is_reusable", "domain_id"
 _CONNECTION = Kept("provider", "provider kind account_label connected_at")
 _REPOSITORY = Kept("full_name", "full_name is_private")
 _WEBHOOK = Kept("host", "host event_types enabled")  # a URL's path often is a credential
-_DELIVERY = Kept(None, "event_id event_type", "endpoint_id")
 _SCOPE = Kept(
     "name",
     "name scan_type scope_enabled excluded_sources context_sha256 repository_id "
@@ -36,6 +36,12 @@ _SCOPE = Kept(
 _TARGET = Kept("domain.host", "domain.host")
 _FILE = Kept("filename", "filename kind size sha256")
 _SURFACE = Kept("host", "host source classification", "scope_id")
+_INSTALLATION = Kept(None, is_operators=True)
+_DOMAIN_CONNECT = Kept(
+    None,
+    "templates.provider_id templates.provider_name templates.logo_url templates.version key_host",
+    is_operators=True,
+)
 
 ACTIONS = {
     "org.created": _ORG,
@@ -44,7 +50,7 @@ ACTIONS = {
         "name", "display_name description website contact_email logo_id onboarding_completed_at"
     ),
     "org.review_defaults_changed": Kept(None, "enabled review_drafts post_comments fail_on"),
-    "org.erased": _ORG,
+    "org.erased": _INSTALLATION,
     "invite.created": _INVITE,
     "invite.revoked": _INVITE,
     "member.joined": _MEMBER,
@@ -76,7 +82,7 @@ ACTIONS = {
     "webhook.added": _WEBHOOK,
     "webhook.changed": _WEBHOOK,
     "webhook.secret_rotated": _WEBHOOK,
-    "webhook.sent_by_hand": _DELIVERY,
+    "webhook.sent_by_hand": Kept("host"),
     "webhook.removed": _WEBHOOK,
     "scope.created": _SCOPE,
     "scope.changed": _SCOPE,
@@ -93,6 +99,8 @@ ACTIONS = {
     "run.refused": Kept("name"),
     "run.ended": Kept(None, "status stop_code finding_count", "scope_id"),
     "finding.changed": Kept("host", "status", "domain_id"),
-    "key.rotated": Kept(None),
-    "backup.restored": Kept(None),
+    "domain_connect.changed": _DOMAIN_CONNECT,
+    "domain_connect.removed": _DOMAIN_CONNECT,
+    "key.rotated": _INSTALLATION,
+    "backup.restored": _INSTALLATION,
 }

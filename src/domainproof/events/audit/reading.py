@@ -31,7 +31,7 @@ class Entry(NamedTuple):
     action: str
     subject: Annotated[str, "The id of what was changed."]
     subject_name: Annotated[str | None, "Its host, name or e-mail address at the time."]
-    parent: Annotated[str | None, "The id of the scope, domain or endpoint that the subject belongs to."]
+    parent: Annotated[str | None, "The id of the scope or domain that the subject belongs to."]
     before: Annotated[dict[str, Any] | None, "The fields that changed, as they were. Null for what is new."]
     after: Annotated[dict[str, Any] | None, "The same, as they became. Null for what was removed."]
 

@@ -16,7 +16,6 @@ from domainproof.events.audit.actions import ACTIONS, Kept
 from domainproof.store.tables.audit import audit_entries
 
 MOST_SINGLE_ENTRIES = 20  # in one transaction; more hosts share one
-INSTALLATION = SimpleNamespace(id="installation", org_id=None)  # the subject of what no organization owns
 
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _SEQUENCE = itertools.count(secrets.randbits(39))  # orders entries of one moment; each process has its own
@@ -24,6 +23,7 @@ _SEQUENCE = itertools.count(secrets.randbits(39))  # orders entries of one momen
 
 def audit(
     tx: Connection,
+    /,
     now: datetime,
     actor: Actor,
     action: str,
@@ -44,14 +44,15 @@ def audit(
         if not changed and not facts:
             return
         old, new = ({name: side[name] for name in changed} for side in (old, new))
+    org_id = None if kept.is_operators else _owner(subject, actor)
     row = {
         "id": f"{first_id_at(now)}{next(_SEQUENCE):010x}",
-        "org_id": _owner(subject, actor),
+        "org_id": org_id,
         "at": now,
         "actor_id": actor.author.id,
         "actor": actor.author._asdict(),
         "action": action,
-        "subject": getattr(subject, "id", actor.org_id),
+        "subject": getattr(subject, "id", org_id or "installation"),
         "subject_name": kept.name and attrgetter(kept.name)(subject),
         "parent": parent or (kept.parent and getattr(subject, kept.parent)),
         "before": old,
@@ -94,7 +95,7 @@ def _owner(subject: Any, actor: Actor) -> str | None:
     """None is the operator, whose tokens and endpoints for all organizations no organization sees."""
     if getattr(subject, "all_orgs", False):
         return None
-    return getattr(subject, "org_id", actor.org_id) or None
+    return getattr(subject, "org_id", actor.org_id)
 
 
 def _kept_of(subject: Any, kept: Kept) -> dict[str, object] | None:

@@ -10,6 +10,7 @@ from domainproof.actors import Actor
 from domainproof.clock import format_time
 from domainproof.context import Context
 from domainproof.errors import ConflictError, DomainproofError, NotFoundError
+from domainproof.events.audit.recording import audit
 from domainproof.events.feed import notify
 from domainproof.queue.lanes import Lane
 from domainproof.queue.leases import Queue
@@ -45,7 +46,7 @@ def _claim(tx: Connection, ctx: Context, scope: Scope) -> bool:
     if not due or not _advance(tx, now, scope):
         return False
     if now - due > LATEST_START:
-        _skip(tx, now, scope, "It could not start within an hour of its time.")
+        _refuse(tx, now, scope, "too_late", "It could not start within an hour of its time.")
         return False
     return True
 
@@ -60,11 +61,16 @@ async def _start(ctx: Context, scope: Scope) -> bool:
         if not command:
             raise ConflictError("No runner is configured (runs.command).", code="runner_not_configured")
         check_command(command)
+    except DomainproofError as error:
+        await ctx.db.write(_refuse, ctx.clock.now(), scope, error.code, _log_cause(scope, error))
+        return False
+    try:
         allowed = await start_run(
             ctx,
-            Actor(scope.org_id, "schedule", "admin"),
+            Actor.schedule(scope.org_id),
             scope.id,
             only_verified=scope.schedule.only_verified,
+            command=command,
         )
         if scope.schedule.only_verified and allowed.left_out:
             message = (
@@ -76,10 +82,7 @@ async def _start(ctx: Context, scope: Scope) -> bool:
     except NotFoundError:  # deleted this moment
         return False
     except DomainproofError as error:
-        log.warning("scheduled run skipped", scope_id=scope.id, cause=error.message)
-        # Other messages name the operator's files, which are not the organization's business.
-        cause = error.message if isinstance(error, ConflictError) else _RUNNER_FAULT
-        await ctx.db.write(_skip, ctx.clock.now(), scope, cause)
+        await ctx.db.write(_skip, ctx.clock.now(), scope, _log_cause(scope, error))
         return False
     run = ended.run
     if run.status == "failed":
@@ -93,12 +96,18 @@ async def _start(ctx: Context, scope: Scope) -> bool:
     return True
 
 
+def _log_cause(scope: Scope, error: DomainproofError) -> str:
+    """Return what the organization is told, which must not name the operator's files."""
+    log.warning("scheduled run skipped", scope_id=scope.id, cause=error.message)
+    return error.message if isinstance(error, ConflictError) else _RUNNER_FAULT
+
+
 def _skip_overlapped(tx: Connection, now: datetime, finished: Sequence[tuple[AnyRow, bool]]) -> None:
     for row, has_run in finished:
         scope = read_scope(tx, row.org_id, row.id)
         if has_run and (due := scope.schedule.next_run_at) and due <= now:
             _advance(tx, now, scope)
-            _skip(tx, now, scope, "The run before it was still going.")
+            _refuse(tx, now, scope, "overlapping", "The run before it was still going.")
 
 
 def _advance(tx: Connection, now: datetime, scope: Scope) -> bool:
@@ -112,6 +121,12 @@ def _advance(tx: Connection, now: datetime, scope: Scope) -> bool:
     )
     following = next_start(schedule, max(now, schedule.next_run_at or now))
     return tx.execute(update(scopes).where(*unchanged).values(next_run_at=following)).rowcount == 1
+
+
+def _refuse(tx: Connection, now: datetime, scope: Scope, code: str, cause: str) -> None:
+    """For a run that does not reach the gate, which logs its own refusals."""
+    audit(tx, now, Actor.schedule(scope.org_id), "run.refused", after=scope, code=code, reason=cause)
+    _skip(tx, now, scope, cause)
 
 
 def _skip(tx: Connection, now: datetime, scope: Scope, cause: str) -> None:
