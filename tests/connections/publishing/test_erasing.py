@@ -1,6 +1,7 @@
 """Erasing an organization leaves nothing of it, here or at its provider, or says what it left."""
 
 import asyncio
+import hashlib
 from datetime import timedelta
 
 import httpx
@@ -62,6 +63,9 @@ async def test_no_row_of_it_remains_in_any_table_and_no_other_is_touched(ctx, ap
     assert (await platform.ok("DELETE", f"/orgs/{customer.id}"))["status"] == "deleted"
 
     after = all_rows(ctx.settings)
+    trace = after["audit_entries"].pop()
+    assert (trace.action, trace.org_id, trace.actor["type"]) == ("org.erased", None, "token")
+    assert trace.after == {"id_sha256": hashlib.sha256(customer.id.encode()).hexdigest()}
     # Attempts are counters under a hash, and expire by themselves.
     assert [name for name in after if after[name] != before[name] and name != "attempts"] == []
     assert refusal(await theirs.get("/domains")) == (401, "unauthenticated")

@@ -54,6 +54,8 @@ async def list_entries(
 ) -> Page[Entry]:
     """Newest first. The operator also sees the entries that belong to no organization."""
     query = select(audit_entries).where(*_conditions(matching, cursor))
+    if actor.token_id:  # no token reaches a webhook endpoint
+        query = query.where(~_ENTRY.action.startswith("webhook."))
     query = query.order_by(_ENTRY.id.desc()).limit(limit + 1)
     owners = [owned_by(actor, audit_entries), *([_ENTRY.org_id.is_(None)] if actor.is_operator else [])]
 
