@@ -15,6 +15,7 @@ from domainproof.domains.checks.policy_changes import policy_chore
 from domainproof.domains.checks.recording import log_step
 from domainproof.domains.checks.watching import watch_lane
 from domainproof.domains.wildcards.background import cover_lane
+from domainproof.events.audit.reading import audit_retention_chore
 from domainproof.queue.lanes import Chore, Lane
 from domainproof.runs.retention import run_retention_chore
 from domainproof.runs.runner.scheduled import schedule_lane
@@ -30,6 +31,7 @@ def chores(ctx: Context, on_step: OnStep = log_step) -> list[Chore]:
         set_back_chore(ctx),
         policy_chore(ctx, on_step),
         retention_chore(ctx),
+        audit_retention_chore(ctx),
         run_retention_chore(ctx),
         expired_credentials_chore(ctx),
         erasure_chore(ctx),

@@ -29,7 +29,7 @@ async def check_domain(
     chosen = choose_methods(ctx.settings, methods or ())
     if domain.is_wildcard and methods and Method.DNS not in chosen:
         raise InvalidInputError(f"Only a DNS record can prove {domain.host}.", code="invalid_scope_target")
-    return await verify_domain(ctx, domain, chosen)
+    return await verify_domain(ctx, domain, chosen, by=actor)
 
 
 @needs(Right.WRITE_DOMAINS)
