@@ -25,6 +25,7 @@ WITHOUT_ACTOR = {
         "look_up_instructions",
         "look_up_link",
     },
+    "It gives out public keys": {"published_keys"},
     "It supervises a run that start_run allowed": {"run_command"},
 }
 READING = ("get_", "list_", "count_", "download")
@@ -40,6 +41,8 @@ CLOSED_TO_TOKENS = {
     "mark_read",
     "set_plan",
     "create_login_link",
+    "rotate_signing_key",
+    "withdraw_signing_key",
 }
 SUBJECTS = {
     "adopt_record": "domains",
@@ -126,4 +129,6 @@ async def test_an_owner_cannot_do_the_operators_work(called):
         "remove_domain_connect",
         "set_plan",
         "create_login_link",
+        "rotate_signing_key",
+        "withdraw_signing_key",
     }

@@ -16,7 +16,15 @@ from domainproof.webhooks.endpoints import add_endpoint
 from tests.support.api import Api, open_api, refusal
 from tests.support.api_samples import BODIES, UPLOADS, placeholders, routes_of, sample_call, seed
 
-PUBLIC = {"GET /healthz", "HEAD /healthz", "GET /readyz", "HEAD /readyz", "GET /openapi.json", "GET /docs"}
+PUBLIC = {
+    "GET /healthz",
+    "HEAD /healthz",
+    "GET /readyz",
+    "HEAD /readyz",
+    "GET /openapi.json",
+    "GET /docs",
+    "GET /.well-known/jwks.json",
+}
 # Where the specification gives an id that is not ours another answer than 404.
 FOREIGN_ID_REFUSALS = {
     ("POST /scopes/{scope_id}/repository", "repository_id"): (422, "invalid_scope_repository"),

@@ -34,6 +34,7 @@ COMMANDS = {
     "serve": ("serve", "Run the daemon."),
     "scope": ("scope", "Manage scopes, which say what a run may test."),
     "run": ("run", "Start your own scanner behind the gate."),
+    "receipt": ("receipt", "Make and check signed receipts of proofs and runs."),
     "token": ("token", "Manage API tokens."),
     "login-link": ("login_link", "Print a one-time link that signs in to the console."),
     "webhook": ("webhook", "Manage webhook endpoints."),

@@ -9,7 +9,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import IO, NamedTuple
 
-from sqlalchemy import Connection, Table, column, delete, exc, insert, select, table, text
+from sqlalchemy import Connection, Table, column, delete, exc, insert, select, table, text, update
 
 from domainproof.accounts.organizations import DEFAULT_ORGANIZATION
 from domainproof.actors import OPERATOR
@@ -110,7 +110,7 @@ def _missing_key_error(vault: Vault, secrets: int, was_given: bool) -> SettingsE
         "Add --key-file FILE, naming the secret.key of the installation that made the backup.\n"
         "If that key is lost, add --without-key: every domain, proof, API token and user is restored, "
         "but DNS connections, webhook endpoints, test users, unsent mail and the Domain Connect key "
-        "are dropped."
+        "are dropped, and the key that signs receipts is retired."
     )
 
 
@@ -198,7 +198,11 @@ def _drop_secrets(tx: Connection, lacking: set[str]) -> dict[str, int]:
     for sealed in sealed_columns() if lacking else ():
         holder = sealed.table
         for row_id, value in tx.execute(select(holder.c.id, sealed).where(sealed.is_not(None))).all():
-            if key_id_of(value) in lacking:
+            if key_id_of(value) not in lacking:
+                continue
+            if sealed.info["keeps_row"]:
+                tx.execute(update(holder).where(holder.c.id == row_id).values({sealed: None}))
+            else:
                 tx.execute(delete(holder).where(holder.c.id == row_id))
                 dropped[holder.name] = dropped.get(holder.name, 0) + 1
     return dropped

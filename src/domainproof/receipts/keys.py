@@ -9,6 +9,7 @@ from sqlalchemy import Connection, delete, insert, select, update
 from domainproof.actors import Actor, Right, needs
 from domainproof.context import Context
 from domainproof.errors import ConflictError, NotFoundError
+from domainproof.events.audit.recording import audit
 from domainproof.receipts.envelope import ALGORITHM
 from domainproof.store.migrate import lock_installation
 from domainproof.store.tables.receipts import signing_keys
@@ -36,7 +37,9 @@ async def rotate_signing_key(ctx: Context, actor: Actor) -> str:
     def rotate(tx: Connection) -> str:
         lock_installation(tx)
         tx.execute(update(signing_keys).values(private_key=None))
-        return _add_key(tx, ctx).thumbprint()
+        kid = _add_key(tx, ctx).thumbprint()
+        audit(tx, ctx.clock.now(), actor, "receipt_key.rotated", kid=kid)
+        return kid
 
     return await ctx.db.write(rotate)
 
@@ -52,6 +55,7 @@ async def withdraw_signing_key(ctx: Context, actor: Actor, kid: str) -> None:
         if is_current:
             raise ConflictError("That key still signs receipts. Rotate it first.")
         tx.execute(delete(signing_keys).where(signing_keys.c.id == kid))
+        audit(tx, ctx.clock.now(), actor, "receipt_key.withdrawn", kid=kid)
 
     await ctx.db.write(withdraw)
 

@@ -10,12 +10,14 @@ from sqlalchemy import Connection
 
 from domainproof.actors import Actor, Right, needs
 from domainproof.context import Context
+from domainproof.domains.attestations import Attester
 from domainproof.domains.checks.checking import verify_domain
 from domainproof.domains.checks.waiting import AT_ONCE
 from domainproof.domains.model import Domain
 from domainproof.domains.wildcards.aliases import look_up_aliases
 from domainproof.errors import ConflictError, NotFoundError
 from domainproof.events.audit.recording import audit
+from domainproof.runs.attestations import collect_chains, keep_attestations
 from domainproof.runs.gate import RunRequest, admit, preparation
 from domainproof.runs.model import RunDetails
 from domainproof.runs.recorded_command import recorded_command
@@ -41,8 +43,9 @@ async def start_run(
         "command": recorded_command(command) if command else None,
     }
 
-    def start(tx: Connection, prepared: RunRequest) -> RunDetails:
+    def start(tx: Connection, prepared: RunRequest, attester: Attester) -> RunDetails:
         allowed = admit(tx, ctx, prepared)
+        keep_attestations(tx, allowed, attester)
         audit(tx, ctx.clock.now(), actor, "run.started", after=allowed.run, **facts)
         return allowed
 
@@ -60,7 +63,8 @@ async def start_run(
         )
 
     try:
-        allowed = await ctx.db.write(start, await _prepare(ctx, request))
+        prepared = await _prepare(ctx, request)
+        allowed = await ctx.db.write(start, prepared, await collect_chains(ctx, actor.org_id, scope_id))
     except ConflictError as refusal:
         await ctx.db.write(log_refusal, refusal)
         raise

@@ -53,9 +53,12 @@ def owner_column(name: str, table: str, *, index: bool = True) -> Column[str]:
     return Column(name, Text, ForeignKey(f"{table}.id", ondelete="CASCADE"), nullable=False, index=index)
 
 
-def sealed_column(name: str, *, nullable: bool = False) -> Column[bytes]:
-    """Hold what `Vault.seal` returns. Key rotation finds these columns by their mark."""
-    return Column(name, LargeBinary, nullable=nullable, info={"sealed": True})
+def sealed_column(name: str, *, nullable: bool = False, keeps_row: bool = False) -> Column[bytes]:
+    """Hold what `Vault.seal` returns. Key rotation finds these columns by their mark.
+
+    A restore without the key drops the row, or with `keeps_row` only the secret.
+    """
+    return Column(name, LargeBinary, nullable=nullable, info={"sealed": True, "keeps_row": keeps_row})
 
 
 def lease_columns() -> list[Column[Any]]:

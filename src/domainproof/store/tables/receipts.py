@@ -7,7 +7,7 @@ signing_keys = Table(
     metadata,
     id_column(),  # the `kid`
     Column("public_key", JSON, nullable=False),
-    sealed_column("private_key", nullable=True),  # erased when the key is retired
+    sealed_column("private_key", nullable=True, keeps_row=True),  # erased when the key is retired
     Column("created_at", Timestamp, nullable=False),
 )
 
