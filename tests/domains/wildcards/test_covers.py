@@ -98,7 +98,9 @@ async def test_it_covers_its_own_names_in_its_own_organization(ctx, estate, riva
 
 async def test_it_takes_no_new_host_once_dns_is_switched_off(make_context, org, estate):
     files_only = await make_context(policy={"methods": ["file"]})
-    assert not (await add_domain(files_only, org.id, "app.shop.test")).is_verified
+    host = await add_domain(files_only, org.id, "app.shop.test")
+    assert not host.is_verified
+    assert not (await verify_domain(files_only, host)).is_verified
 
 
 async def test_a_public_suffix_below_it_ends_its_reach(dns, estate):

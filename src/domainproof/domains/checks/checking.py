@@ -141,7 +141,7 @@ def _conclude(
         return Step(current, {})
     # A background check that began meanwhile worked from the state that this one replaces.
     _DOMAINS.take_over(tx, before.id, None)
-    steps = with_covers(tx, now, [advance(current, check, ctx.settings, now)])
+    steps = with_covers(tx, ctx.settings, now, [advance(current, check, ctx.settings, now)])
     [step] = keep_exclusive(tx, ctx.settings, now, steps)
     record_steps(tx, now, [step])
     if by:

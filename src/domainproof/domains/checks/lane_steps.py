@@ -53,7 +53,7 @@ def settle(tx: Connection, settings: Settings, now: datetime, steps: list[Step])
     """Amend steps, all of verified domains or all of pending ones, by what other domains hold."""
     # A wildcard takes over pending hosts by itself, but for those that another organization held then.
     if any(s.before.is_verified or s.before.failure_code == Code.CLAIMED_ELSEWHERE for s in steps):
-        steps = with_covers(tx, now, steps)
+        steps = with_covers(tx, settings, now, steps)
     return keep_exclusive(tx, settings, now, steps)
 
 

@@ -106,7 +106,7 @@ def _apply(tx: Connection, ctx: Context, now: datetime, batch: _Batch) -> list[S
         check = batch.checks.get(domain.id)
         is_current = check and domain.history_length == seen[domain.id].history_length
         steps.append(advance(domain, check, ctx.settings, now) if check and is_current else Step(domain, {}))
-    steps = [step for step in with_covers(tx, now, steps) if step.changes]
+    steps = [step for step in with_covers(tx, ctx.settings, now, steps) if step.changes]
     steps = keep_exclusive(tx, ctx.settings, now, steps)
     record_steps(tx, now, steps)
     return steps

@@ -69,7 +69,7 @@ def cover_new_hosts(
     tx: Connection, settings: Settings, now: datetime, added: Sequence[Domain]
 ) -> dict[str, Domain]:
     """Verify those that a wildcard covers, and return them by id."""
-    if Method.DNS not in settings.policy.methods:  # a wildcard is verified until its next re-check
+    if not _takes_new_hosts(settings):
         return {}
     wildcards = wildcards_above(tx, added, lock=True)
     steps = [
@@ -80,9 +80,10 @@ def cover_new_hosts(
     return {step.before.id: step.domain for step in steps}
 
 
-def with_covers(tx: Connection, now: datetime, steps: Sequence[Step]) -> list[Step]:
+def with_covers(tx: Connection, settings: Settings, now: datetime, steps: Sequence[Step]) -> list[Step]:
     """Replace each step that would leave a host without a proof, if a wildcard covers that host."""
-    unproven = {step.before.id: step.before for step in steps if needs_wildcard(step.domain)}
+    eligible = steps if _takes_new_hosts(settings) else [step for step in steps if step.before.covered_by]
+    unproven = {step.before.id: step.before for step in eligible if needs_wildcard(step.domain)}
     wildcards = wildcards_above(tx, list(unproven.values()), lock=True)
 
     def covered(step: Step) -> Step:
@@ -92,3 +93,8 @@ def with_covers(tx: Connection, now: datetime, steps: Sequence[Step]) -> list[St
         return cover(step.before, wildcard, now) if wildcard else step
 
     return list(map(covered, steps))
+
+
+def _takes_new_hosts(settings: Settings) -> bool:
+    """When DNS proofs are switched off, a wildcard still looks sound until its next re-check."""
+    return Method.DNS in settings.policy.methods
