@@ -17,7 +17,19 @@ from benchmarks.bench import Bench
 from benchmarks.dns_servers import RESOLVER
 from benchmarks.processes import WrongResultError
 
-PARTS = ("default", "dns", "web", "million", "lists", "uploads", "silent", "latency", "postgres", "start")
+PARTS = (
+    "default",
+    "dns",
+    "web",
+    "million",
+    "lists",
+    "uploads",
+    "silent",
+    "crowd",
+    "latency",
+    "postgres",
+    "start",
+)
 
 
 def main() -> None:

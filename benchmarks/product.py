@@ -29,6 +29,7 @@ class Shift(NamedTuple):
     cost: Cost
     checked: Counter[str]
     spans: dict[str, float]  # seconds from the start of the first check to the start of the last
+    stopped_at: float  # a `time.time()`
 
     def rate(self, code: str) -> float:
         return self.checked[code] / self.spans[code]
@@ -147,6 +148,7 @@ class Installation:
             deadline = time.monotonic() + longest
             while time.monotonic() < deadline and self.has_due_polls(among):
                 time.sleep(0.25)
+            stopped_at = time.time()
             costs = [process.stop() for process in processes]
         cost = Cost(
             sum(cost.cpu for cost in costs) - starting, time.time() - since, max(c.peak_mib for c in costs)
@@ -157,12 +159,13 @@ class Installation:
         )
         rows = self.sql(statement, since=int(since * 10**6))
         spans = {code: (last - first) / 10**6 for code, _, first, last in rows}
-        return Shift(cost, Counter({code: count for code, count, _, _ in rows}), spans)
+        return Shift(cost, Counter({code: count for code, count, _, _ in rows}), spans, stopped_at)
 
     def has_due_polls(self, among: str = "true") -> bool:
-        """`among` is a condition in SQL."""
+        """Either half counts. `among` is a condition in SQL."""
         statement = (
-            f"SELECT 1 FROM domains WHERE status = 'pending' AND next_check_at < :now AND {among} LIMIT 1"
+            f"SELECT 1 FROM domains WHERE status = 'pending' AND next_check_at < :now AND {among} "
+            f"UNION ALL SELECT 1 FROM site_polls CROSS JOIN domains USING (id) WHERE {among} LIMIT 1"
         )
         return bool(self.sql(statement, now=int(time.time() * 10**6)))
 

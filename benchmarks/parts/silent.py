@@ -87,11 +87,14 @@ def _scenarios(bench: Bench) -> Iterator[tuple[str, Callable[[bool], _Run]]]:
 def _run(bench: Bench, original: Installation, methods: str, silent: bool) -> _Run:
     ca_file = bench.certificates.ca_file
     product = original.copy(bench.folder(), polling__methods=methods, network__ca_file=ca_file)
-    cost = product.work_off(_SECONDS, among=(counted := _IS_STURDY if silent else "true")).cost
+    shift = product.work_off(_SECONDS, among=(counted := _IS_STURDY if silent else "true"))
     rows = product.sql(
-        "SELECT failure_code, count(*), max(last_checked_at) - min(last_checked_at) FROM domains "
-        f"WHERE last_checked_at IS NOT NULL AND {counted} GROUP BY 1"
+        "SELECT failure_code, count(*), min(last_checked_at), max(last_checked_at) FROM domains "
+        f"WHERE last_checked_at IS NOT NULL AND {counted} "
+        "AND id NOT IN (SELECT id FROM site_polls) GROUP BY 1"
     )
-    expect([code for code, _, _ in rows] == ["txt_missing"], f"healthy hosts ended in {rows}")
-    [(_, polls, microseconds)] = rows
-    return _Run(polls, polls / microseconds * 10**6, cost)
+    expect([code for code, *_ in rows] == ["txt_missing"], f"healthy hosts ended in {rows}")
+    [(_, polls, first, last)] = rows
+    if "," in methods:  # the site half of a poll leaves no time behind
+        last = shift.stopped_at * 10**6
+    return _Run(polls, polls / (last - first) * 10**6, shift.cost)
