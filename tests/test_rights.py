@@ -61,8 +61,7 @@ def used_by(module):
                 yield getattr(vars(module)[owner], name, None)
 
 
-@pytest.fixture(scope="module")
-def called():
+def find_called():
     """Every asynchronous function of a lower layer that they hand the context to."""
     return {
         function
@@ -73,6 +72,11 @@ def called():
         and not function.__module__.startswith(FRONTS)
         and "ctx" in inspect.signature(function).parameters
     }
+
+
+@pytest.fixture(scope="module")
+def called():
+    return find_called()
 
 
 @pytest.fixture

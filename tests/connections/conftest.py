@@ -13,6 +13,7 @@ from domainproof.connections.connecting import connect_with_credentials, finish_
 from domainproof_providers.vendors import cloudflare as cloudflare_module
 from tests.support.authorization_server import running_authorization_server
 from tests.support.installation import add_domain
+from tests.support.scopes import GITHUB_SHOP
 from tests.support.vendors.cloudflare import FakeCloudflare
 
 
@@ -101,6 +102,19 @@ def cloudflare(dns, router, pace):
     account = HostedCloudflare(dns, router)
     account.host("shop.test", "@ A 127.0.0.1\nwww A 127.0.0.1")
     return account
+
+
+@pytest.fixture
+def github(router):
+    router.post("https://github.com/login/oauth/access_token", name="token").respond(
+        json={"access_token": "gho_1"}
+    )
+    bearer = {"Authorization": "Bearer gho_1"}
+    router.get("https://api.github.com/repos/acme/shop", headers=bearer, name="repository").respond(
+        json=GITHUB_SHOP
+    )
+    router.delete("https://api.github.com/applications/app/grant", name="revoke").respond(204)
+    return router
 
 
 @pytest.fixture

@@ -3,38 +3,19 @@
 import json
 
 import httpx
-import pytest
 
 from domainproof.actors import Actor
 from domainproof.repositories.linking import start_linking
 from domainproof.workflows.oauth_landing import land
 from tests.support.api import refusal
+from tests.support.scopes import GITHUB_SHOP
 
 FLOW = "/dns-connections/cloudflare"
 BACK = {"return_to": "https://app.example/done"}
-SHOP = {
-    "id": 42,
-    "full_name": "Acme/shop",
-    "html_url": "https://github.com/Acme/shop",
-    "default_branch": "main",
-    "private": True,
-    "permissions": {"pull": True, "push": True},
-}
 
 
 def state_of(started):
     return httpx.URL(started["authorize_url"]).params["state"]
-
-
-@pytest.fixture
-def github(router):
-    router.post("https://github.com/login/oauth/access_token", name="token").respond(
-        json={"access_token": "gho_1"}
-    )
-    bearer = {"Authorization": "Bearer gho_1"}
-    router.get("https://api.github.com/repos/acme/shop", headers=bearer, name="repository").respond(json=SHOP)
-    router.delete("https://api.github.com/applications/app/grant", name="revoke").respond(204)
-    return router
 
 
 async def connect_repository(api, name="acme/shop"):
@@ -100,7 +81,7 @@ async def test_a_repository_is_connected_once_and_its_token_revoked(api, github)
 
 async def test_a_repository_needs_push_permission(api, github):
     replies = [
-        httpx.Response(200, json=SHOP | {"permissions": {"pull": True}}),
+        httpx.Response(200, json=GITHUB_SHOP | {"permissions": {"pull": True}}),
         httpx.Response(404),
         httpx.Response(301),
     ]

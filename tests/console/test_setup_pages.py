@@ -105,6 +105,8 @@ async def test_the_grant_publishes_one_record_and_is_revoked_and_never_stored(
     stored = await ctx.db.read(
         lambda tx: {name: tx.execute(select(table)).all() for name, table in metadata.tables.items()}
     )
+    by_visitor = [entry.action for entry in stored["audit_entries"] if entry.actor_id == made.link.id]
+    assert sorted(by_visitor) == ["domain.checked", "domain.publication_requested"]
     assert not (stored["connections"] or stored["oauth_flows"] or stored["our_records"])
     assert not [s for s in (TOKEN, "the-refresh-token", last_segment(made.url)) if s in repr(stored)]
     assert (await stranger.open(callback)).text("h1") == "This attempt to connect is over"

@@ -16,6 +16,15 @@ from domainproof.workflows.add_target import add_target
 from tests.support.installation import add_verified_domain, stored_events
 from tests.support.waiting import until
 
+GITHUB_SHOP = {
+    "id": 42,
+    "full_name": "Acme/shop",
+    "html_url": "https://github.com/Acme/shop",
+    "default_branch": "main",
+    "private": True,
+    "permissions": {"pull": True, "push": True},
+}
+
 
 class ReadyScope:
     """A scope with verified targets. `domain` and `target` are those of the first host."""
