@@ -10,6 +10,7 @@ from tests.support.programs import require
 ROOT = Path(__file__).parents[2]
 UNITS = ROOT / "systemd"
 SERVICES = ["domainproof.service", "domainproof-verify.service"]
+VANTAGE = "domainproof-vantage.service"
 PROGRAM = "/opt/domainproof/bin/domainproof"
 
 
@@ -22,7 +23,7 @@ def directives(name):
 
 
 def test_systemd_has_no_complaint(tmp_path):
-    names = [*SERVICES, "domainproof-verify.timer"]
+    names = [*SERVICES, VANTAGE, "domainproof-verify.timer"]
     for name in names:
         (tmp_path / name).write_text((UNITS / name).read_text().replace(PROGRAM, sys.executable))
     result = run("systemd-analyze", "verify", *(tmp_path / name for name in names))
@@ -30,7 +31,7 @@ def test_systemd_has_no_complaint(tmp_path):
     assert "domainproof" not in result.stdout + result.stderr  # the machine's own units may draw warnings
 
 
-@pytest.mark.parametrize("name", SERVICES)
+@pytest.mark.parametrize("name", [*SERVICES, VANTAGE])
 def test_exposure_is_at_most_2(name):
     result = run("systemd-analyze", "security", "--offline=true", "--threshold=20", UNITS / name)
     assert result.returncode == 0, result.stdout + result.stderr

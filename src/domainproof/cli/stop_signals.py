@@ -1,4 +1,4 @@
-"""Lets `serve` and `demo` exit with status 0 when they are stopped during start-up. Keep the imports few."""
+"""Lets the servers exit with status 0 when they are stopped during start-up. Keep the imports few."""
 
 import os
 import signal
@@ -11,7 +11,7 @@ def runs_until_stopped(arguments: list[str]) -> bool:
         if argument == "--config":
             next(remaining, None)
         elif not argument.startswith("-"):
-            return argument in ("serve", "demo")
+            return argument in ("serve", "vantage", "demo")
     return False
 
 

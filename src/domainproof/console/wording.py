@@ -41,6 +41,7 @@ FAILURES: dict[str, str] = {
     Code.META_OUTSIDE_HEAD: "The meta tag is outside the head",
     Code.METHOD_DISABLED: "This kind of proof no longer counts",
     Code.CLAIMED_ELSEWHERE: "Another organization holds this host",
+    Code.NOT_CORROBORATED: "The proof is not confirmed from other networks",
 }
 _LITERAL = re.compile(r'"([^"]*)"|(?<!\S)(_[\w.-]*\w)')  # a value in quotes, or the name of a record
 _UNITS = {"day": 86400, "hour": 3600, "minute": 60, "second": 1}

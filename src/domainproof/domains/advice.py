@@ -12,6 +12,8 @@ def advice(domain: Domain, settings: Settings) -> str:
     when = f" by {deadline:%Y-%m-%d %H:%M} UTC" if deadline else ""
     if domain.failure_code == Code.CLAIMED_ELSEWHERE:
         return "Keep the proof in place. It counts once no other organization holds the host."
+    if domain.failure_code == Code.NOT_CORROBORATED:
+        return f"Keep the proof in place, and make sure that it can be seen from every network{when}."
     if domain.covered_by:
         return f"Put back the TXT record of the wildcard that covers it{when}."
     proof = _proof_to_publish(domain, settings)

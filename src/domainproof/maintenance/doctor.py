@@ -14,6 +14,7 @@ from domainproof.maintenance import storage_checks as storage
 from domainproof.maintenance.diagnosis import Diagnosis, failed, ok, skipped
 from domainproof.maintenance.domain_connect_checks import check_domain_connect
 from domainproof.maintenance.script_checks import check_script
+from domainproof.maintenance.vantage_checks import check_vantage_points
 from domainproof.maintenance.web_checks import check_web_ports
 from domainproof.maintenance.zone_checks import check_private_zones
 from domainproof.net.network import Network
@@ -47,6 +48,9 @@ async def examine(
             lambda: doctor.examine_database(network),
             lambda: doctor.examine_dns(network),
             lambda: doctor.check("web ports", lambda: check_web_ports(network), "network"),
+            lambda: doctor.check(
+                "vantage points", lambda: check_vantage_points(network, settings.vantage), "vantage"
+            ),
             lambda: doctor.check("mail", lambda: services.check_mail(settings), "mail"),
             lambda: doctor.in_thread("alerts", lambda: services.check_alerts(settings), "alerts", "mail"),
             lambda: doctor.in_thread("runner", lambda: services.check_runner(settings), "runs.command"),

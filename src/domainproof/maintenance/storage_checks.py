@@ -62,6 +62,7 @@ def _loose_permissions(settings: Settings, settings_file: Path | None) -> Iterat
         yield warning(f"The data folder {settings.data_dir} is open to other users.", mend)
     clients = (settings.github, *settings.providers.values())
     secrets = [settings.mail.password, *settings.alerts.urls, *(client.client_secret for client in clients)]
+    secrets.append(settings.vantage.secret)
     has_secret = any(secrets) or "password" in (url := settings.database_url.get_secret_value())
     has_secret = has_secret or ":" in url.partition("//")[2].rpartition("@")[0]
     is_readable = settings_file is not None and os.access(settings_file, os.R_OK)

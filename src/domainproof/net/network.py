@@ -1,5 +1,7 @@
 """Everything that reaches outside, made on first use so that a command loads only what it needs."""
 
+import asyncio
+from collections import defaultdict
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -12,6 +14,8 @@ if TYPE_CHECKING:
     from domainproof.net.domain_connect import Discovery
     from domainproof.net.http.fetcher import Fetcher
     from domainproof.net.self_test import SelfTest
+
+_QUESTIONS_PER_VANTAGE_POINT = 100  # of background checks, at once
 
 
 class Network:
@@ -45,6 +49,10 @@ class Network:
         from domainproof.net.domain_connect import Discovery
 
         return Discovery(self.settings, self.resolver, self.guard)
+
+    @cached_property
+    def vantage_slots(self) -> defaultdict[str, asyncio.Semaphore]:
+        return defaultdict(lambda: asyncio.Semaphore(_QUESTIONS_PER_VANTAGE_POINT))
 
     async def aclose(self) -> None:
         for name in ("domain_connect", "self_test", "fetcher", "resolver"):

@@ -59,6 +59,7 @@ class Code(StrEnum):
     META_OUTSIDE_HEAD = auto()
     METHOD_DISABLED = auto()
     CLAIMED_ELSEWHERE = auto()
+    NOT_CORROBORATED = auto()
 
 
 _UNKNOWN = {
@@ -73,9 +74,11 @@ _UNKNOWN = {
     Code.HTTP_STATUS,
     Code.TOO_LARGE,
     Code.CLAIMED_ELSEWHERE,
+    Code.NOT_CORROBORATED,
 }
 _NEAR_MISSES = (
     Code.CLAIMED_ELSEWHERE,
+    Code.NOT_CORROBORATED,
     Code.TXT_PROPAGATING,
     Code.TXT_MISPLACED,
     Code.TXT_MISMATCH,
@@ -118,20 +121,35 @@ class HttpExchange:
 
 
 @dataclass(frozen=True, slots=True)
+class VantageReport:
+    """What one vantage point saw, or why it could not say. Remote text is already clipped and escaped."""
+
+    url: str
+    outcome: str  # an Outcome, or "unavailable"
+    method: str | None = None
+    code: str | None = None
+    detail: str = ""
+
+
+@dataclass(frozen=True, slots=True)
 class Evidence:
     answers: tuple[ServerAnswer, ...] = ()
     exchanges: tuple[HttpExchange, ...] = ()
     dnssec_validated: bool = False
+    vantage_points: tuple[VantageReport, ...] = ()
 
     def to_json(self) -> dict[str, Any]:
-        return {
+        seen: dict[str, Any] = {
             "answers": tuple(map(_fields, self.answers)),
             "exchanges": tuple(map(_fields, self.exchanges)),
             "dnssec_validated": self.dnssec_validated,
         }
+        if self.vantage_points:
+            seen["vantage_points"] = tuple(map(_fields, self.vantage_points))
+        return seen
 
 
-def _fields(row: ServerAnswer | HttpExchange) -> dict[str, Any]:
+def _fields(row: ServerAnswer | HttpExchange | VantageReport) -> dict[str, Any]:
     """`dataclasses.asdict` copies deeply, and takes ten times as long."""
     return {name: getattr(row, name) for name in row.__slots__}
 

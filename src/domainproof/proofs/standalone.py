@@ -39,7 +39,12 @@ async def check_async(
     proof = _read_proof(host, token, settings.brand)
     network = Network(settings.network)
     try:
-        result = await check_proof(network, CheckRequest(proof, Depth.DIAGNOSE), methods)
+        request = CheckRequest(proof, Depth.DIAGNOSE)
+        result = await check_proof(network, request, methods)
+        if result.found and settings.vantage.urls:
+            from domainproof.proofs.vantage.quorum import consult
+
+            result = (await consult(network, settings.vantage, request, methods, result)).judge(result)
         return with_alternatives(result, allowed_methods(settings))
     finally:
         await network.aclose()

@@ -96,10 +96,21 @@ class HttpExchange(BaseModel):
     detail: str
 
 
+class VantageReport(BaseModel):
+    """What a checker in another network saw, or why it could not say."""
+
+    url: str
+    outcome: Literal["found", "absent", "unknown", "unavailable"]
+    method: str | None
+    code: str | None
+    detail: str
+
+
 class Evidence(BaseModel):
     answers: list[ServerAnswer]
     exchanges: list[HttpExchange]
     dnssec_validated: bool
+    vantage_points: list[VantageReport] = Field(default=[], description="Only if they were asked.")
 
 
 @fields_of(HistoryEntry, evidence=Evidence)

@@ -22,6 +22,10 @@ def print_evidence(evidence: dict[str, Any]) -> None:
         print()
         rows = [(e["url"], e["address"], e["status"], e["detail"]) for e in exchanges]
         print_table(rows, ("Requested", "Address", "Status", "Detail"), "  ")
+    if reports := evidence.get("vantage_points"):
+        print()
+        rows = [(r["url"], r["outcome"], r["code"] or r["method"], r["detail"]) for r in reports]
+        print_table(rows, ("Vantage point", "Outcome", "Result", "Detail"), "  ")
 
 
 def _answer(answer: dict[str, Any]) -> str:

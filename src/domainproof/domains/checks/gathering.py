@@ -51,14 +51,19 @@ async def run_check(
         domain.proof, depth, known, None if former else source, dissent, domain.adopted, shortcuts
     )
     result = with_alternatives(await check_proof(ctx.network, request, methods), counting)
-    metrics.checks[result.method, result.code] += 1
     needs_excuse = not (is_routine or result.found)
     outage = await explain_by_outage(ctx.network, domain.base, result, began) if needs_excuse else None
     if former and not result.found:
         result = disabled(former, result)
+    check = Check(result, now, methods, depth, trigger)
     if outage:
-        return Check(replace(result, reason=outage), now, methods, depth, trigger, is_our_fault=True)
-    return Check(result, now, methods, depth, trigger)
+        check = replace(check, result=replace(result, reason=outage), is_our_fault=True)
+    elif ctx.settings.vantage.urls:
+        from domainproof.domains.checks.corroboration import corroborate
+
+        check = await corroborate(ctx, domain, request, check)
+    metrics.checks[check.result.method, check.result.code] += 1
+    return check
 
 
 def has_consequences(domain: Domain, polling: PollingSettings, now: datetime) -> bool:

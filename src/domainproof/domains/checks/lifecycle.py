@@ -46,6 +46,7 @@ class Check:
     trigger: Trigger = Trigger.SCHEDULE
     is_our_fault: bool = False  # our own network, resolver or clock could explain the failure
     is_final: bool = False  # the failure ends a verification at once, whatever its outcome
+    spares_verification: bool = False  # the vantage points still see the proof, or have yet to be asked
     site_follows: bool = False  # this was the DNS half of a poll
 
 
@@ -166,7 +167,8 @@ def _fail_recheck(
     is_absent = check.result.outcome is Outcome.ABSENT
     is_out_of_grace = check.trigger is Trigger.GATE or (missing_for or timedelta()) >= recheck.grace
     is_too_old = now - (domain.confirmed_at or now) >= recheck.max_age and failing_for >= recheck.grace
-    if (is_absent and is_out_of_grace) or is_too_old or check.is_final:
+    has_lapsed = (is_absent and is_out_of_grace) or is_too_old
+    if (has_lapsed and not check.spares_verification) or check.is_final:
         return _lose(settings, now)
 
     retry |= {"failing_for": failing_for, "missing_for": missing_for}

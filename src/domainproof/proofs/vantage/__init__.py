@@ -1,0 +1,1 @@
+"""Checkers in other networks: asking them, counting their answers, and being one."""
