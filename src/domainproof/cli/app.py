@@ -32,6 +32,7 @@ COMMANDS = {
     "domain-connect": ("domain_connect", "Set up links at which DNS providers add the record."),
     "setup-link": ("setup_link", "Manage pages for whoever looks after a domain's DNS."),
     "serve": ("serve", "Run the daemon."),
+    "vantage": ("vantage", "Check proofs from this network for a verifier elsewhere."),
     "scope": ("scope", "Manage scopes, which say what a run may test."),
     "run": ("run", "Start your own scanner behind the gate."),
     "receipt": ("receipt", "Make and check signed receipts of proofs and runs."),
