@@ -94,12 +94,12 @@ async def test_the_console_offers_both_and_the_keys(api, ctx, dns, org, shop):
     run_id = (await shop.start()).run.id
     for kind, subject_id in {"run": run_id, "domain": shop.domain.id}.items():
         page = await console.open(f"/console/{kind}s/{subject_id}")
-        reply = await console.get(link := page.link("Download the receipt"))
+        reply = (await console.press(page, "Download the receipt")).reply
         assert reply.headers["Content-Disposition"] == f'attachment; filename="receipt-{subject_id}.jws"'
         keys = read_public_keys((await console.get(page.link("public keys"))).text)
         assert check_receipt(reply.text, keys, {}).claims["kind"] == kind
     dns.withdraw(shop.domain.proof)
-    assert "could not be confirmed" in (await console.open(link)).text()
+    assert "could not be confirmed" in (await console.press(page, "Download the receipt")).refusal
 
 
 async def test_a_retired_key_checks_until_it_is_withdrawn(api, ctx, shop):

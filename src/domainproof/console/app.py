@@ -16,7 +16,6 @@ from domainproof.console.pages import (
     notifications,
     oauth,
     organization,
-    receipts,
     scope_repository,
     scope_rules,
     scopes,
@@ -33,7 +32,7 @@ from domainproof.console.site import Site
 _MODULES = (
     *(sign_in, account, organization, team, tokens, audit),
     *(domain_list, adding, domain, test_users, setup, domain_connect, oauth, connections),
-    *(webhooks, notifications, scopes, scope_rules, scope_repository, receipts, home),
+    *(webhooks, notifications, scopes, scope_rules, scope_repository, home),
 )
 ROUTES = [route for module in _MODULES for route in module.pages.routes]
 

@@ -10,6 +10,7 @@ from domainproof.actors import Right
 from domainproof.connections.catalogue import list_providers
 from domainproof.connections.domain_connect.links import look_up_link
 from domainproof.connections.publishing.offers import get_offer
+from domainproof.console.downloads import receipt_download
 from domainproof.console.flash import Flash
 from domainproof.console.routing import Pages
 from domainproof.console.site import HOME
@@ -29,6 +30,7 @@ from domainproof.domains.setup_links import (
     revoke_setup_link,
 )
 from domainproof.errors import UpstreamError
+from domainproof.receipts.issuing import get_domain_receipt
 from domainproof.workflows.auto_verify import auto_verify
 from domainproof.workflows.remove_domain import remove_domain
 
@@ -60,6 +62,11 @@ async def live_status(visit: Visit, domain_id: str) -> Response:
 @pages.post("/console/domains/{domain_id}/check", needs=Right.WRITE_DOMAINS, on=domain_page)
 async def check(visit: Visit, domain_id: str) -> Response:
     return visit.back(check_outcome(await check_domain(visit.ctx, visit.actor, domain_id)))
+
+
+@pages.post("/console/domains/{domain_id}/receipt", needs=Right.WRITE_DOMAINS, on=domain_page)
+async def receipt(visit: Visit, domain_id: str) -> Response:
+    return receipt_download(await get_domain_receipt(visit.ctx, visit.actor, domain_id), domain_id)
 
 
 @pages.post("/console/domains/{domain_id}/publish", needs=Right.WRITE_DOMAINS, on=domain_page)

@@ -5,9 +5,11 @@ from operator import attrgetter, itemgetter
 from starlette.responses import Response
 
 from domainproof.actors import Right
+from domainproof.console.downloads import receipt_download
 from domainproof.console.flash import Flash
 from domainproof.console.routing import Pages
 from domainproof.console.visit import Visit
+from domainproof.receipts.issuing import get_run_receipt
 from domainproof.runs.endings import delete_scope
 from domainproof.runs.findings import list_run_findings
 from domainproof.runs.review import get_run, list_runs
@@ -56,6 +58,11 @@ async def run_page(visit: Visit, run_id: str) -> Response:
     return await visit.page(
         "run.html", allowed=allowed, run=allowed.run, findings=findings, proofs=proofs, left_out=left_out
     )
+
+
+@pages.post("/console/runs/{run_id}/receipt", needs=Right.WRITE_SCOPES, on=run_page)
+async def receipt(visit: Visit, run_id: str) -> Response:
+    return receipt_download(await get_run_receipt(visit.ctx, visit.actor, run_id), run_id)
 
 
 @pages.post("/console/scopes", needs=Right.WRITE_SCOPES, on=scopes_page)

@@ -30,6 +30,7 @@ for (const button of document.querySelectorAll("[data-copy]")) {
 }
 
 document.addEventListener("submit", (event) => {
+  if (event.target.matches(".download")) return; // the page stays, so nothing would end the wait
   if (event.target.querySelector("[aria-busy]")) event.preventDefault();
   else if (event.target.method === "post") event.submitter?.setAttribute("aria-busy", "true");
 });
