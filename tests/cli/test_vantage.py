@@ -51,3 +51,13 @@ def test_it_does_not_start_without_a_secret(cli):
     done = cli.run("vantage")
     assert done.returncode == 2
     assert "vantage.secret" in done.stderr
+
+
+def test_without_urls_a_check_loads_none_of_it(cli, dns):
+    dns.add_zone("shop.test")
+    dns.publish(Proof("shop.test", cli.json("add", "shop.test")["domains"][0]["proof"]["token"]))
+    cli.env["PYTHONPROFILEIMPORTTIME"] = "1"
+    done = cli.run("verify", "shop.test")
+    assert done.returncode == 0
+    assert "checks.gathering" in done.stderr
+    assert not any(name in done.stderr for name in ("proofs.vantage", "checks.corroboration"))

@@ -21,7 +21,7 @@ from tests.support.snapshots import all_rows
 CHECKS = {
     *("settings", "permissions", "disk space", "database", "key", "integrity", "clock", "overdue work"),
     *("connections", "private zones", "resolver", "dnssec", "port 53", "web ports", "mail", "runner"),
-    *("alerts", "script", "vantage points"),
+    *("alerts", "script", "vantage"),
 }
 
 

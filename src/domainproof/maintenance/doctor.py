@@ -49,7 +49,7 @@ async def examine(
             lambda: doctor.examine_dns(network),
             lambda: doctor.check("web ports", lambda: check_web_ports(network), "network"),
             lambda: doctor.check(
-                "vantage points", lambda: check_vantage_points(network, settings.vantage), "vantage"
+                "vantage", lambda: check_vantage_points(network, settings.vantage), "vantage"
             ),
             lambda: doctor.check("mail", lambda: services.check_mail(settings), "mail"),
             lambda: doctor.in_thread("alerts", lambda: services.check_alerts(settings), "alerts", "mail"),

@@ -8,7 +8,11 @@ from domainproof.domains.checks.checking import verify_domain
 from domainproof.domains.checks.history import read_history
 from domainproof.errors import ConflictError
 from domainproof.proofs.results import Method
+from domainproof.receipts.checking import check_receipt
+from domainproof.receipts.envelope import read_public_keys
 from domainproof.workflows.add_domains import add_domains
+from tests.support.api import open_api, refusal
+from tests.support.console import Console, console_app
 from tests.support.installation import add_domain, run_cron
 from tests.support.scopes import ReadyScope
 from tests.support.vantage import SECRET, vantage_point
@@ -134,3 +138,22 @@ async def test_only_their_trouble_outlasts_max_age(ctx, wary, dns, domain, remot
         clock.advance("2d")
         domain = await verify_domain(wary, domain, [Method.DNS])
     assert (domain.status, domain.failure_code) == (status, "not_corroborated")
+
+
+async def test_receipts_history_and_the_console_say_what_each_one_saw(wary, org, dns, domain, remotes):
+    api, path = await open_api(wary, org), f"/domains/{domain.id}"
+    dns.publish(domain.proof)
+    publish(domain.proof, remotes[1:])
+    await verify_domain(wary, domain)
+    keys = read_public_keys((await api.get("/.well-known/jwks.json")).text)
+    evidence = check_receipt((await api.ok("GET", f"{path}/receipt"))["receipt"], keys, {}).claims["evidence"]
+    assert [(each["url"], each["code"]) for each in evidence["vantage_points"]] == [
+        (remote.url, code) for remote, code in zip(remotes, ["txt_missing", None, None], strict=True)
+    ]
+    assert (await api.ok("GET", f"{path}/history"))["history"][0]["evidence"] == evidence
+
+    remotes[1].dns.withdraw(domain.proof)
+    assert refusal(await api.get(f"{path}/receipt")) == (409, "proof_unconfirmed")
+    page = await (await Console(console_app(wary)).sign_in(wary, org)).open(f"/console{path}")
+    assert f"{remotes[1].url} Absent" in page.text("#vantage-points")
+    assert f"{remotes[2].url} Found Seen at ns1.dns.test" in page.text("#vantage-points")
