@@ -63,7 +63,8 @@ async def test_completion_feeds_the_domain_and_an_event_with_counts_only(api, ct
 
 async def test_only_a_finished_run_counts_as_a_test(api, shop):
     assert (await run_with(api, shop, status="failed"))["status"] == "failed"
-    assert (await shop.stored_domain())[-2:] == (None, None)
+    untested = await shop.stored_domain()
+    assert (untested.issue_count, untested.last_tested_at) == (None, None)
     await run_with(api, shop)
     assert (await shop.stored_domain()).issue_count == 0
 

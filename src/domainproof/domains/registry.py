@@ -12,6 +12,7 @@ from domainproof.actors import Actor, Right, needs
 from domainproof.context import Context
 from domainproof.domains.checks.schedule import next_poll
 from domainproof.domains.filters import DomainFilter, count_matching, read_page
+from domainproof.domains.issue_counts import inherit_findings
 from domainproof.domains.model import SELECT_DOMAINS, Domain
 from domainproof.domains.wildcards.showing import all_as_shown, as_shown
 from domainproof.errors import ConflictError, NotFoundError
@@ -41,7 +42,7 @@ def register_hosts(
     tx: Connection, settings: Settings, now: datetime, org_id: str, hosts: Sequence[str]
 ) -> list[Registration]:
     """Register up to BATCH normalized hosts, each once. A known host keeps its domain and token."""
-    count = _lock_domain_count(tx, org_id)
+    count = lock_domain_count(tx, org_id)
     known = _known_among(tx, org_id, hosts)
     new = {host: _new_domain(settings, now, org_id, host) for host in hosts if host not in known}
     if new:
@@ -49,6 +50,8 @@ def register_hosts(
         columns = [domains.c[name] for name in _GIVEN_AT_FIRST]
         insert_each(tx, columns, list(map(attrgetter(*_GIVEN_AT_FIRST), new.values())))
         _set_domain_count(tx, org_id, count + len(new))
+        inherited = inherit_findings(tx, org_id, {host: domain.id for host, domain in new.items()})
+        new |= {host: new[host]._replace(issue_count=issues) for host, issues in inherited.items()}
     return [Registration(new.get(host) or known[host], host in new) for host in dict.fromkeys(hosts)]
 
 
@@ -57,7 +60,7 @@ def delete_domain(tx: Connection, domain: Domain) -> bool:
 
     Raises ConflictError while a scope refers to it. The foreign key decides, so no race slips through.
     """
-    count = _lock_domain_count(tx, domain.org_id)
+    count = lock_domain_count(tx, domain.org_id)
     try:
         deleted = tx.execute(delete(domains).where(domains.c.id == domain.id)).rowcount
     except IntegrityError:
@@ -200,7 +203,7 @@ def _domain_count(org_id: str) -> Select[int]:
     return select(organizations.c.domain_count).where(organizations.c.id == org_id)
 
 
-def _lock_domain_count(tx: Connection, org_id: str) -> int:
+def lock_domain_count(tx: Connection, org_id: str) -> int:
     return tx.execute(_domain_count(org_id).with_for_update(key_share=True)).scalar_one()
 
 

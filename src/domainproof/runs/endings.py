@@ -14,7 +14,7 @@ from domainproof.errors import ConflictError, NotFoundError
 from domainproof.events.audit.recording import audit
 from domainproof.events.recording import record_events
 from domainproof.events.types import EventType, NewEvent
-from domainproof.runs.findings import ReportedFinding, record_findings
+from domainproof.runs.findings import ReportedFinding, lock_findings, record_findings
 from domainproof.runs.model import SEVERITIES, Run, RunDetails, RunStatus, Stop, open_run_ids, read_run
 from domainproof.runs.reports.validation import checked_findings
 from domainproof.runs.standing import SCOPE_DELETED
@@ -60,6 +60,8 @@ async def end_run(
     """Raises ConflictError if the run has ended or expired. `by` is who asked, for the audit log."""
 
     def end(tx: Connection) -> tuple[RunDetails, bool]:
+        if reported:
+            lock_findings(tx, org_id)  # before the run, in the order that erasing takes them
         allowed = expire_if_due(tx, ctx, read_run(tx, org_id, run_id, lock=True))
         if allowed.run.ended_at:
             return allowed, False  # raising here would roll the expiry back
@@ -119,7 +121,7 @@ def _end(
     names = ("status", "stop_code", "stop_reason", "ended_at", "severity_breakdown")
     changes = {name: getattr(run, name) for name in names}
     tx.execute(update(runs).where(runs.c.id == run.id).values(review_at=None, **changes))
-    record_findings(tx, now, locked, reported, finished=status == "finished")
+    record_findings(tx, now, locked, reported, is_test=status == "finished")
     data = {
         "run_id": run.id,
         "scope_id": run.scope_id,

@@ -2,21 +2,24 @@
 
 import hashlib
 import json
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from datetime import datetime
 from typing import Annotated, Any, Literal, NamedTuple
 
-from sqlalchemy import ColumnElement, Connection, func, insert, select, update
+from sqlalchemy import Connection, Select, false, insert, select, update
 
 from domainproof.actors import Actor, Right, needs
 from domainproof.context import Context
-from domainproof.domains.registry import lock_domain, own_domain
 from domainproof.events.audit.recording import audit
+from domainproof.domains.issue_counts import recount_issues
+from domainproof.domains.registry import lock_domain_count, own_domain
+from domainproof.errors import InvalidInputError
 from domainproof.events.recording import record_events
 from domainproof.events.types import EventType, NewEvent
 from domainproof.ids import new_id
+from domainproof.proofs.hosts import normalize_host
 from domainproof.records import as_json
-from domainproof.runs.model import RunDetails, Severity, read_run
+from domainproof.runs.model import SEVERITIES, RunDetails, Severity, read_run
 from domainproof.scopes.lookup import row_by_id
 from domainproof.store.database import upsert
 from domainproof.store.paging import Page, fetch_page
@@ -24,8 +27,10 @@ from domainproof.store.tables.domains import domains
 from domainproof.store.tables.runs import findings, run_findings
 
 FindingStatus = Literal["open", "fixed", "accepted", "false_positive"]
+FindingOrder = Literal["oldest", "severity"]
 
 MAX_DESCRIPTION = 20_000
+_OF_ONE_RUN = ("title", "description", "description_overwritten")
 
 
 class ReportedFinding(NamedTuple):
@@ -44,7 +49,7 @@ class ReportedFinding(NamedTuple):
 class Finding(NamedTuple):
     id: str
     org_id: str
-    domain_id: str
+    domain_id: Annotated[str, "The host's domain, or the last one that it had."]
     host: str
     title: str
     severity: Severity
@@ -55,12 +60,42 @@ class Finding(NamedTuple):
     run_count: Annotated[int, "How many runs have reported it."]
     created_at: datetime
     last_seen_at: datetime
+    description_overwritten: Annotated[
+        bool, "In a run's findings: an earlier release replaced this run's text with a later run's."
+    ] = False
 
     def to_json(self) -> dict[str, Any]:
         return as_json(self)
 
 
-_SELECT = select(*(findings.c[name] for name in Finding._fields))
+class FindingView(NamedTuple):
+    """Which findings to list, and in what order."""
+
+    status: FindingStatus | None = None
+    severity: Severity | None = None
+    host: str | None = None  # as typed
+    sort: FindingOrder = "oldest"
+
+
+EVERY_FINDING = FindingView()
+
+_SELECT = select(*(findings.c.get(name, false()) for name in Finding._fields))
+_AS_REPORTED = select(
+    *(run_findings.c[name] if name in _OF_ONE_RUN else findings.c[name] for name in Finding._fields)
+).join_from(run_findings, findings)
+
+
+@needs(Right.READ_SCOPES)
+async def list_findings(
+    ctx: Context,
+    actor: Actor,
+    view: FindingView = EVERY_FINDING,
+    *,
+    limit: int | None = None,
+    cursor: str | None = None,
+) -> Page[Finding]:
+    """Those of removed domains too."""
+    return await ctx.db.read(_page, _SELECT.where(findings.c.org_id == actor.org_id), view, limit, cursor)
 
 
 @needs(Right.READ_DOMAINS)
@@ -68,24 +103,28 @@ async def list_issues(
     ctx: Context,
     actor: Actor,
     domain_id: str,
+    view: FindingView = EVERY_FINDING,
     *,
-    status: FindingStatus | None = None,
     limit: int | None = None,
     cursor: str | None = None,
 ) -> Page[Finding]:
-    matching = [findings.c.domain_id == (await own_domain(ctx, actor, domain_id)).id]
-    if status:
-        matching.append(findings.c.status == status)
-    return await ctx.db.read(_page, matching, limit, cursor)
+    domain = await own_domain(ctx, actor, domain_id)
+    return await ctx.db.read(_page, _SELECT.where(findings.c.domain_id == domain.id), view, limit, cursor)
 
 
 @needs(Right.READ_SCOPES)
 async def list_run_findings(
-    ctx: Context, actor: Actor, run_id: str, *, limit: int | None = None, cursor: str | None = None
+    ctx: Context,
+    actor: Actor,
+    run_id: str,
+    view: FindingView = EVERY_FINDING,
+    *,
+    limit: int | None = None,
+    cursor: str | None = None,
 ) -> Page[Finding]:
+    """In that run's own words, each with the status that it has now."""
     await ctx.db.read(read_run, actor.org_id, run_id)
-    reported = select(run_findings.c.finding_id).where(run_findings.c.run_id == run_id)
-    return await ctx.db.read(_page, [findings.c.id.in_(reported)], limit, cursor)
+    return await ctx.db.read(_page, _AS_REPORTED.where(run_findings.c.run_id == run_id), view, limit, cursor)
 
 
 @needs(Right.READ_SCOPES)
@@ -97,33 +136,39 @@ async def get_finding(ctx: Context, actor: Actor, finding_id: str) -> Finding:
 async def set_finding_status(ctx: Context, actor: Actor, finding_id: str, status: FindingStatus) -> Finding:
 
     def change(tx: Connection) -> Finding:
-        lock_domain(tx, _read(tx, actor.org_id, finding_id).domain_id)
+        lock_findings(tx, actor.org_id)
         before = _read(tx, actor.org_id, finding_id)
         after = before._replace(status=status)
         if after != before:
             tx.execute(update(findings).where(findings.c.id == after.id).values(status=status))
-            _recount(tx, [after.domain_id])
             audit(tx, ctx.clock.now(), actor, "finding.changed", before, after)
+            recount_issues(tx, [after.domain_id])
             record_events(tx, ctx.clock.now(), [_changed(after, before.status)])
         return after
 
     return await ctx.db.write(change)
 
 
+def lock_findings(tx: Connection, org_id: str) -> None:
+    """Whoever adds or removes a domain holds the same lock, so each host keeps its domain meanwhile."""
+    lock_domain_count(tx, org_id)
+
+
 def record_findings(
-    tx: Connection, now: datetime, allowed: RunDetails, reported: Sequence[ReportedFinding], *, finished: bool
+    tx: Connection, now: datetime, allowed: RunDetails, reported: Sequence[ReportedFinding], *, is_test: bool
 ) -> None:
-    """Store a run's findings and keep its domains' counts. Only a `finished` run counts as a test."""
-    covered = domains.c.id.in_(proof["domain_id"] for proof in allowed.proofs)
-    # A domain's row lock guards its findings. One that was deleted meanwhile takes none.
-    query = select(domains.c.host, domains.c.id).where(covered).order_by(domains.c.id)
-    domain_ids = {row.host: row.id for row in tx.execute(query.with_for_update(key_share=True))}
-    distinct = _distinct(finding for finding in reported if finding.host in domain_ids)
+    """Store a run's findings, under `lock_findings` if it has any, and keep its domains' counts."""
+    distinct = _distinct(reported)
+    # By host, because one may have been removed, and added again, since the run began.
+    present = select(domains.c.host, domains.c.id).where(
+        domains.c.org_id == allowed.run.org_id, domains.c.host.in_({found.host for found in reported})
+    )
+    domain_ids = {row.host: row.id for row in tx.execute(present)}
+    tested = [proof["domain_id"] for proof in allowed.proofs] if is_test else []
     if distinct:
         _merge(tx, now, allowed, distinct, domain_ids)
-    _recount(tx, domain_ids.values() if finished else {domain_ids[found.host] for found in distinct.values()})
-    if finished:
-        tx.execute(update(domains).where(covered).values(last_tested_at=now))
+    recount_issues(tx, {*tested, *domain_ids.values()})
+    tx.execute(update(domains).where(domains.c.id.in_(tested)).values(last_tested_at=now))
 
 
 def _distinct(reported: Iterable[ReportedFinding]) -> dict[str, ReportedFinding]:
@@ -146,16 +191,18 @@ def _merge(
     domain_ids: dict[str, str],
 ) -> None:
     run = allowed.run
-    same = (findings.c.domain_id.in_(domain_ids.values()), findings.c.fingerprint.in_(distinct))
-    query = _SELECT.add_columns(findings.c.fingerprint).where(*same)
+    hosts = {finding.host for finding in distinct.values()}
+    same = (findings.c.org_id == run.org_id, findings.c.host.in_(hosts))
+    query = _SELECT.add_columns(findings.c.fingerprint).where(*same, findings.c.fingerprint.in_(distinct))
     known = {row.fingerprint: Finding._make(row[:-1]) for row in tx.execute(query)}
+    removed = {proof["host"]: proof["domain_id"] for proof in allowed.proofs}
     rows, events = [], []
     for fingerprint, reported in distinct.items():
         before = known.get(fingerprint)
         after = Finding(
             before.id if before else new_id("fnd"),
             run.org_id,
-            domain_ids[reported.host],
+            domain_ids.get(reported.host) or (before.domain_id if before else removed[reported.host]),
             *reported,
             status=before.status if before and before.status != "fixed" else "open",
             run_id=run.id,
@@ -168,18 +215,13 @@ def _merge(
             events.append(_changed(after, before.status if before else None))
     statement = upsert(tx, findings)
     renewed = {
-        n: statement.excluded[n] for n in ("description", "status", "run_id", "run_count", "last_seen_at")
+        n: statement.excluded[n]
+        for n in ("domain_id", "description", "status", "run_id", "run_count", "last_seen_at")
     }
     tx.execute(statement.on_conflict_do_update(index_elements=[findings.c.id], set_=renewed), rows)
-    tx.execute(insert(run_findings), [{"run_id": run.id, "finding_id": row["id"]} for row in rows])
+    said = [{"run_id": run.id, "finding_id": row["id"]} | {n: row[n] for n in _OF_ONE_RUN} for row in rows]
+    tx.execute(insert(run_findings), said)
     record_events(tx, now, events)
-
-
-def _recount(tx: Connection, domain_ids: Collection[str]) -> None:
-    count = select(func.count()).where(findings.c.domain_id == domains.c.id, findings.c.status == "open")
-    tx.execute(
-        update(domains).where(domains.c.id.in_(domain_ids)).values(issue_count=count.scalar_subquery())
-    )
 
 
 def _changed(finding: Finding, previous: FindingStatus | None) -> NewEvent:
@@ -194,6 +236,36 @@ def _read(tx: Connection, org_id: str, finding_id: str) -> Finding:
 
 
 def _page(
-    tx: Connection, matching: list[ColumnElement[bool]], limit: int | None, cursor: str | None
+    tx: Connection, query: Select[*tuple[Any, ...]], view: FindingView, limit: int | None, cursor: str | None
 ) -> Page[Finding]:
-    return fetch_page(tx, _SELECT.where(*matching), findings.c.id, Finding._make, limit=limit, cursor=cursor)
+    wanted = {
+        "status": view.status,
+        "severity": view.severity,
+        "host": view.host and normalize_host(view.host, "a"),
+    }
+    query = query.where(*(findings.c[name] == value for name, value in wanted.items() if value))
+    if view.sort == "severity":
+        return _worst_first(tx, query, limit, cursor)
+    return fetch_page(tx, query, findings.c.id, Finding._make, limit=limit, cursor=cursor)
+
+
+def _worst_first(
+    tx: Connection, query: Select[*tuple[Any, ...]], limit: int | None, cursor: str | None
+) -> Page[Finding]:
+    """One severity after another, so that an index gives the order."""
+    reached, _, after = (cursor or SEVERITIES[0]).removeprefix("after_").partition("_")
+    if reached not in SEVERITIES:
+        raise InvalidInputError("The cursor belongs to a list in another order.")
+    found: list[Finding] = []
+    for severity in SEVERITIES[SEVERITIES.index(reached) :]:
+        found += fetch_page(
+            tx,
+            query.where(findings.c.severity == severity),
+            findings.c.id,
+            Finding._make,
+            limit=limit and limit + 1 - len(found),
+            cursor=after if severity == reached else None,
+        ).items
+        if limit and len(found) > limit:
+            return Page(found[:limit], f"after_{found[limit - 1].severity}_{found[limit - 1].id}")
+    return Page(found, None)

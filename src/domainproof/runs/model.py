@@ -8,6 +8,7 @@ from sqlalchemy import Connection, select
 from domainproof.records import as_json
 from domainproof.scopes.lookup import row_by_id
 from domainproof.store.tables.runs import runs
+from domainproof.text import counted
 
 RunStatus = Literal["running", "stopping", "finished", "failed", "stopped", "expired"]
 Severity = Literal["critical", "high", "medium", "low", "info"]
@@ -35,6 +36,7 @@ class Run(NamedTuple):
     stop_reason: str | None = None
     ended_at: datetime | None = None
     severity_breakdown: dict[str, int] | None = None
+    findings_lost: Annotated[int, "Up to this many were deleted with a domain by an earlier release."] = 0
 
     @property
     def stop_by(self) -> datetime:
@@ -51,6 +53,13 @@ class Run(NamedTuple):
     @property
     def finding_count(self) -> int:
         return sum(self.counts.values())
+
+    @property
+    def loss(self) -> str | None:
+        if not self.findings_lost:
+            return None
+        lost = counted(self.findings_lost, "finding")
+        return f"An earlier release deleted findings along with their domain. This run lacks up to {lost}."
 
     def to_json(self) -> dict[str, Any]:
         return as_json(self) | {

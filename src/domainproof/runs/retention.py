@@ -2,18 +2,24 @@
 
 from datetime import timedelta
 
-from sqlalchemy import delete
+from sqlalchemy import and_, delete, exists
 
 from domainproof.context import Context
 from domainproof.queue.lanes import Chore, change_in_batches
-from domainproof.store.tables.runs import runs
+from domainproof.store.tables.domains import domains
+from domainproof.store.tables.runs import findings, run_findings, runs
 
 
 def run_retention_chore(ctx: Context) -> Chore:
-    """Open runs stay, and so do the findings of those that go."""
+    """Open runs stay, and so do a domain's findings. Those of a removed domain go with their last run."""
+    is_forgotten = and_(
+        ~exists().where(domains.c.id == findings.c.domain_id),
+        ~exists().where(run_findings.c.finding_id == findings.c.id),
+    )
 
     async def forget_old() -> None:
         if keep := ctx.settings.runs.keep:
             await change_in_batches(ctx.db, delete(runs), runs.c.ended_at < ctx.clock.now() - keep)
+            await change_in_batches(ctx.db, delete(findings), is_forgotten)
 
     return Chore("run retention", timedelta(hours=1), forget_old)

@@ -3,7 +3,7 @@
 from functools import partial
 from typing import Annotated, Literal
 
-from fastapi import Query, Response
+from fastapi import Depends, Query, Response
 from pydantic import AliasChoices, BeforeValidator, Field, StrictBool
 
 from domainproof.api.access import Ctx, DomainsReader, ScopesReader, ScopesWriter
@@ -21,7 +21,7 @@ from domainproof.api.routes.run_models import (
 from domainproof.api.routing import api_router, body_limit
 from domainproof.runs import endings, findings, review
 from domainproof.runs import model as runs
-from domainproof.runs.findings import FindingStatus
+from domainproof.runs.findings import FindingOrder, FindingStatus, FindingView
 from domainproof.runs.reports.validation import MAX_FINDINGS, severity_named
 from domainproof.runs.start import start_run
 
@@ -59,6 +59,18 @@ class Completion(RequestModel):
 
 class FindingChange(RequestModel):
     status: FindingStatus
+
+
+async def _finding_view(
+    status: Annotated[FindingStatus | None, Query(description="Only findings in this state.")] = None,
+    severity: Annotated[runs.Severity | None, Query(description="Only findings of this severity.")] = None,
+    host: Annotated[str | None, Query(description="Only findings on this host.")] = None,
+    sort: Annotated[FindingOrder, Query(description="Oldest first, or the most severe.")] = "oldest",
+) -> FindingView:
+    return FindingView(status, severity, host, sort)
+
+
+View = Annotated[FindingView, Depends(_finding_view)]
 
 
 @router.post(
@@ -122,9 +134,18 @@ async def cancel_run(ctx: Ctx, actor: ScopesWriter, run_id: str) -> Json:
 
 
 @router.get("/runs/{run_id}/findings", summary="List a run's findings", response_model=FindingList)
-async def list_run_findings(ctx: Ctx, actor: ScopesReader, run_id: str, paging: Paging) -> Response:
-    """As they stand now, oldest first."""
-    fetch = partial(findings.list_run_findings, ctx, actor, run_id)
+async def list_run_findings(
+    ctx: Ctx, actor: ScopesReader, run_id: str, view: View, paging: Paging
+) -> Response:
+    """As this run reported them. `status`, `run_id`, `run_count` and `last_seen_at` are as they stand now."""
+    fetch = partial(findings.list_run_findings, ctx, actor, run_id, view)
+    return await paging.reply("findings", fetch, findings.Finding.to_json)
+
+
+@router.get("/findings", summary="List findings", response_model=FindingList)
+async def list_findings(ctx: Ctx, actor: ScopesReader, view: View, paging: Paging) -> Response:
+    """Of every host, also of those whose domain was removed."""
+    fetch = partial(findings.list_findings, ctx, actor, view)
     return await paging.reply("findings", fetch, findings.Finding.to_json)
 
 
@@ -141,14 +162,10 @@ async def change_finding(ctx: Ctx, actor: ScopesWriter, finding_id: str, body: F
 
 @router.get("/domains/{domain_id}/issues", summary="List a domain's findings", response_model=DomainIssues)
 async def list_domain_issues(
-    ctx: Ctx,
-    actor: DomainsReader,
-    domain_id: str,
-    paging: Paging,
-    status: Annotated[FindingStatus | None, Query(description="Only findings in this state.")] = None,
+    ctx: Ctx, actor: DomainsReader, domain_id: str, view: View, paging: Paging
 ) -> Response:
-    """Oldest first, each once however many runs reported it."""
-    fetch = partial(findings.list_issues, ctx, actor, domain_id, status=status)
+    """Each once however many runs reported it."""
+    fetch = partial(findings.list_issues, ctx, actor, domain_id, view)
     return await paging.reply("issues", fetch, findings.Finding.to_json)
 
 

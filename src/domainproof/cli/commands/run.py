@@ -16,8 +16,8 @@ from domainproof.context import Context
 from domainproof.daemon.process import on_stop_signal
 from domainproof.errors import ConflictError, UpstreamError
 from domainproof.processes.process import check_command
-from domainproof.runs.findings import list_run_findings
-from domainproof.runs.model import SEVERITIES, Run, RunDetails
+from domainproof.runs.findings import FindingView, list_run_findings
+from domainproof.runs.model import Run, RunDetails
 from domainproof.runs.runner.command import run_command
 from domainproof.runs.start import start_run
 from domainproof.scopes.details import some_of
@@ -87,8 +87,7 @@ def _warn_of_aliases(allowed: RunDetails) -> None:
 async def _print_result(ctx: Context, actor: Actor, run: Run, problem: str | None) -> None:
     reason = f" {run.stop_reason}" if run.stop_reason not in (None, problem) else ""
     print(f"Run {run.id} {run.status} with {counted(run.finding_count, 'finding')}.{reason}")
-    found = (await list_run_findings(ctx, actor, run.id)).items
-    found.sort(key=lambda finding: SEVERITIES.index(finding.severity))
+    found = (await list_run_findings(ctx, actor, run.id, FindingView(sort="severity"))).items
     print_table(
         [(finding.severity, finding.host, finding.title) for finding in found[:_MOST_SHOWN]], indent="  "
     )

@@ -18,7 +18,15 @@ from domainproof.domains.instructions import look_up_instructions
 from domainproof.errors import InvalidInputError, NotFoundError
 from domainproof.proofs.hosts import normalize_host
 from domainproof.runs import endings, review
-from domainproof.runs.findings import list_run_findings
+from domainproof.runs.findings import (
+    Finding,
+    FindingStatus,
+    FindingView,
+    list_findings,
+    list_run_findings,
+    set_finding_status,
+)
+from domainproof.runs.model import Severity
 from domainproof.scopes import editing, registry, schedules, targets
 from domainproof.scopes.details import get_scope
 from domainproof.scopes.model import ScanType
@@ -243,14 +251,45 @@ def runs(
 
 
 @scope.command()
-def findings(run_id: RunArgument, json: JsonOption = False, org: OrgOption = DEFAULT_ORGANIZATION) -> None:
-    """List what a run found."""
-    found = run_in_org(org, lambda ctx, actor: list_run_findings(ctx, actor, run_id)).items
+def findings(
+    run_id: Annotated[str | None, typer.Argument(metavar="[RUN_ID]", show_default=False)] = None,
+    host: Annotated[str | None, typer.Option(help="Only on this host, even if it was removed.")] = None,
+    status: FindingStatus | None = None,
+    severity: Severity | None = None,
+    json: JsonOption = False,
+    org: OrgOption = DEFAULT_ORGANIZATION,
+) -> None:
+    """List what a run reported, or all findings. The most severe come first, or in JSON the oldest."""
+    view = FindingView(status, severity, host, "oldest" if json else "severity")
+
+    async def work(ctx: Context, actor: Actor) -> list[Finding]:
+        if run_id is None:
+            return (await list_findings(ctx, actor, view)).items
+        if loss := (await review.get_run(ctx, actor, run_id)).run.loss:
+            print_note(loss)
+        return (await list_run_findings(ctx, actor, run_id, view)).items
+
+    found = run_in_org(org, work)
     if json:
         print_json({"findings": [finding.to_json() for finding in found]})
     else:
-        rows = [(finding.severity, finding.status, finding.host, finding.title) for finding in found]
-        print_table(rows, ("Severity", "Status", "Host", "Title"))
+        rows = [(each.severity, each.status, each.host, each.title, each.id) for each in found]
+        print_table(rows, ("Severity", "Status", "Host", "Title", "Id"))
+
+
+@scope.command()
+def mark(
+    finding_id: Annotated[str, typer.Argument(metavar="FINDING_ID", show_default=False)],
+    status: FindingStatus,
+    json: JsonOption = False,
+    org: OrgOption = DEFAULT_ORGANIZATION,
+) -> None:
+    """Give a finding another status. A fixed one opens again when a run reports it."""
+    marked = run_in_org(org, lambda ctx, actor: set_finding_status(ctx, actor, finding_id, status))
+    if json:
+        print_json(marked.to_json())
+    else:
+        print(f"Marked {marked.id} as {status}.")
 
 
 @scope.command()

@@ -1,6 +1,23 @@
-from sqlalchemy import JSON, Column, Index, Integer, PrimaryKeyConstraint, Table, Text, UniqueConstraint
+from sqlalchemy import (
+    JSON,
+    Boolean,
+    Column,
+    Index,
+    Integer,
+    PrimaryKeyConstraint,
+    Table,
+    Text,
+    UniqueConstraint,
+)
 
-from domainproof.store.tables.columns import Timestamp, id_column, lease_columns, metadata, owner_column
+from domainproof.store.tables.columns import (
+    Timestamp,
+    id_column,
+    lease_columns,
+    metadata,
+    owner_column,
+    sealed_column,
+)
 
 runs = Table(
     "runs",
@@ -20,6 +37,8 @@ runs = Table(
     Column("manifest", JSON, nullable=False),
     Column("evidence", JSON, nullable=False),
     Column("review_at", Timestamp, index=True),  # null once the run has ended
+    Column("findings_lost", Integer, nullable=False, server_default="0"),
+    sealed_column("logins", nullable=True),  # those that its command was given, until it ends
     *lease_columns(),
     Index(None, "org_id", "id"),
     Index(None, "org_id", "status", "id"),
@@ -41,8 +60,8 @@ findings = Table(
     "findings",
     metadata,
     id_column(),
-    owner_column("org_id", "organizations"),
-    owner_column("domain_id", "domains", index=False),
+    owner_column("org_id", "organizations", index=False),
+    Column("domain_id", Text, nullable=False),  # no key: a finding outlives its domain
     Column("fingerprint", Text, nullable=False),
     Column("host", Text, nullable=False),
     Column("title", Text, nullable=False),
@@ -54,15 +73,21 @@ findings = Table(
     Column("run_count", Integer, nullable=False),
     Column("created_at", Timestamp, nullable=False),
     Column("last_seen_at", Timestamp, nullable=False),
-    UniqueConstraint("domain_id", "fingerprint"),
+    UniqueConstraint("org_id", "host", "fingerprint"),
+    Index(None, "org_id", "id"),
+    Index(None, "org_id", "severity", "id"),
     Index(None, "domain_id", "id"),
     Index(None, "domain_id", "status", "id"),
 )
 
+# What one run said of a finding. It never changes.
 run_findings = Table(
     "run_findings",
     metadata,
     owner_column("run_id", "runs", index=False),
     owner_column("finding_id", "findings"),
+    Column("title", Text, nullable=False),
+    Column("description", Text),
+    Column("description_overwritten", Boolean, nullable=False, server_default="0"),
     PrimaryKeyConstraint("run_id", "finding_id"),
 )

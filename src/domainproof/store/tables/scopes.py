@@ -38,6 +38,8 @@ scopes = Table(
     Column("schedule_timezone", Text, nullable=False),
     Column("schedule_only_verified", Boolean, nullable=False, server_default="0"),
     Column("next_run_at", Timestamp, index=True),
+    Column("skipped_at", Timestamp),  # null unless the latest scheduled start was skipped
+    Column("skip_reason", Text),
     *lease_columns(),
     Index(None, "org_id", "id"),
     Index(None, "org_id", "next_run_at"),

@@ -1,0 +1,29 @@
+"""Keeps each domain's count of open findings. Findings belong to a host, and outlive its domain."""
+
+from collections.abc import Collection, Mapping
+
+from sqlalchemy import Connection, func, select, update
+
+from domainproof.store.batches import is_among, keys
+from domainproof.store.tables.domains import domains
+from domainproof.store.tables.runs import findings
+
+
+def recount_issues(tx: Connection, domain_ids: Collection[str]) -> dict[str, int]:
+    """Returns the counts by host."""
+    theirs = domains.c.id.in_(domain_ids)
+    # Locked first, or a count that had to wait for the row would miss what changed meanwhile.
+    tx.execute(select(domains.c.id).where(theirs).order_by(domains.c.id).with_for_update(key_share=True))
+    count = select(func.count()).where(findings.c.domain_id == domains.c.id, findings.c.status == "open")
+    recount = update(domains).where(theirs).values(issue_count=count.scalar_subquery())
+    return {row.host: row.issue_count for row in tx.execute(recount.returning(domains.c.host, domains.c.issue_count))}
+
+
+def inherit_findings(tx: Connection, org_id: str, new_ids: Mapping[str, str]) -> dict[str, int]:
+    """Give new domains, by host, the findings that their hosts had before. Returns those hosts' counts."""
+    own = findings.c.org_id == org_id
+    query = select(findings.c.host).distinct().where(own, is_among(findings.c.host, "hosts"))
+    hosts = tx.scalars(query, {"hosts": keys(new_ids)}).all()
+    for host in hosts:
+        tx.execute(update(findings).where(own, findings.c.host == host).values(domain_id=new_ids[host]))
+    return recount_issues(tx, [new_ids[host] for host in hosts]) if hosts else {}
