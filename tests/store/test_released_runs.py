@@ -73,7 +73,11 @@ async def test_a_text_that_a_later_run_replaced_is_marked(runs_after):
     ]
 
 
-@pytest.mark.parametrize(("change", "listed", "lost"), [("", 1, 0), (REPORTED_TWICE, 1, 0), (DOMAIN_REMOVED, 0, 1)], ids=["whole", "merged", "removed"])
+@pytest.mark.parametrize(
+    ("change", "listed", "lost"),
+    [("", 1, 0), (REPORTED_TWICE, 1, 0), (DOMAIN_REMOVED, 0, 1)],
+    ids=["whole", "merged", "removed"],
+)
 async def test_a_run_says_whether_findings_went_with_a_domain(runs_after, change, listed, lost):
     run, _ = await runs_after(change)
     assert (len(run["findings"]), run["findings_lost"]) == (listed, lost)

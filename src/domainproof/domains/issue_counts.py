@@ -16,7 +16,10 @@ def recount_issues(tx: Connection, domain_ids: Collection[str]) -> dict[str, int
     tx.execute(select(domains.c.id).where(theirs).order_by(domains.c.id).with_for_update(key_share=True))
     count = select(func.count()).where(findings.c.domain_id == domains.c.id, findings.c.status == "open")
     recount = update(domains).where(theirs).values(issue_count=count.scalar_subquery())
-    return {row.host: row.issue_count for row in tx.execute(recount.returning(domains.c.host, domains.c.issue_count))}
+    return {
+        row.host: row.issue_count
+        for row in tx.execute(recount.returning(domains.c.host, domains.c.issue_count))
+    }
 
 
 def inherit_findings(tx: Connection, org_id: str, new_ids: Mapping[str, str]) -> dict[str, int]:

@@ -10,10 +10,10 @@ from sqlalchemy import Connection, Select, false, insert, select, update
 
 from domainproof.actors import Actor, Right, needs
 from domainproof.context import Context
-from domainproof.events.audit.recording import audit
 from domainproof.domains.issue_counts import recount_issues
 from domainproof.domains.registry import lock_domain_count, own_domain
 from domainproof.errors import InvalidInputError
+from domainproof.events.audit.recording import audit
 from domainproof.events.recording import record_events
 from domainproof.events.types import EventType, NewEvent
 from domainproof.ids import new_id
