@@ -13,7 +13,13 @@ from domainproof.errors import ForbiddenError
 
 FRONTS = ("domainproof.api", "domainproof.console", "domainproof.cli")
 WITHOUT_ACTOR = {
-    "They find out who the actor is": {"authenticate", "resolve_session", "sign_in", "get_organization"},
+    "They find out who the actor is": {
+        "authenticate",
+        "resolve_session",
+        "sign_in",
+        "get_organization",
+        "signed_in_organizations",
+    },
     "The secret in a link is the permission": {
         *("inspect_login_link", "redeem_login_link", "inspect_invite", "accept_invite"),
         *("open_setup_link", "watch_by_setup_link", "check_by_setup_link", "find_flow", "land"),

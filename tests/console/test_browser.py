@@ -3,8 +3,9 @@
 import httpx
 import pytest
 
+from domainproof.accounts.organizations import create_organization
 from domainproof.accounts.sign_in.login_links import create_login_link
-from domainproof.actors import Actor
+from domainproof.actors import OPERATOR, Actor
 from domainproof.console.app import ROUTES
 from domainproof.domains.checks.checking import verify_domain
 from domainproof.domains.registry import get_domain_by_host
@@ -155,6 +156,19 @@ async def test_a_webhook_is_tested_redelivered_and_removed_once_confirmed(tab, r
     await press(tab, "Remove endpoint")
     await tab.get_by_role("dialog").get_by_role("button", name="Remove endpoint").click()
     await heading(tab, "No endpoints yet")
+
+
+async def test_two_tabs_stay_in_their_own_organizations(ctx, tab):
+    other_tab = await tab.context.new_page()
+    await sign_in(other_tab, ctx, await create_organization(ctx, OPERATOR, "second"))
+    await tab.set_viewport_size({"width": 375, "height": 800})
+
+    for each, name in [(tab, "default"), (other_tab, "second")]:
+        await each.reload()
+        await each.locator("[name=hosts]").fill(f"{name}.test")
+        await press(each, "Add domain")
+        await heading(each, f"{name}.test")
+        await each.get_by_role("link", name=f"{name} Switch organization").wait_for()
 
 
 async def test_every_page_is_accessible_in_both_schemes_and_fits_a_phone(

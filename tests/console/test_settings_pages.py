@@ -121,7 +121,7 @@ async def test_a_withdrawn_invitation_stops_working(owner, stranger):
 
 async def test_the_profile_and_logo_are_saved(owner):
     page = await owner.press("/console/organization", "Save profile", display_name="Acme")
-    assert page.text(".menu-heading").startswith("Acme")
+    assert page.text(".switcher").startswith("Acme")
 
     async def upload(content):
         form, files = {"csrf": await owner.csrf()}, {"logo": ("logo.png", content)}

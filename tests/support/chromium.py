@@ -43,8 +43,8 @@ async def open_tab(base_url, **options):
     faults = []
     async with async_playwright() as playwright:
         browser = await playwright.chromium.launch(executable_path=require("chromium"), args=FLAGS)
-        tab = await browser.new_page(base_url=base_url, **options)
-        tab.set_default_timeout(PATIENCE_SECONDS * 1000)
+        tab = await (await browser.new_context(base_url=base_url, **options)).new_page()
+        tab.context.set_default_timeout(PATIENCE_SECONDS * 1000)
         tab.on("pageerror", faults.append)
         tab.on("dialog", faults.append)
         tab.on("console", lambda line: "Content Security Policy" in line.text and faults.append(line.text))

@@ -38,6 +38,11 @@ class Profile(NamedTuple):
     def title(self) -> str:
         return self.display_name or self.name
 
+    @property
+    def label(self) -> str:
+        """Tells organizations apart: any of them may choose any display name, but names are unique."""
+        return self.name if self.title == self.name else f"{self.title} ({self.name})"
+
     def to_json(self) -> dict[str, str | None]:
         fields = as_json(self)
         del fields["display_name"]

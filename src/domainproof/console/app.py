@@ -1,6 +1,7 @@
 """Puts the console together."""
 
 from fastapi import FastAPI
+from starlette.routing import Mount
 
 from domainproof.api.call_limiter import CallLimiter
 from domainproof.console.assets import asset_routes
@@ -26,7 +27,7 @@ from domainproof.console.pages import (
     tokens,
     webhooks,
 )
-from domainproof.console.site import Site
+from domainproof.console.site import IN_ORGANIZATION, Site
 
 # The first match wins: fixed paths come before patterns, and `home` takes whatever is left.
 _MODULES = (
@@ -41,5 +42,5 @@ def add_console(app: FastAPI) -> FastAPI:
     """Add the pages to the API's app, and return it."""
     app.state.site = Site(app.state.ctx.settings.server.public_url)
     app.state.setup_views = CallLimiter(setup.VIEWS_PER_SECOND)
-    app.router.routes += [*asset_routes(), *ROUTES]
+    app.router.routes += [*asset_routes(), *ROUTES, Mount(IN_ORGANIZATION, routes=ROUTES)]
     return app

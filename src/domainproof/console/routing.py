@@ -61,7 +61,11 @@ class PageRoute(Route):
             if not _is_for_visitors(error):
                 raise
             visit.refusal = None  # the form's page failed too, and that error is the one to show
-            return _as_refusal(await visit.page("error.html", status=status_of(error), error=error), error)
+            status = status_of(error)
+            # A link from a mail or a bookmark does not say which organization it is for.
+            signed_in = await visit.organizations() if self.needs and status == 404 else []
+            page = await visit.page("error.html", status=status, error=error, signed_in=signed_in)
+            return _as_refusal(page, error)
 
     async def _admit_and_handle(self, visit: Visit) -> Response:
         if self.needs:

@@ -2,7 +2,7 @@
 
 import re
 from datetime import timedelta
-from urllib.parse import urlencode, urlsplit
+from urllib.parse import quote, urlencode, urlsplit
 
 from jinja2 import Template
 from starlette.requests import Request
@@ -10,6 +10,7 @@ from starlette.responses import Response
 
 HOME = "/console/domains"
 SIGN_IN = "/console/login"
+IN_ORGANIZATION = "/o/{org_id}"  # goes before the path of any page
 
 # Plain segments only: dots, backslashes and doubled slashes could redirect to another site.
 _OWN_PAGE = re.compile(r"/console(/[\w-]+)*(\?[\w%&=+.~-]*)?", re.ASCII)
@@ -19,6 +20,10 @@ def with_query(path: str, **query: object) -> str:
     """Empty values are left out."""
     encoded = urlencode({name: value for name, value in query.items() if value})
     return f"{path}?{encoded}" if encoded else path
+
+
+def in_organization(org_id: str, path: str) -> str:
+    return IN_ORGANIZATION.format(org_id=quote(org_id, safe="")) + path
 
 
 def own_page(wanted: str) -> str:
@@ -44,6 +49,11 @@ class Site:
 
     def cookie(self, request: Request, name: str) -> str:
         return request.cookies.get(self._cookie_prefix + name, "")
+
+    def cookie_names(self, request: Request) -> list[str]:
+        """Oldest first, as browsers send them (RFC 6265 section 5.4)."""
+        ours = self._cookie_prefix
+        return [name.removeprefix(ours) for name in request.cookies if name.startswith(ours)]
 
     def set_cookie(self, reply: Response, name: str, value: str, lifetime: timedelta | None = None) -> None:
         reply.set_cookie(

@@ -10,14 +10,21 @@ from starlette.requests import Request
 from starlette.responses import HTMLResponse, RedirectResponse, Response
 
 from domainproof.accounts.bearer import hash_secret, new_secret
-from domainproof.accounts.profile import get_profile
-from domainproof.accounts.sign_in.sessions import NewSession, Session, resolve_session, session_ended
+from domainproof.accounts.profile import Profile, get_profile
+from domainproof.accounts.sign_in.sessions import (
+    NewSession,
+    Session,
+    resolve_session,
+    session_ended,
+    signed_in_organizations,
+)
 from domainproof.actors import Actor
 from domainproof.clock import parse_duration
 from domainproof.console import flash
 from domainproof.console.flash import Flash
 from domainproof.console.rendering import templates
-from domainproof.console.site import Site
+from domainproof.console.session_cookies import SessionCookies
+from domainproof.console.site import Site, in_organization
 from domainproof.context import Context
 from domainproof.errors import DomainproofError, ForbiddenError, InvalidInputError, UnauthenticatedError
 from domainproof.events.feed import count_unread
@@ -31,6 +38,8 @@ class Visit:
         self.site: Site = request.app.state.site
         self.form = FormData()
         self.refusal: DomainproofError | None = None  # of that form, while its page is shown again
+        self.cookies = SessionCookies(self.site, request)
+        self._org_id: str = request.path_params.get("org_id", "")  # empty at the plain addresses
         self._session: Session | None = None
         self._visitor = self.site.cookie(request, "visitor") or new_secret()
 
@@ -53,18 +62,44 @@ class Visit:
     def client(self) -> str:
         return self.request.client.host if self.request.client else ""
 
-    async def identify(self) -> Actor | None:
-        """Goes by the session cookie alone: no API token opens the console."""
-        if secret := self.site.cookie(self.request, "session"):
+    async def identify(self, org_id: str = "") -> Actor | None:
+        """Who is signed in to that organization, or else to the one that the address is in.
+
+        Goes by the session cookies alone: no API token opens the console.
+        """
+        org_id = org_id or self._org_id
+        own_secret = self.cookies.own_secret(org_id)
+        if secret := own_secret or self.cookies.home_secret:
             with suppress(UnauthenticatedError):
-                self._session = await resolve_session(self.ctx, secret)
-                self.request.state.actor = self.actor  # for the request log
-                return self.actor
+                session = await resolve_session(self.ctx, secret)
+                if org_id in ("", session.member.org_id):
+                    self._session = session
+                    self._org_id = org_id if own_secret else self._org_id
+                    self.request.state.actor = self.actor  # for the request log
+                    return self.actor
         return None
+
+    async def organizations(self) -> list[Profile]:
+        """Those that this browser is signed in to."""
+        return await signed_in_organizations(self.ctx, self.cookies.secrets)
+
+    def url(self, path: str, **query: object) -> str:
+        """A link that stays in this page's organization."""
+        stays = self._org_id and path.startswith("/console")
+        return self.site.url(in_organization(self._org_id, path) if stays else path, **query)
+
+    def url_in(self, org_id: str, path: str) -> str:
+        return self.site.url(in_organization(org_id, path))
 
     def require_own_form(self) -> None:
         """Signed in, a form carries the session's token. Otherwise it matches the visitor's cookie."""
         sent = self.text("csrf")
+        if self._session and self.text("org") not in ("", self.actor.org_id):
+            raise ForbiddenError(
+                "Nothing was changed. That form belongs to another organization than the one that this "
+                "browser is signed in to now. Sign in there to send it.",
+                code="other_organization",
+            )
         if self._session:
             is_ours = self._session.accepts_csrf(sent)
         else:
@@ -108,7 +143,7 @@ class Visit:
         """Reads nothing from the database."""
         shared = {
             "visit": self,
-            "url": self.site.url,
+            "url": self.url,
             "csrf": self._csrf_token,
             "now": self.ctx.clock.now(),
             "settings": self.ctx.settings,
@@ -121,7 +156,7 @@ class Visit:
         return reply
 
     def redirect(self, path: str, message: Flash | None = None) -> Response:
-        reply = RedirectResponse(self.site.url(path), 303)
+        reply = RedirectResponse(self.url(path), 303)
         if message:
             self.site.set_cookie(reply, "flash", message.encode(), flash.LIFETIME)
         return reply
@@ -129,9 +164,11 @@ class Visit:
     def back(self, message: Flash | None = None) -> Response:
         return self.redirect(self.address, message)
 
-    def enter(self, session: NewSession, path: str) -> Response:
-        reply = self.redirect(path)
-        self.site.set_cookie(reply, "session", session.secret, session.expires_at - self.ctx.clock.now())
+    async def enter(self, session: NewSession, path: str, message: Flash | None = None) -> Response:
+        at_home = await self.cookies.is_home(self.ctx, session.member.org_id)
+        self._org_id = "" if at_home else session.member.org_id
+        reply = self.redirect(path, message)
+        self.cookies.keep(reply, session, session.expires_at - self.ctx.clock.now(), at_home=at_home)
         return reply
 
     @property

@@ -1,14 +1,16 @@
 """People signed in to the console. The cookie holds a secret; everything else stays on the server."""
 
 import hmac
+from collections.abc import Collection
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 
 from sqlalchemy import ColumnElement, Connection, delete, insert, select, update
 
 from domainproof.accounts.bearer import hash_secret, new_secret, note_use
+from domainproof.accounts.profile import Profile, read_profile
 from domainproof.accounts.sign_in.clients import client_network
-from domainproof.accounts.users import Member, find_member
+from domainproof.accounts.users import Member, find_member, read_members
 from domainproof.actors import Actor
 from domainproof.context import Context
 from domainproof.errors import UnauthenticatedError
@@ -26,6 +28,7 @@ class NewSession:
     member: Member
     expires_at: datetime
     secret: str = field(repr=False)  # for the cookie
+    may_reset_password: bool = False  # there is one, and a link has taken its place
 
 
 @dataclass(frozen=True)
@@ -64,10 +67,25 @@ async def resolve_session(ctx: Context, secret: str) -> Session:
     return session
 
 
-async def sign_out(ctx: Context, session: Session) -> None:
+async def signed_in_organizations(ctx: Context, secrets: Collection[str]) -> list[Profile]:
+    """Where these sessions are still open, by name. Asking does not count as using them."""
+
+    def read(tx: Connection) -> list[Profile]:
+        holders = select(sessions.c.user_id).where(_is_among(secrets), ~has_ended(ctx.clock.now()))
+        org_ids = {member.org_id for member in read_members(tx, users.c.id.in_(holders))}
+        return sorted((read_profile(tx, org_id) for org_id in org_ids), key=lambda profile: profile.label)
+
+    return await ctx.db.read(read) if secrets else []
+
+
+async def sign_out(ctx: Context, session: Session, others: Collection[str] = ()) -> None:
+    """`others` are the secrets of further sessions that the same browser holds."""
+
     def end(tx: Connection) -> None:
-        if tx.execute(delete(sessions).where(sessions.c.id == session.id)).rowcount:
-            audit(tx, ctx.clock.now(), session.actor, "member.signed_out", after=session.member)
+        ending = delete(sessions).where((sessions.c.id == session.id) | _is_among(others))
+        user_ids = tx.scalars(ending.returning(sessions.c.user_id)).all()
+        for member in read_members(tx, users.c.id.in_(user_ids)):
+            audit(tx, ctx.clock.now(), member.actor, "member.signed_out", after=member)
 
     await ctx.db.write(end)
 
@@ -93,11 +111,17 @@ def start_session(
         )
     )
     audit(tx, now, member.actor, "member.signed_in", after=member, client=client, by_login_link=recovering)
-    return NewSession(member._replace(last_sign_in_at=now), expires_at, secret)
+    return NewSession(
+        member._replace(last_sign_in_at=now), expires_at, secret, recovering and member.has_password
+    )
 
 
 def has_ended(now: datetime) -> ColumnElement[bool]:
     return (sessions.c.expires_at <= now) | (sessions.c.last_used_at <= now - IDLE_LIMIT)
+
+
+def _is_among(secrets: Collection[str]) -> ColumnElement[bool]:
+    return sessions.c.secret_hash.in_([hash_secret(secret) for secret in secrets])
 
 
 def session_ended() -> UnauthenticatedError:

@@ -34,12 +34,17 @@ async def change_credentials(visit: Visit) -> Response:
         new_password=visit.text("new_password"),
         current_password=visit.text("current_password"),
     )
-    return visit.back(Flash(f"Saved. You sign in as {member.email}, and are signed out everywhere else."))
+    return visit.back(
+        Flash(
+            f"Saved. You sign in to this organization as {member.email}, and other browsers are signed out "
+            "of it. Your API tokens, and any account of yours in another organization, stay as they were."
+        )
+    )
 
 
 @pages.post("/console/logout", needs=Right.AS_MEMBER, on=account_page)
 async def leave(visit: Visit) -> Response:
-    await sign_out(visit.ctx, visit.session)
+    await sign_out(visit.ctx, visit.session, visit.cookies.secrets)
     reply = visit.redirect(SIGN_IN, Flash("You are signed out."))
-    visit.site.clear_cookie(reply, "session")
+    visit.cookies.clear(reply)
     return reply

@@ -31,8 +31,7 @@ async def back_from_provider(visit: Visit, ticket: str) -> Response:
         with suppress(NotFoundError):
             await open_setup_link(visit.ctx, secret)
             return visit.redirect(f"/setup/{secret}", outcome)
-    actor = await visit.identify()
-    if actor and actor.org_id == domain.org_id:
+    if await visit.identify(domain.org_id):
         return visit.redirect(f"/console/domains/{domain.id}", outcome)
     return await visit.page("domain_connect_return.html", host=domain.host, outcome=outcome)
 

@@ -33,7 +33,7 @@ async def callback(visit: Visit) -> Response:
     waiting = dict(parse_qsl(urlsplit(return_to or "").query))
     domain_id, scope_id = waiting.get("domain"), waiting.get("scope")
     try:
-        landing = await land(visit.ctx, await visit.identify(), state, code, error)
+        landing = await land(visit.ctx, await visit.identify(flow.org_id if flow else ""), state, code, error)
     except UpstreamError as refusal:
         return visit.redirect(_began_on(domain_id, scope_id), Flash(refusal.message, "bad"))
     if isinstance(landing.connected, DnsConnection):

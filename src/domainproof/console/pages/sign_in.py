@@ -9,6 +9,7 @@ from domainproof.accounts.invites import accept_invite, inspect_invite
 from domainproof.accounts.sign_in.by_password import sign_in
 from domainproof.accounts.sign_in.login_links import inspect_login_link, redeem_login_link
 from domainproof.accounts.sign_in.passwords import SHORTEST_PASSWORD
+from domainproof.console.flash import Flash
 from domainproof.console.routing import Pages
 from domainproof.console.site import HOME, SIGN_IN, own_page
 from domainproof.console.visit import Visit
@@ -18,7 +19,7 @@ pages = Pages()
 
 @pages.get(SIGN_IN, needs=None)
 async def sign_in_page(visit: Visit) -> Response:
-    return await visit.page("sign_in.html")
+    return await visit.page("sign_in.html", signed_in=await visit.organizations())
 
 
 @pages.post(SIGN_IN, needs=None, on=sign_in_page)
@@ -26,7 +27,7 @@ async def sign_in_by_password(visit: Visit) -> Response:
     outcome = await sign_in(visit.ctx, visit.text("email"), visit.text("password"), visit.client)
     if isinstance(outcome, list):
         return await visit.page("login_links.html", links=outcome)
-    return visit.enter(outcome, own_page(visit.query("next")))
+    return await visit.enter(outcome, own_page(visit.query("next")))
 
 
 @pages.get("/console/login/{secret}", needs=None)
@@ -37,7 +38,10 @@ async def link_page(visit: Visit, secret: str) -> Response:
 @pages.post("/console/login/{secret}", needs=None, on=link_page)
 async def sign_in_by_link(visit: Visit, secret: str) -> Response:
     session = await redeem_login_link(visit.ctx, secret, visit.client)
-    return visit.enter(session, own_page(visit.query("next")))
+    if session.may_reset_password:
+        advice = Flash("You signed in with a one-time link. Choose a new password now.", "info")
+        return await visit.enter(session, "/console/account", advice)
+    return await visit.enter(session, own_page(visit.query("next")))
 
 
 @pages.get("/console/invite/{secret}", needs=None)
@@ -49,4 +53,4 @@ async def invite_page(visit: Visit, secret: str) -> Response:
 @pages.post("/console/invite/{secret}", needs=None, on=invite_page)
 async def join(visit: Visit, secret: str) -> Response:
     session = await accept_invite(visit.ctx, secret, visit.text("name"), visit.text("password"), visit.client)
-    return visit.enter(session, HOME)
+    return await visit.enter(session, HOME)
