@@ -110,21 +110,6 @@ async def test_a_miss_costs_one_query_while_name_servers_are_remembered(ctx, clo
     assert dns.recursor.queries == []
 
 
-@pytest.mark.parametrize(("late", "first"), [("1s", "nameservers_unreachable"), ("2m", "txt_missing")])
-async def test_a_backlog_leaves_a_new_silence_to_the_next_poll(
-    ctx, operator, clock, dns, domain, late, first
-):
-    clock.set((await poll(ctx, domain)).next_check_at)
-    clock.advance(late)
-    for server in (dns.ns1, dns.ns2):
-        server.silent = True
-
-    await run_cron(ctx)
-
-    assert (await get_domain(ctx, operator, domain.id)).failure_code == first
-    assert (await poll(ctx, domain)).failure_code == "nameservers_unreachable"
-
-
 async def test_the_background_finds_a_misplaced_record_and_cheap_polls_keep_that(ctx, dns, domain):
     dns.add("shop.test", "TXT", f'"{domain.proof.txt_value}"')
     codes = [(await poll(ctx, domain)).failure_code for _ in range(8)]

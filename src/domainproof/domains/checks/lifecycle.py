@@ -20,7 +20,6 @@ Changes = dict[str, Any]  # fields of a Domain, with their new values
 _UNSEEN_BY_A_CHEAP_POLL = (Code.TXT_MISPLACED, Code.TXT_PROPAGATING)
 # After these, a cheap "no" from remembered name servers would hide the real trouble.
 _ZONE_FAULTS = (Code.DOMAIN_NOT_FOUND, Code.DNSSEC_BOGUS, Code.NAMESERVERS_UNREACHABLE)
-_LATE = timedelta(minutes=1)
 _NO_FAILURES: Changes = {"misses": 0, "missing_since": None, "missing_for": None, "failing_for": None}
 _UNCOVERED: Changes = {"covered_by": None, "alias_of": None}
 
@@ -197,24 +196,12 @@ def _keeps_diagnosis(domain: Domain, check: Check, settings: Settings) -> bool:
     if domain.failure_method not in settings.policy.methods:
         return False
     is_cheap = check.depth is Depth.POLL
-    if is_cheap and (code == check.result.code or _is_first_silence_in_a_backlog(domain, check)):
+    if is_cheap and code == check.result.code:
         return True
     if domain.failure_method == Method.DNS.value and Method.DNS not in check.methods:
         return closeness(Code(code)) <= closeness(check.result.code)  # DNS wins a tie
     unseen = domain.failure_method not in check.methods or (is_cheap and code in _UNSEEN_BY_A_CHEAP_POLL)
     return unseen and closeness(Code(code)) < closeness(check.result.code)
-
-
-def _is_first_silence_in_a_backlog(domain: Domain, check: Check) -> bool:
-    """When a provider goes down, storing that for all its zones would hold up the polls that are waiting.
-
-    The remembered name servers are forgotten now, so the next poll stores it in any case.
-    """
-    result = check.result
-    if result.code is not Code.NAMESERVERS_UNREACHABLE or check.trigger is not Trigger.SCHEDULE:
-        return False
-    is_late = domain.next_check_at is not None and check.started_at - domain.next_check_at > _LATE
-    return is_late and result.delegation is not None and result.delegation.is_remembered
 
 
 def _diagnosis(result: CheckResult) -> Changes:
