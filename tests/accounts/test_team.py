@@ -71,6 +71,7 @@ async def test_nobody_reaches_above_their_own_role(ctx, org, operator, owner):
 
 async def test_a_demotion_reaches_sessions_tokens_invitations_and_calls_under_way(ctx, org, owner):
     other = await add_member(ctx, org, "owner")
+    await add_member(ctx, org, "owner", "staying@example.com")
     cookie = (await follow_link(ctx, org, "owner@example.com")).secret
     token, modest = await create_token(ctx, other), await create_token(ctx, other, role="member")
     await create_invite(ctx, await authenticate(ctx, token.secret), "heir@example.com", "owner")

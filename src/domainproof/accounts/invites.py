@@ -9,7 +9,7 @@ from sqlalchemy import ColumnElement, Connection, delete, insert, select
 from domainproof.accounts.attempts import RateLimit
 from domainproof.accounts.bearer import hash_secret, new_secret
 from domainproof.accounts.fields import read_email, read_line
-from domainproof.accounts.mail.outbox import queue_mail
+from domainproof.accounts.mail.outbox import MailStatus, queue_mail
 from domainproof.accounts.profile import Profile, read_profile
 from domainproof.accounts.sign_in.passwords import check_new_password, hash_password
 from domainproof.accounts.sign_in.sessions import NewSession, start_session
@@ -41,6 +41,10 @@ class Invite(NamedTuple):
     invited_by: Annotated[str, "The id of a member, or of a token that the operator made."]
     created_at: datetime
     expires_at: datetime
+    mail_status: Annotated[MailStatus | None, "`sent` once the mail server took it. Null if not mailed."] = (
+        None
+    )
+    mail_refusal: Annotated[str | None, "The mail server's reply, if it refused for good."] = None
 
     def to_json(self) -> dict[str, Any]:
         return as_json(self)
@@ -49,8 +53,12 @@ class Invite(NamedTuple):
 @dataclass(frozen=True)
 class NewInvite:
     invite: Invite
-    mailed: bool  # whether a mail with the link was queued
     url: str = field(repr=False)
+
+    @property
+    def mailed(self) -> bool:
+        """Whether a mail with the link was queued."""
+        return self.invite.mail_status is not None
 
     def to_json(self) -> dict[str, Any]:
         return self.invite.to_json() | {"url": self.url, "mailed": self.mailed}
@@ -82,11 +90,13 @@ async def create_invite(ctx: Context, actor: Actor, email: str, role: str = "mem
     def create(tx: Connection) -> NewInvite:
         _make_room(tx, lock_team_as(tx, actor), invite)
         INVITATIONS.spend(tx, now, actor.org_id)
-        makers = {"user_id": actor.user_id, "token_id": actor.token_id}
-        tx.execute(insert(invites).values(**invite._asdict(), **makers, secret_hash=hash_secret(secret)))
-        audit(tx, now, actor, "invite.created", after=invite)
         subject, body = _invitation_mail(read_profile(tx, actor.org_id), invite, url)
-        return NewInvite(invite, queue_mail(tx, ctx, actor.org_id, [invite.email], subject, body), url)
+        mail_id = next(iter(queue_mail(tx, ctx, actor.org_id, [invite.email], subject, body)), None)
+        made = invite._replace(mail_status="queued" if mail_id else None)
+        related = {"user_id": actor.user_id, "token_id": actor.token_id, "mail_id": mail_id}
+        tx.execute(insert(invites).values(**made._asdict(), **related, secret_hash=hash_secret(secret)))
+        audit(tx, now, actor, "invite.created", after=made)
+        return NewInvite(made, url)
 
     return await ctx.db.write(create)
 

@@ -46,7 +46,7 @@ async def change_role(ctx: Context, actor: Actor, user_id: str, role: str) -> Me
         if new_role in roles_above(member.role):
             current.require_scopes_of(new_role)
         if new_role != "owner":
-            _require_another_owner(tx, member)
+            _require_another_owner(tx, actor, member)
         above = roles_above(new_role)
         tx.execute(update(users).where(users.c.id == member.id).values(role=new_role))
         tx.execute(
@@ -67,7 +67,7 @@ async def remove_member(ctx: Context, actor: Actor, user_id: str) -> Member:
 
     def remove(tx: Connection) -> Member:
         member = _manageable_member(tx, lock_team_as(tx, actor), user_id)
-        _require_another_owner(tx, member)
+        _require_another_owner(tx, actor, member)
         tx.execute(delete(users).where(users.c.id == member.id))
         audit(tx, ctx.clock.now(), actor, "member.removed", member)
         return member
@@ -88,9 +88,13 @@ def _manageable_member(tx: Connection, actor: Actor, user_id: str) -> Member:
     return member
 
 
-def _require_another_owner(tx: Connection, member: Member) -> None:
-    if not find_member(tx, users.c.org_id == member.org_id, users.c.role == "owner", users.c.id != member.id):
+def _require_another_owner(tx: Connection, actor: Actor, member: Member) -> None:
+    """An owner without an address counts only for the operator, since no one else can sign them in."""
+    others = read_members(
+        tx, users.c.org_id == member.org_id, users.c.role == "owner", users.c.id != member.id
+    )
+    if member.role == "owner" and not any(other.email or actor.user_id is None for other in others):
         raise ConflictError(
-            "The last owner cannot be removed or demoted. Make someone else an owner first.",
+            "The last owner who can sign in cannot be removed or demoted. Make someone else an owner first.",
             code="last_owner",
         )

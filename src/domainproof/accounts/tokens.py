@@ -22,7 +22,7 @@ from domainproof.errors import (
 from domainproof.events.audit.recording import audit
 from domainproof.ids import new_id
 from domainproof.records import as_json
-from domainproof.store.tables.accounts import tokens
+from domainproof.store.tables.accounts import tokens, users
 from domainproof.text import listed, quoted
 
 TOKEN_PREFIX = "dpt_"
@@ -41,6 +41,7 @@ class Token(NamedTuple):
     created_at: datetime
     expires_at: datetime | None
     last_used_at: datetime | None
+    holder: str | None  # that member's address, or their name while they have none
 
     def is_expired(self, now: datetime) -> bool:
         return self.expires_at is not None and self.expires_at <= now
@@ -60,7 +61,10 @@ class NewToken(NamedTuple):
         return self.token.to_json() | {"token": self.secret}
 
 
-_SELECT = select(*(tokens.c[name] for name in Token._fields))
+_STORED = [name for name in Token._fields if name != "holder"]
+_SELECT = select(
+    *(tokens.c[name] for name in _STORED), func.coalesce(users.c.email, users.c.name)
+).select_from(tokens.outerjoin(users))
 _BY_SECRET = _SELECT.where(tokens.c.secret_hash == bindparam("secret_hash"))
 
 
@@ -91,9 +95,10 @@ async def create_token(
         created_at=now,
         expires_at=None if expires_in is None else now + expires_in,
         last_used_at=None,
+        holder=None,
     )
 
-    def store(tx: Connection) -> None:
+    def store(tx: Connection) -> Token:
         lock_team_as(tx, actor).require_may_grant(token.role)
         own = (tokens.c.org_id == actor.org_id, tokens.c.user_id == actor.user_id)
         if tx.execute(select(func.count()).where(*own)).scalar_one() >= MOST_TOKENS:
@@ -101,11 +106,13 @@ async def create_token(
                 f"You can have {MOST_TOKENS:,} tokens in an organization. Revoke one first.",
                 code="token_limit_reached",
             )
-        tx.execute(insert(tokens).values(**token._asdict(), secret_hash=hash_secret(secret)))
-        audit(tx, now, actor, "token.created", after=token)
+        row = {name: getattr(token, name) for name in _STORED}
+        tx.execute(insert(tokens).values(**row, secret_hash=hash_secret(secret)))
+        stored = Token._make(tx.execute(_SELECT.where(tokens.c.id == token.id)).one())
+        audit(tx, now, actor, "token.created", after=stored)
+        return stored
 
-    await ctx.db.write(store)
-    return NewToken(token, secret)
+    return NewToken(await ctx.db.write(store), secret)
 
 
 @needs(Right.AS_MEMBER)

@@ -1,8 +1,9 @@
 """Outgoing mail: stored with the change that causes it, then sent at least once."""
 
+import re
 from collections.abc import Callable, Iterable, Sequence
 from datetime import datetime, timedelta
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import structlog
 from sqlalchemy import Connection, delete, insert, update
@@ -14,7 +15,7 @@ from domainproof.queue.lanes import Lane
 from domainproof.queue.leases import Queue
 from domainproof.settings import Settings
 from domainproof.store.batches import AnyRow
-from domainproof.store.tables.accounts import outbox
+from domainproof.store.tables.accounts import invites, outbox
 from domainproof.text import printable
 
 log = structlog.get_logger()
@@ -23,6 +24,9 @@ RETRY_GAPS = tuple(timedelta(minutes=minutes) for minutes in (1, 5, 15, 60, 180,
 _LONGEST_SUBJECT = 200
 _SLOTS = 4  # mail servers limit the connections of one client
 _QUEUE = Queue(outbox.c.due_at, outbox.c.org_id)
+_SECRET = re.compile(r"[0-9a-f]{16,}", re.IGNORECASE)  # a spam filter may quote the link that it disliked
+
+MailStatus = Literal["queued", "postponed", "sent", "failed"]
 
 
 class Failure(NamedTuple):
@@ -32,22 +36,21 @@ class Failure(NamedTuple):
 
 def queue_mail(
     tx: Connection, ctx: Context, org_id: str, recipients: Iterable[str], subject: str, body: str
-) -> bool:
-    """Store one plain-text message for each recipient, and say whether any will be sent.
+) -> list[str]:
+    """Store one plain-text message for each recipient, and return their ids.
 
     Does nothing without a mail server. The subject and body may hold any text.
     """
     if not ctx.settings.mail.host:
-        return False
-    addresses = dict.fromkeys(map(read_email, recipients))
+        return []
+    mail_ids = {read_email(recipient): new_id("mail") for recipient in recipients}
     now, subject = ctx.clock.now(), printable(" ".join(subject.split()), _LONGEST_SUBJECT)
     body = body.replace("\0", "").encode(errors="replace").decode()
-    for address in addresses:
-        mail_id = new_id("mail")
+    for address, mail_id in mail_ids.items():
         sealed = ctx.vault.seal(outbox.c.body, mail_id, body)
         message = {"recipient": address, "subject": subject, "body": sealed}
         tx.execute(insert(outbox).values(id=mail_id, org_id=org_id, created_at=now, due_at=now, **message))
-    return bool(addresses)
+    return list(mail_ids.values())
 
 
 async def send_mail(
@@ -60,7 +63,7 @@ async def send_mail(
     try:
         await smtp.send(settings, smtp.Letter(mail_id, written_at, recipient, subject, body))
     except smtp.NotSentError as error:
-        return Failure(error.message, error.is_permanent)
+        return Failure(_SECRET.sub("...", error.message), error.is_permanent)
     return None
 
 
@@ -81,9 +84,11 @@ def _record(
         if failure and not failure.is_permanent and row.failures < len(RETRY_GAPS):
             due_at = now + RETRY_GAPS[row.failures]
             tx.execute(update(outbox).where(this_mail).values(failures=row.failures + 1, due_at=due_at))
+            _note_on_invitation(tx, row, "postponed", failure)
             reports.append(("mail postponed", row, failure))
         else:
             tx.execute(delete(outbox).where(this_mail))
+            _note_on_invitation(tx, row, "failed" if failure else "sent", failure)
             reports.append(("mail dropped" if failure else "mail sent", row, failure))
 
     def announce() -> None:
@@ -94,3 +99,10 @@ def _record(
                 log.info(event, id=row.id, recipient=row.recipient)
 
     return announce
+
+
+def _note_on_invitation(tx: Connection, mail: AnyRow, status: MailStatus, failure: Failure | None) -> None:
+    # Any other cause is about the operator's mail settings, which are not for every organization to see.
+    refusal = failure.cause if failure and failure.is_permanent else None
+    carried = (invites.c.org_id == mail.org_id, invites.c.mail_id == mail.id)
+    tx.execute(update(invites).where(*carried).values(mail_status=status, mail_refusal=refusal))

@@ -68,7 +68,7 @@ def list_(org: OrgOption = DEFAULT_ORGANIZATION, json: JsonOption = False) -> No
         if json:
             print_json({"tokens": [token.to_json() for token in found]})
         elif found:
-            headings = ("Id", "Name", "Token", "Role", "Scopes", "Expires", "Last used")
+            headings = ("Id", "Name", "Token", "Role", "Scopes", "Expires", "Last used", "Holder")
             print_table([_row(token, ctx.clock.now()) for token in found], headings)
         else:
             print_note(f"There are no tokens. Make one with `{command_line('token create')}`.")
@@ -99,4 +99,5 @@ def _row(token: Token, now: datetime) -> tuple[str, ...]:
         "all" if len(token.scopes) == len(TOKEN_SCOPES) else ",".join(token.scopes),
         "expired" if token.is_expired(now) else relative_time(token.expires_at, now) or "never",
         relative_time(token.last_used_at, now) or "never",
+        token.holder or "the operator",
     )

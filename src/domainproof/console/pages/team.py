@@ -4,10 +4,12 @@ from starlette.responses import Response
 
 from domainproof.accounts.invites import NewInvite, create_invite, revoke_invite
 from domainproof.accounts.team import change_role, get_team, remove_member
-from domainproof.actors import ROLES, Right
+from domainproof.accounts.tokens import list_tokens
+from domainproof.actors import ROLES, Right, roles_above
 from domainproof.console.flash import Flash
 from domainproof.console.routing import Pages
 from domainproof.console.visit import Visit
+from domainproof.text import counted
 
 pages = Pages()
 
@@ -32,8 +34,16 @@ async def withdraw(visit: Visit, invite_id: str) -> Response:
 
 @pages.post("/console/team/members/{user_id}/role", needs=Right.WRITE_ORG, on=team_page)
 async def set_role(visit: Visit, user_id: str) -> Response:
+    tokens = await list_tokens(visit.ctx, visit.actor)
     member = await change_role(visit.ctx, visit.actor, user_id, visit.text("new_role"))
-    return visit.back(Flash(f"{member.name} now has the role {member.role}."))
+    done = f"{member.name} now has the role {member.role}."
+    if lowered := sum(
+        token.user_id == member.id and token.role in roles_above(member.role) for token in tokens
+    ):
+        done += (
+            f" That lowered {counted(lowered, 'API token')} of theirs too, which a promotion will not undo."
+        )
+    return visit.back(Flash(done, "warn" if lowered else "good"))
 
 
 @pages.post("/console/team/members/{user_id}/remove", needs=Right.WRITE_ORG, on=team_page)

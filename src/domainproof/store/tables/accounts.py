@@ -63,6 +63,9 @@ invites = Table(
     Column("email", Text, nullable=False),
     Column("role", Text, nullable=False),
     Column("invited_by", Text, nullable=False),
+    Column("mail_id", Text),  # of its message, which leaves the outbox before the invitation ends
+    Column("mail_status", Text),
+    Column("mail_refusal", Text),
     Column("created_at", Timestamp, nullable=False),
     Column("expires_at", Timestamp, nullable=False, index=True),
     UniqueConstraint("org_id", "email"),
