@@ -18,7 +18,7 @@ WITHOUT_ACTOR = {
         "resolve_session",
         "sign_in",
         "get_organization",
-        "signed_in_organizations",
+        "list_signed_in",
     },
     "The secret in a link is the permission": {
         *("inspect_login_link", "redeem_login_link", "inspect_invite", "accept_invite"),

@@ -10,7 +10,7 @@ from datetime import timedelta
 from starlette.requests import Request
 from starlette.responses import Response
 
-from domainproof.accounts.sign_in.sessions import NewSession, signed_in_organizations
+from domainproof.accounts.sign_in.sessions import NewSession, list_signed_in
 from domainproof.console.site import Site
 from domainproof.context import Context
 
@@ -38,7 +38,7 @@ class SessionCookies:
 
     async def is_home(self, ctx: Context, org_id: str) -> bool:
         """Also if the browser has no home yet."""
-        for home in await signed_in_organizations(ctx, [self.home_secret]):
+        for home in await list_signed_in(ctx, [self.home_secret]):
             return home.id == org_id
         return self._site.cookie(self._request, _HOME_ID) in ("", org_id)
 

@@ -14,9 +14,9 @@ from domainproof.accounts.profile import Profile, get_profile
 from domainproof.accounts.sign_in.sessions import (
     NewSession,
     Session,
+    list_signed_in,
     resolve_session,
     session_ended,
-    signed_in_organizations,
 )
 from domainproof.actors import Actor
 from domainproof.clock import parse_duration
@@ -81,7 +81,7 @@ class Visit:
 
     async def organizations(self) -> list[Profile]:
         """Those that this browser is signed in to."""
-        return await signed_in_organizations(self.ctx, self.cookies.secrets)
+        return await list_signed_in(self.ctx, self.cookies.secrets)
 
     def url(self, path: str, **query: object) -> str:
         """A link that stays in this page's organization."""

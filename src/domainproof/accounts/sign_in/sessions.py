@@ -67,7 +67,7 @@ async def resolve_session(ctx: Context, secret: str) -> Session:
     return session
 
 
-async def signed_in_organizations(ctx: Context, secrets: Collection[str]) -> list[Profile]:
+async def list_signed_in(ctx: Context, secrets: Collection[str]) -> list[Profile]:
     """Where these sessions are still open, by name. Asking does not count as using them."""
 
     def read(tx: Connection) -> list[Profile]:
