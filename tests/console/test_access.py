@@ -68,6 +68,7 @@ FIELDS = {
     "url": "https://example.com/hook",
     "scopes": "domains:read",
     "username": "tester",
+    "finding_status": "fixed",
     "days": "* * *",
     "at": "03:00",
     "timezone": "UTC",
@@ -128,6 +129,7 @@ async def test_every_page_opens_with_strict_headers_and_shows_markup_as_text(own
     assert showing_markup == {
         "connections",
         "domains",
+        "findings",
         "notifications",
         "runs",
         "scopes",

@@ -9,6 +9,7 @@ from domainproof.actors import OPERATOR, Actor
 from domainproof.console.app import ROUTES
 from domainproof.domains.checks.checking import verify_domain
 from domainproof.domains.registry import get_domain_by_host
+from domainproof.runs.endings import complete_run
 from tests.support.authorization_server import running_authorization_server
 from tests.support.chromium import axe_source, open_tab, serving_console
 from tests.support.console import MARKUP, furnish, misplace
@@ -210,3 +211,20 @@ async def test_every_page_is_accessible_in_both_schemes_and_fits_a_phone(
 
     assert len(paths) > 20
     assert not faults
+
+
+async def test_findings_are_found_filtered_and_fixed(ctx, shop, tab):
+    found = [{"host": "shop.test", "title": f"Note {n}", "severity": "info"} for n in range(60)]
+    found.append({"host": "shop.test", "title": "Open door", "severity": "critical"})
+    await complete_run(ctx, shop.actor, (await shop.start()).run.id, found)
+    await tab.goto("/console/domains")
+    await tab.get_by_role("link", name="61 open findings").click()
+    await heading(tab, "Findings")
+    assert await tab.locator("td .name").first.text_content() == "Open door"
+
+    await tab.get_by_label("Severity").select_option("critical")
+    await press(tab, "Filter")
+    await tab.wait_for_url("**severity=critical**")
+    await press(tab, "Mark as fixed")
+    await tab.get_by_text("No finding matches").wait_for()
+    assert (await shop.stored_domain()).issue_count == 60

@@ -63,7 +63,7 @@ async def test_refused_rules_change_nothing_and_keep_what_was_typed(ctx, owner, 
     before, form = await stored(ctx, scope), await owner.open(f"{path}/rules")
     for mistake, cause in [
         ({"end": ""}, "start, end and time zone together"),
-        ({"timezone": "Berlin"}, "not an IANA time zone"),
+        ({"timezone": "Atlantis"}, "not an IANA time zone"),
         ({"rate": "fast"}, "not a number"),
         ({"rate": "0"}, "“Requests a second” must be above 0"),
         ({"rate": "nan"}, "above 0"),

@@ -14,6 +14,7 @@ from domainproof.domains.checks.checking import verify_domain
 from domainproof.domains.setup_links import create_setup_link
 from domainproof.domains.test_users import Login, add_test_user
 from domainproof.runs.endings import complete_run
+from domainproof.runs.findings import list_run_findings
 from domainproof.runs.start import start_run
 from domainproof.scopes.registry import create_scope
 from domainproof.webhooks.deliveries import send_test_event
@@ -142,6 +143,7 @@ async def furnish(ctx, dns, receiver, org, name):
         "scope_id": scope.id,
         "target_id": target.id,
         "run_id": run.id,
+        "finding_id": (await list_run_findings(ctx, operator, run.id)).items[0].id,
         "provider_id": "digitalocean",
         "setup_secret": last_segment(link.url),
         "invite_secret": last_segment(invite.url),

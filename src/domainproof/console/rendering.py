@@ -10,6 +10,7 @@ from domainproof.domains.states import NOTHING_YET, grace_ends_at
 from domainproof.domains.views import next_check
 from domainproof.domains.wildcard_warning import wildcard_warning
 from domainproof.proofs.hosts import display_host
+from domainproof.runs.model import SEVERITIES
 from domainproof.text import counted
 
 PAGE_HEADERS = {
@@ -31,6 +32,7 @@ templates = jinja2.Environment(
 templates.globals.update(
     NOTHING_YET=NOTHING_YET,
     Recurrence=Recurrence,
+    SEVERITIES=SEVERITIES,
     asset_path=asset_path,
     counted=counted,
     display_host=display_host,

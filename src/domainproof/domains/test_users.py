@@ -116,6 +116,12 @@ def take_test_users(tx: Connection, ctx: Context, domain_ids: Collection[str]) -
     return [_unsealed(ctx, row) for row in sorted(rows, key=lambda row: row.id)]
 
 
+def read_logins(tx: Connection, ctx: Context, domain_ids: Collection[str]) -> list[Login]:
+    """Only to hide their secrets. It uses none up."""
+    rows = tx.execute(select(test_users).where(test_users.c.domain_id.in_(domain_ids)))
+    return [_unsealed(ctx, row).login for row in rows]
+
+
 def _unsealed(ctx: Context, row: AnyRow) -> TakenLogin:
     password = ctx.vault.unseal(test_users.c.password, row.id, row.password)
     totp = ctx.vault.unseal(test_users.c.totp_secret, row.id, row.totp_secret) if row.totp_secret else None

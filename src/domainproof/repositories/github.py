@@ -25,6 +25,7 @@ _OAUTH = OAuth(
     scopes=("repo",),  # no narrower scope lets an OAuth app see a private repository
     registration_help="At https://github.com/settings/applications/new register an OAuth app.",
 )
+_SITE = re.compile(r"^(?:(?:https?://)?(?:www\.)?github\.com/|git@github\.com:)", re.IGNORECASE)
 _FULL_NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9_-]{0,99}/(?!\.\.?\Z)[A-Za-z0-9._-]{1,100}")
 
 
@@ -42,7 +43,7 @@ def github_client(ctx: Context) -> OAuthClient:
 
 def read_full_name(typed: str) -> str:
     """Take `owner/name`, or the repository's pasted URL."""
-    name = typed.strip().removeprefix("https://github.com/").removesuffix("/").removesuffix(".git")
+    name = _SITE.sub("", typed.strip()).removesuffix("/").removesuffix(".git")
     if not _FULL_NAME.fullmatch(name):
         raise InvalidInputError(
             f"{quoted(typed)} is not a repository: write owner/name.", code=INVALID_REPOSITORY

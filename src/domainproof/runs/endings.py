@@ -16,6 +16,8 @@ from domainproof.events.recording import record_events
 from domainproof.events.types import EventType, NewEvent
 from domainproof.runs.findings import ReportedFinding, lock_findings, record_findings
 from domainproof.runs.model import SEVERITIES, Run, RunDetails, RunStatus, Stop, open_run_ids, read_run
+from domainproof.runs.reports.logins import logins_of
+from domainproof.runs.reports.redaction import Redactor
 from domainproof.runs.reports.validation import checked_findings
 from domainproof.runs.standing import SCOPE_DELETED
 from domainproof.scopes.model import Scope
@@ -37,7 +39,8 @@ async def complete_run(
     """Store all of these findings and end the run, or raise and store none."""
     allowed = await ctx.db.read(read_run, actor.org_id, run_id)
     _require_open(allowed.run)
-    reported = await asyncio.to_thread(checked_findings, entries, allowed.manifest["attackable"])
+    redact = Redactor(await ctx.db.read(logins_of, ctx, allowed))
+    reported = await asyncio.to_thread(checked_findings, entries, allowed.manifest["attackable"], redact)
     status: RunStatus = "failed" if failed else "finished"
     return await end_run(ctx, actor.org_id, run_id, status, _FAILED if failed else None, reported, by=actor)
 
@@ -120,8 +123,8 @@ def _end(
     run = run._replace(status=status, ended_at=now, severity_breakdown=counts)
     names = ("status", "stop_code", "stop_reason", "ended_at", "severity_breakdown")
     changes = {name: getattr(run, name) for name in names}
-    tx.execute(update(runs).where(runs.c.id == run.id).values(review_at=None, **changes))
-    record_findings(tx, now, locked, reported, is_test=status == "finished")
+    tx.execute(update(runs).where(runs.c.id == run.id).values(review_at=None, logins=None, **changes))
+    record_findings(tx, now, locked, reported, is_test=run.is_complete)
     data = {
         "run_id": run.id,
         "scope_id": run.scope_id,
@@ -145,6 +148,7 @@ def _mail(tx: Connection, ctx: Context, run: Run) -> None:
     admins = read_members(tx, users.c.org_id == run.org_id, users.c.role.in_(("owner", "admin")))
     recipients = [*(member.email for member in admins if member.email), *scope.notify_email_cc]
     summary = f"Run of {scope.label} {run.status} with {counted(run.finding_count, 'finding')}"
+    caveat = " The scanner printed text that could not be read as findings." if run.is_unread else ""
     counts = [f"  {severity}: {count:,}" for severity, count in run.counts.items()]
-    body = "\n".join([f"{summary}.", "", *counts, "", f"Run: {run.id}", f"Scope: {scope.id}", ""])
+    body = "\n".join([f"{summary}.{caveat}", "", *counts, "", f"Run: {run.id}", f"Scope: {scope.id}", ""])
     queue_mail(tx, ctx, run.org_id, recipients, summary, body)

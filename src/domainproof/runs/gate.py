@@ -14,9 +14,9 @@ from domainproof.errors import ConflictError
 from domainproof.events.recording import record_events
 from domainproof.events.types import EventType, NewEvent
 from domainproof.ids import new_id
-from domainproof.proofs.results import Code, Outcome, outcome_of
 from domainproof.runs.model import Run, RunDetails, open_run_ids
-from domainproof.scopes.details import ScopeDetails, read_details, some_of
+from domainproof.scopes.details import ScopeDetails, read_details, unconfirmed_proofs
+from domainproof.scopes.readiness import is_in_doubt
 from domainproof.scopes.registry import save_scope
 from domainproof.settings import Settings
 from domainproof.store.batches import insert_each
@@ -54,11 +54,8 @@ def _was_just_seen(domain: Domain, request: RunRequest, settings: Settings, now:
 
 def _is_confirmed(domain: Domain, request: RunRequest, settings: Settings, now: datetime) -> bool:
     """Whether a recent check saw the proof, and one made just now at least did not find it gone."""
-    is_gone = domain.missing_since or (
-        domain.failure_code and outcome_of(Code(domain.failure_code)) is Outcome.ABSENT
-    )
     return (
-        not (is_gone or rests_on_disabled_method(domain, settings))
+        not is_in_doubt(domain, settings, request.asked_at)
         and _is_between(request.asked_at - settings.recheck.before_run, domain.confirmed_at, now)
         and _is_between(request.asked_at - _TRUSTED_FOR, domain.last_checked_at, now)
     )
@@ -92,11 +89,7 @@ def admit(tx: Connection, ctx: Context, request: RunRequest) -> RunDetails:
     unconfirmed = [domain for domain in stale if domain.id in target_ids]
     can_do_without = request.only_verified and any(domain.id in target_ids for domain in attackable)
     if unconfirmed and not can_do_without:
-        cause = unconfirmed[0].failure_reason or "Try again."
-        raise ConflictError(
-            f"The proof of {some_of([d.host for d in unconfirmed])} could not be confirmed. {cause}",
-            code="proof_unconfirmed",
-        )
+        raise unconfirmed_proofs(unconfirmed)
     window = scope.constraints.window
     run = Run(
         new_id("run"),
@@ -138,8 +131,8 @@ def _survey(tx: Connection, ctx: Context, request: RunRequest, *, lock: bool) ->
     backed = read_backing(tx, verified, lock=lock)
 
     now = ctx.clock.now()  # only now, as the locks may have taken a while
-    if obstacle := details.obstacle(now, only_verified=request.only_verified):
-        raise obstacle
+    if barrier := details.barrier(now, only_verified=request.only_verified):
+        raise barrier
     if len(open_run_ids(tx, request.org_id, request.scope_id)) >= MAX_OPEN_RUNS:
         raise ConflictError(
             f"The scope has {MAX_OPEN_RUNS} open runs. Complete or cancel one first.",

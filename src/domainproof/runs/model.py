@@ -23,6 +23,11 @@ class Stop(NamedTuple):
     reason: str
 
 
+OUTPUT_UNREAD = Stop(
+    "output_unread", "The command printed text, but no report that we can read. The operator has its output."
+)
+
+
 class Run(NamedTuple):
     id: str
     org_id: str
@@ -45,6 +50,15 @@ class Run(NamedTuple):
     @property
     def must_stop(self) -> bool:
         return self.status != "running"
+
+    @property
+    def is_unread(self) -> bool:
+        return self.stop_code == OUTPUT_UNREAD.code
+
+    @property
+    def is_complete(self) -> bool:
+        """Only then does a lack of findings mean that there were none."""
+        return self.status == "finished" and not self.is_unread
 
     @property
     def counts(self) -> dict[str, int]:

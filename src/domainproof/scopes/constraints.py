@@ -13,6 +13,7 @@ from domainproof.text import quoted
 MAX_PATHS, MAX_PATH_LENGTH = 500, 2000
 MAX_RATE = 100_000
 _CODE = "invalid_scope_constraints"
+_BETWEEN_PATHS = re.compile(r"(?<=[^ ,;])(?: *+[,;](?: ++|(?=/))| ++(?=/))")
 TIME_OF_DAY = re.compile(r"([01][0-9]|2[0-3]):([0-5][0-9])")
 
 
@@ -29,6 +30,11 @@ class Constraints(NamedTuple):
         if start and end and zone:
             return Window(time.fromisoformat(start), time.fromisoformat(end), ZoneInfo(zone))
         return None
+
+    @property
+    def rate_text(self) -> str | None:
+        rate = self.rate_limit_rps
+        return f"{rate:g} {'request' if rate == 1 else 'requests'} a second" if rate else None
 
     def changed(self, changes: Mapping[str, Any]) -> "Constraints":
         """Apply the changes, where None clears a field, and validate the result. Raises InvalidInputError."""
@@ -48,7 +54,9 @@ class Constraints(NamedTuple):
         return self._asdict() | {"excluded_paths": list(self.excluded_paths)}
 
 
-def _paths(paths: Sequence[str]) -> list[str]:
+def _paths(typed: Sequence[str]) -> list[str]:
+    """A list on one line is split. A path that only looked like one is still excluded, by its first part."""
+    paths = [path for line in typed for path in _BETWEEN_PATHS.split(line.rstrip(",;"))]
     if len(paths) > MAX_PATHS:
         raise _invalid(f"A scope may exclude {MAX_PATHS} paths.")
     for path in paths:

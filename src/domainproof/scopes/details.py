@@ -1,5 +1,6 @@
 """A scope with all its parts."""
 
+from collections.abc import Iterable
 from datetime import datetime
 from typing import Any, NamedTuple
 
@@ -8,11 +9,13 @@ from sqlalchemy import Connection
 from domainproof.actors import Actor, Right, needs
 from domainproof.clock import format_time
 from domainproof.context import Context
+from domainproof.domains.model import Domain
 from domainproof.domains.wildcards.showing import all_as_shown
-from domainproof.errors import ConflictError
+from domainproof.errors import ConflictError, NotFoundError
 from domainproof.repositories.registry import Repository, find_repository
 from domainproof.scopes.attachments import Attachment, read_attachments
 from domainproof.scopes.model import Scope
+from domainproof.scopes.readiness import is_in_doubt, is_proof_gone
 from domainproof.scopes.registry import read_scope
 from domainproof.scopes.surfaces import Classification, Surface, classify, read_surfaces
 from domainproof.scopes.targets import Target, read_targets, target_json
@@ -36,8 +39,27 @@ class ScopeDetails(NamedTuple):
     def classifications(self) -> dict[str, Classification]:
         return classify((target.domain.host for target in self.targets), self.surfaces)
 
-    def obstacle(self, now: datetime, *, only_verified: bool = False) -> ConflictError | None:
-        """Why no run can start, as far as is known without looking at any proof again."""
+    def obstacle(
+        self, settings: Settings, now: datetime, *, only_verified: bool = False
+    ) -> ConflictError | None:
+        """What the gate would answer, if each proof is as its last check left it."""
+        if barrier := self.barrier(now, only_verified=only_verified):
+            return barrier
+        verified = [target.domain for target in self.targets if target.domain.is_verified]
+        doubted = {domain.host: domain for domain in verified if is_in_doubt(domain, settings, now)}
+        classes = self.classifications
+        has_others = any(d.host not in doubted and classes[d.host] == "attackable" for d in verified)
+        if not doubted or (only_verified and has_others):
+            return None
+        if gone := [host for host, domain in doubted.items() if is_proof_gone(domain)]:
+            return ConflictError(
+                f"The proof of {some_of(gone)} is missing. Publish it again, or remove the target.",
+                code="scope_verification_lost",
+            )
+        return unconfirmed_proofs(list(doubted.values()))
+
+    def barrier(self, now: datetime, *, only_verified: bool = False) -> ConflictError | None:
+        """Why no run can start, whatever a new check of the verified targets would find."""
         if not self.targets:
             return _not_ready("The scope has no domain target. Add a host to test.")
         pending = [target.domain.host for target in self.targets if not target.domain.is_verified]
@@ -60,20 +82,21 @@ class ScopeDetails(NamedTuple):
             return _not_ready("A whitebox run needs a repository. Link one to the scope.")
         window = self.scope.constraints.window
         if window and not window.is_open(now):
+            opens = window.next_change(now).astimezone(window.zone)
             return ConflictError(
-                f"The testing window ({window}) is closed until {format_time(window.next_change(now))}.",
+                f"The testing window ({window}) is closed until {opens:%H:%M} there, on {opens:%Y-%m-%d}.",
                 code="testing_window_closed",
             )
         return None
 
     def to_json(self, settings: Settings, now: datetime) -> dict[str, Any]:
-        scope, obstacle = self.scope, self.obstacle(now)
+        scope, obstacle = self.scope, self.obstacle(settings, now)
         every_target: list[Target | Attachment] = [*self.targets, *self.api_specs]
         return scope._asdict() | {
             **scope.constraints.to_json(),
             "created_at": format_time(scope.created_at),
             "constraints": scope.constraints.to_json(),
-            "schedule": scope.schedule.to_json(),
+            "schedule": scope.schedule.to_json(settings),
             "target_count": len(every_target),
             "all_targets_verified": self.all_targets_verified,
             "obstacle": {"code": obstacle.code, "message": obstacle.message} if obstacle else None,
@@ -86,6 +109,21 @@ class ScopeDetails(NamedTuple):
 @needs(Right.READ_SCOPES)
 async def get_scope(ctx: Context, actor: Actor, scope_id: str) -> ScopeDetails:
     return await ctx.db.read(show_details, actor.org_id, scope_id)
+
+
+@needs(Right.READ_SCOPES)
+async def get_obstacles(
+    ctx: Context, actor: Actor, scope_ids: Iterable[str]
+) -> dict[str, ConflictError | None]:
+    """For a list of scopes. One that was deleted meanwhile has that as its obstacle."""
+
+    def obstacle(tx: Connection, scope_id: str) -> ConflictError | None:
+        try:
+            return show_details(tx, actor.org_id, scope_id).obstacle(ctx.settings, ctx.clock.now())
+        except NotFoundError as error:
+            return _not_ready(error.message)
+
+    return await ctx.db.read(lambda tx: {scope_id: obstacle(tx, scope_id) for scope_id in scope_ids})
 
 
 def show_details(tx: Connection, org_id: str, scope_id: str) -> ScopeDetails:
@@ -112,6 +150,14 @@ def read_details(tx: Connection, org_id: str, scope_id: str, *, lock: bool = Fal
 
 def some_of(hosts: list[str], most: int = 5) -> str:
     return listed(hosts if len(hosts) <= most else [*hosts[:most], f"{len(hosts) - most:,} more"])
+
+
+def unconfirmed_proofs(domains: list[Domain]) -> ConflictError:
+    cause = domains[0].failure_reason or "Try again."
+    return ConflictError(
+        f"The proof of {some_of([domain.host for domain in domains])} could not be confirmed. {cause}",
+        code="proof_unconfirmed",
+    )
 
 
 def _not_ready(message: str) -> ConflictError:

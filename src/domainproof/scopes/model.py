@@ -7,6 +7,7 @@ from typing import Annotated, Any, Literal, NamedTuple
 
 from domainproof.records import as_json
 from domainproof.scopes.constraints import Constraints
+from domainproof.settings import Settings
 from domainproof.store.batches import AnyRow
 
 ScanType = Literal["blackbox", "whitebox"]
@@ -18,9 +19,14 @@ class Schedule(NamedTuple):
     timezone: str = "UTC"
     next_run_at: datetime | None = None  # None while it is disabled
     only_verified: bool = False  # its runs leave out what is not verified, and start all the same
+    skipped_at: datetime | None = None  # None unless the latest start was skipped
+    skip_reason: str | None = None
 
-    def to_json(self) -> dict[str, Any]:
-        return as_json(self) | {"enabled": self.next_run_at is not None}
+    def to_json(self, settings: Settings) -> dict[str, Any]:
+        return as_json(self) | {
+            "enabled": self.next_run_at is not None,
+            "has_runner": bool(settings.runs.command),
+        }
 
 
 class Scope(NamedTuple):
@@ -52,7 +58,12 @@ class Scope(NamedTuple):
     def from_row(cls, row: AnyRow) -> "Scope":
         constraints = Constraints._make(row._mapping[name] for name in Constraints._fields)
         schedule = Schedule(
-            row.schedule_cron, row.schedule_timezone, row.next_run_at, row.schedule_only_verified
+            row.schedule_cron,
+            row.schedule_timezone,
+            row.next_run_at,
+            row.schedule_only_verified,
+            row.skipped_at,
+            row.skip_reason,
         )
         return cls._make([*(row._mapping[name] for name in _PLAIN_FIELDS), constraints, schedule])
 
@@ -64,6 +75,8 @@ class Scope(NamedTuple):
             "schedule_timezone": self.schedule.timezone,
             "schedule_only_verified": self.schedule.only_verified,
             "next_run_at": self.schedule.next_run_at,
+            "skipped_at": self.schedule.skipped_at,
+            "skip_reason": self.schedule.skip_reason,
         }
 
 

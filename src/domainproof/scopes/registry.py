@@ -10,7 +10,7 @@ from domainproof.accounts.fields import read_line
 from domainproof.accounts.organizations import require_paid
 from domainproof.actors import Actor, Right, needs
 from domainproof.context import Context
-from domainproof.errors import ConflictError
+from domainproof.errors import ConflictError, NotFoundError
 from domainproof.events.audit.recording import audit
 from domainproof.ids import new_id
 from domainproof.records import as_json
@@ -66,7 +66,12 @@ def checked_name(typed: str | None) -> str | None:
 
 @needs(Right.READ_SCOPES)
 async def list_scopes(
-    ctx: Context, actor: Actor, *, limit: int | None = None, cursor: str | None = None
+    ctx: Context,
+    actor: Actor,
+    *,
+    domain_id: str | None = None,
+    limit: int | None = None,
+    cursor: str | None = None,
 ) -> Page[ScopeSummary]:
     hosts = select(func.count()).select_from(targets).where(targets.c.scope_id == scopes.c.id)
     verified = hosts.join(domains, domains.c.id == targets.c.domain_id).where(domains.c.status == "verified")
@@ -77,6 +82,10 @@ async def list_scopes(
         *(scopes.c[name] for name in ("id", "name", "status", "scan_type", "created_at")),
         *(count.scalar_subquery() for count in (hosts, verified, specs)),
     ).where(scopes.c.org_id == actor.org_id)
+    if domain_id:
+        query = query.where(
+            scopes.c.id.in_(select(targets.c.scope_id).where(targets.c.domain_id == domain_id))
+        )
 
     def summary(row: AnyRow) -> ScopeSummary:
         *fields, created_at, hosts, verified, specs = row
@@ -85,6 +94,15 @@ async def list_scopes(
     return await ctx.db.read(
         lambda tx: fetch_page(tx, query, scopes.c.id, summary, limit=limit, cursor=cursor)
     )
+
+
+@needs(Right.READ_SCOPES)
+async def get_scope_label(ctx: Context, actor: Actor, scope_id: str) -> str | None:
+    """None if it was deleted."""
+    try:
+        return (await ctx.db.read(read_scope, actor.org_id, scope_id)).label
+    except NotFoundError:
+        return None
 
 
 def read_scope(tx: Connection, org_id: str, scope_id: str, *, lock: bool = False) -> Scope:

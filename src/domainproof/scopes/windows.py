@@ -9,6 +9,7 @@ from domainproof.errors import InvalidInputError
 from domainproof.text import quoted
 
 _MINUTE = timedelta(minutes=1)
+_AREAS = ("africa/", "america/", "asia/", "atlantic/", "australia/", "europe/", "indian/", "pacific/")
 
 
 class Window(NamedTuple):
@@ -38,8 +39,8 @@ class Window(NamedTuple):
 
 
 def zone_name(typed: str, *, code: str) -> str:
-    """Spell a time zone as IANA does. Reads the disk the first time."""
-    if name := _zone_names().get(typed.strip().lower()):
+    """Spell a time zone, or the city that names one, as IANA does. Reads the disk the first time."""
+    if name := _zone_names().get(typed.strip().lower().replace(" ", "_")):
         return name
     raise InvalidInputError(f"{quoted(typed)} is not an IANA time zone, such as Europe/Berlin.", code=code)
 
@@ -47,4 +48,7 @@ def zone_name(typed: str, *, code: str) -> str:
 @cache
 def _zone_names() -> dict[str, str]:
     # "localtime" would mean something else on each machine.
-    return {name.lower(): name for name in available_timezones() - {"localtime", "Factory"}}
+    names = {name.lower(): name for name in available_timezones() - {"localtime", "Factory"}}
+    # A city under two names has one clock. "US/Eastern" names no city.
+    cities = {key.rpartition("/")[2]: names[key] for key in sorted(names) if key.startswith(_AREAS)}
+    return cities | names

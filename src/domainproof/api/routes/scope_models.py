@@ -42,6 +42,11 @@ class Schedule(BaseModel):
     timezone: str
     next_run_at: Timestamp | None
     only_verified: bool
+    has_runner: bool = Field(
+        description="False while the operator has set no `runs.command`: nothing starts."
+    )
+    skipped_at: Timestamp | None = Field(description="Null unless the latest start was skipped.")
+    skip_reason: str | None
 
 
 class Obstacle(BaseModel):
@@ -61,7 +66,9 @@ class ScopeSummaryReply(BaseModel):
     schedule=Schedule,
 )
 class Scope(Constraints, ScopeSummaryReply):
-    obstacle: Obstacle | None = Field(description="What would refuse a run now, before any proof is checked.")
+    obstacle: Obstacle | None = Field(
+        description="What would refuse a run now, going by each proof's last check."
+    )
     targets: list[TargetReply]
     documents: list[AttachmentReply]
     surfaces: list[SurfaceReply]

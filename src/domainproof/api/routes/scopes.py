@@ -226,4 +226,4 @@ async def set_completion_mail(
 async def set_scope_schedule(ctx: Ctx, actor: ScopesWriter, scope_id: str, body: ScheduleChanges) -> Json:
     """At each due time, the daemon starts the operator's runner through the same gate as any run."""
     scope = await schedules.set_schedule(ctx, actor, scope_id, **body.model_dump())
-    return {"id": scope.id} | scope.schedule.to_json()
+    return {"id": scope.id} | scope.schedule.to_json(ctx.settings)

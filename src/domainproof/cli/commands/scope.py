@@ -28,7 +28,7 @@ from domainproof.runs.findings import (
 )
 from domainproof.runs.model import Severity
 from domainproof.scopes import editing, registry, schedules, targets
-from domainproof.scopes.details import get_scope
+from domainproof.scopes.details import get_obstacles, get_scope
 from domainproof.scopes.model import ScanType
 from domainproof.text import quoted
 from domainproof.workflows.add_target import add_target, add_targets
@@ -64,15 +64,19 @@ def create(
 @scope.command("list")
 def list_(json: JsonOption = False, org: OrgOption = DEFAULT_ORGANIZATION) -> None:
     """List scopes."""
-    found = run_in_org(org, lambda ctx, actor: registry.list_scopes(ctx, actor)).items
-    if json:
-        print_json({"scopes": [summary.to_json() for summary in found]})
-    else:
+
+    async def work(ctx: Context, actor: Actor) -> None:
+        found = (await registry.list_scopes(ctx, actor)).items
+        if json:
+            print_json({"scopes": [summary.to_json() for summary in found]})
+            return
+        obstacles = await get_obstacles(ctx, actor, [summary.id for summary in found])
         rows = [
-            (s.id, s.name, s.scan_type, s.target_count, "yes" if s.all_targets_verified else "no")
-            for s in found
+            (s.id, s.name, s.scan_type, s.target_count, "no" if obstacles[s.id] else "yes") for s in found
         ]
-        print_table(rows, ("Id", "Name", "Scan type", "Targets", "All verified"))
+        print_table(rows, ("Id", "Name", "Scan type", "Targets", "Ready"))
+
+    run_in_org(org, work)
 
 
 @scope.command()
@@ -307,7 +311,7 @@ async def _show(ctx: Context, actor: Actor, scope_id: str, *, json: bool) -> Non
     if json:
         print_json(details.to_json(ctx.settings, ctx.clock.now()))
     else:
-        print_scope(details, ctx.clock.now())
+        print_scope(details, ctx.settings, ctx.clock.now())
 
 
 async def _print_target(ctx: Context, target: targets.Target) -> None:

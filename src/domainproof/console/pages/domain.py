@@ -31,12 +31,17 @@ from domainproof.domains.setup_links import (
 )
 from domainproof.errors import UpstreamError
 from domainproof.receipts.issuing import get_domain_receipt
+from domainproof.runs.findings import FindingView, list_issues
+from domainproof.runs.review import list_domain_runs
+from domainproof.scopes.registry import list_scopes
 from domainproof.workflows.auto_verify import auto_verify
 from domainproof.workflows.remove_domain import remove_domain
 
 pages = Pages()
 
 _PUBLISH_WAIT = timedelta(seconds=8)  # then the page's live status takes over
+_WORST_OPEN = FindingView("open", sort="severity")
+_FEW = 10
 
 
 @pages.get("/console/domains/{domain_id}", needs=Right.READ_DOMAINS)
@@ -49,6 +54,9 @@ async def domain_page(visit: Visit, domain_id: str, made: NewSetupLink | None = 
         domain_connect=await look_up_link(visit.ctx, instructions),
         links=await list_setup_links(visit.ctx, visit.actor, domain_id),
         made=made,
+        findings=await list_issues(visit.ctx, visit.actor, domain_id, _WORST_OPEN, limit=_FEW),
+        runs=await list_domain_runs(visit.ctx, visit.actor, domain_id, limit=_FEW),
+        scopes=await list_scopes(visit.ctx, visit.actor, domain_id=domain_id, limit=_FEW),
         **await _live_values(visit, instructions.domain),
     )
 

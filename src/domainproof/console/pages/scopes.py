@@ -1,19 +1,16 @@
-"""Scopes, their targets and their runs."""
+"""Scopes and their targets."""
 
-from operator import attrgetter, itemgetter
+from operator import attrgetter
 
 from starlette.responses import Response
 
 from domainproof.actors import Right
-from domainproof.console.downloads import receipt_download
 from domainproof.console.flash import Flash
 from domainproof.console.routing import Pages
 from domainproof.console.visit import Visit
-from domainproof.receipts.issuing import get_run_receipt
 from domainproof.runs.endings import delete_scope
-from domainproof.runs.findings import list_run_findings
-from domainproof.runs.review import get_run, list_runs
-from domainproof.scopes.details import get_scope
+from domainproof.runs.review import list_runs
+from domainproof.scopes.details import get_obstacles, get_scope
 from domainproof.scopes.editing import rename_scope
 from domainproof.scopes.registry import create_scope, list_scopes
 from domainproof.scopes.targets import remove_target
@@ -28,7 +25,8 @@ PAGE_SIZE = 50
 @pages.get("/console/scopes", needs=Right.READ_SCOPES)
 async def scopes_page(visit: Visit) -> Response:
     page = await list_scopes(visit.ctx, visit.actor, limit=PAGE_SIZE, cursor=visit.query("after"))
-    return await visit.page("scopes.html", page=page)
+    obstacles = await get_obstacles(visit.ctx, visit.actor, [scope.id for scope in page.items])
+    return await visit.page("scopes.html", page=page, obstacles=obstacles)
 
 
 @pages.get("/console/scopes/{scope_id}", needs=Right.READ_SCOPES)
@@ -41,28 +39,6 @@ async def scope_page(visit: Visit, scope_id: str) -> Response:
     matching = (target for target in details.targets if wanted in target.domain.host)
     targets = cut_page(matching, attrgetter("id"), limit=PAGE_SIZE, cursor=visit.query("targets_after"))
     return await visit.page("scope.html", details=details, scope=details.scope, targets=targets, runs=runs)
-
-
-@pages.get("/console/runs/{run_id}", needs=Right.READ_SCOPES)
-async def run_page(visit: Visit, run_id: str) -> Response:
-    allowed = await get_run(visit.ctx, visit.actor, run_id)
-    findings = await list_run_findings(
-        visit.ctx, visit.actor, run_id, limit=PAGE_SIZE, cursor=visit.query("after")
-    )
-    proofs, left_out = (
-        cut_page(
-            allowed.evidence[name], itemgetter("host"), limit=PAGE_SIZE, cursor=visit.query(f"{name}_after")
-        )
-        for name in ("proofs", "left_out")
-    )
-    return await visit.page(
-        "run.html", allowed=allowed, run=allowed.run, findings=findings, proofs=proofs, left_out=left_out
-    )
-
-
-@pages.post("/console/runs/{run_id}/receipt", needs=Right.WRITE_SCOPES, on=run_page)
-async def receipt(visit: Visit, run_id: str) -> Response:
-    return receipt_download(await get_run_receipt(visit.ctx, visit.actor, run_id), run_id)
 
 
 @pages.post("/console/scopes", needs=Right.WRITE_SCOPES, on=scopes_page)

@@ -25,6 +25,7 @@ _STRAY_FINDINGS = re.compile(r"""["'](?:findings|severity|ruleId)["']\s*+:|<\?xm
 class Report(NamedTuple):
     findings: list[ReportedFinding]
     has_other_text: bool
+    is_only_text: bool = False  # a table, say: not even an empty report
 
 
 def read_report(
@@ -42,12 +43,13 @@ def read_report(
     reader = _Reader(decode_text(printed), is_cut_short)
     every = (entry for value in reader.values() for entry in _entries(value, attackable, is_whitebox))
     findings = checked_findings(list(islice(every, MAX_FINDINGS + 1)), attackable, redact)
-    return Report(findings, reader.has_other_text)
+    return Report(findings, reader.has_other_text, reader.has_other_text and not reader.has_values)
 
 
 class _Reader:
     def __init__(self, text: str, is_cut_short: bool) -> None:
         self.has_other_text = False
+        self.has_values = False
         self._text = text
         self._is_cut_short = is_cut_short
 
@@ -58,6 +60,7 @@ class _Reader:
             while (gap := _BETWEEN_VALUES.match(text, at)) and (at := gap.end()) < len(text):
                 if _VALUE.match(text, at):
                     value, at = decode_json(text, at)
+                    self.has_values = True
                     yield value
                 else:
                     at = self._skip_log_text(at)

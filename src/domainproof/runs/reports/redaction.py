@@ -10,6 +10,27 @@ from domainproof.domains.test_users import Login
 
 _SHORTEST = 4  # hiding a shorter secret everywhere would garble the text, and so give it away
 _BACKSLASHES = r"(?>(?:\\++|%5[cC]){0,256})"  # each layer of quoting adds some
+# Findings use these in their own sense, so such a password is hidden only where it is given as a value.
+_ORDINARY_WORDS = frozenset(
+    (
+        "admin",
+        "administrator",
+        "default",
+        "demo",
+        "guest",
+        "login",
+        "pass",
+        "password",
+        "root",
+        "secret",
+        "test",
+        "testing",
+        "user",
+    )
+)
+_ASSIGNED = (
+    r"""(?:(?<=[=:])|(?<=[=:][ "'])|(?<=[=:] ["'])|(?<=[=:]\\")|(?<=[=:] \\")|(?<=%3[aAdD])|(?<= / ))"""
+)
 _BY_NAME = {" ": [r"\+"], "&": ["&amp;"], "<": ["&lt;"], ">": ["&gt;"], '"': ["&quot;"], "'": ["&apos;"]}
 
 
@@ -35,6 +56,8 @@ def _secrets(login: Login) -> list[str]:
 
 def _spellings(secret: str) -> str:
     in_json = re.escape(json.dumps(secret)[1:-1])
+    if secret.lower() in _ORDINARY_WORDS:
+        return rf"{_ASSIGNED}{secret}(?![\w-]|\.\w)"
     if len(secret) < _SHORTEST:
         return rf"""(?<=["'=])(?:{in_json}|{re.escape(secret)})(?=["'&\\\s]|$)"""
     spellings, bare = [in_json, re.escape(secret)], secret.replace("\\", "")

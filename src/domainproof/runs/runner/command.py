@@ -23,7 +23,8 @@ from domainproof.errors import (
 )
 from domainproof.processes.process import CommandProcess, running_command
 from domainproof.runs.endings import end_run
-from domainproof.runs.model import RunDetails, RunStatus, Stop
+from domainproof.runs.model import OUTPUT_UNREAD, RunDetails, RunStatus, Stop
+from domainproof.runs.reports.logins import remember_logins
 from domainproof.runs.reports.printed import Report, read_report
 from domainproof.runs.reports.redaction import Redactor
 from domainproof.runs.reports.validation import MAX_REPORT_BYTES
@@ -104,6 +105,7 @@ class _Supervision:
         hosts = {proof["domain_id"]: proof["host"] for proof in self._allowed.proofs}
         taken = take_test_users(tx, self._ctx, list(hosts))
         self._redact = Redactor(user.login for user in taken)
+        remember_logins(tx, self._ctx, self._run.id, [user.login for user in taken])
         contents = read_contents(tx, [file["id"] for file in manifest["api_specs"] + manifest["documents"]])
         briefing = {
             "manifest": manifest,
@@ -159,12 +161,16 @@ class _Supervision:
         """End the run. Also returns why its findings were not stored, and whether it printed other text."""
         ctx, run, printed = self._ctx, self._run, bytes(process.output)
         is_cut_short = bool(stop or process.exit_status)
-        (reported, has_other_text), problem = await asyncio.to_thread(self._read, printed, is_cut_short)
+        (reported, has_other_text, is_only_text), problem = await asyncio.to_thread(
+            self._read, printed, is_cut_short
+        )
         status: RunStatus = "stopped" if stop else "finished"
         if not stop and (failure := _failure(process, problem)):
             status, stop = "failed", failure
             tail = (await asyncio.to_thread(self._redact, process.log_tail.decode(errors="replace")))[-2000:]
             log.warning("runner failed", run_id=run.id, cause=stop.reason, stderr=printable(tail, 2000))
+        elif not stop and is_only_text:
+            stop = OUTPUT_UNREAD
         try:
             ended = await end_run(ctx, run.org_id, run.id, status, stop, reported)
         except ConflictError as error:

@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 from datetime import datetime, timedelta
+from zoneinfo import ZoneInfo
 
 import structlog
 from sqlalchemy import Connection, update
 
 from domainproof.actors import Actor
-from domainproof.clock import format_time
 from domainproof.context import Context
 from domainproof.errors import ConflictError, DomainproofError, NotFoundError
 from domainproof.events.audit.recording import audit
@@ -120,7 +120,8 @@ def _advance(tx: Connection, now: datetime, scope: Scope) -> bool:
         scopes.c.schedule_timezone == schedule.timezone,
     )
     following = next_start(schedule, max(now, schedule.next_run_at or now))
-    return tx.execute(update(scopes).where(*unchanged).values(next_run_at=following)).rowcount == 1
+    advance = update(scopes).values(next_run_at=following, skipped_at=None, skip_reason=None)
+    return tx.execute(advance.where(*unchanged)).rowcount == 1
 
 
 def _refuse(tx: Connection, now: datetime, scope: Scope, code: str, cause: str) -> None:
@@ -130,6 +131,8 @@ def _refuse(tx: Connection, now: datetime, scope: Scope, code: str, cause: str) 
 
 
 def _skip(tx: Connection, now: datetime, scope: Scope, cause: str) -> None:
-    due = format_time(scope.schedule.next_run_at or now)
-    message = f"The run of {scope.label} that was due at {due} was skipped. {cause}"
+    due = scope.schedule.next_run_at or now
+    tx.execute(update(scopes).where(scopes.c.id == scope.id).values(skipped_at=due, skip_reason=cause))
+    local = f"{due.astimezone(ZoneInfo(scope.schedule.timezone)):%Y-%m-%d %H:%M} {scope.schedule.timezone}"
+    message = f"The run of {scope.label} that was due at {local} was skipped. {cause}"
     notify(tx, now, scope.org_id, "scheduled_run_skipped", message)

@@ -1,0 +1,44 @@
+"""The organization's findings, and marking them."""
+
+import re
+from typing import get_args
+
+from starlette.responses import Response
+
+from domainproof.actors import Right
+from domainproof.console.flash import Flash
+from domainproof.console.routing import Pages
+from domainproof.console.visit import Visit
+from domainproof.errors import InvalidInputError
+from domainproof.runs.findings import FindingStatus, FindingView, list_findings, set_finding_status
+from domainproof.runs.model import SEVERITIES
+
+pages = Pages()
+
+PAGE_SIZE = 50
+_STATUSES: dict[str, FindingStatus] = {status: status for status in get_args(FindingStatus)}
+_SEVERITIES = {str(severity): severity for severity in SEVERITIES}
+_LISTING_PAGE = re.compile(r"/console/(?:findings|(?:runs|domains)/\w+)\?[\w.%&=+*-]*", re.ASCII)
+
+
+def view_of(visit: Visit, usual_status: str = "any") -> FindingView:
+    status = _STATUSES.get(visit.query("status") or usual_status)
+    host = visit.query("host").strip() or None
+    return FindingView(status, _SEVERITIES.get(visit.query("severity")), host, "severity")
+
+
+@pages.get("/console/findings", needs=Right.READ_SCOPES)
+async def findings_page(visit: Visit) -> Response:
+    view = view_of(visit, "open")
+    page = await list_findings(visit.ctx, visit.actor, view, limit=PAGE_SIZE, cursor=visit.query("after"))
+    return await visit.page("findings.html", page=page, view=view)
+
+
+@pages.post("/console/findings/{finding_id}", needs=Right.WRITE_SCOPES, on=findings_page)
+async def mark(visit: Visit, finding_id: str) -> Response:
+    if not (status := _STATUSES.get(visit.text("finding_status"))):
+        raise InvalidInputError("Choose one of the statuses on offer.")
+    await set_finding_status(visit.ctx, visit.actor, finding_id, status)
+    back = visit.text("back") if _LISTING_PAGE.fullmatch(visit.text("back")) else "/console/findings"
+    outcome = Flash(f"The finding is marked as {status.replace('_', ' ')}.")
+    return visit.redirect(back.removesuffix("?"), outcome)

@@ -1,0 +1,68 @@
+"""Runs, which outlive their scopes."""
+
+from operator import itemgetter
+
+from starlette.responses import Response
+
+from domainproof.actors import Right
+from domainproof.console.downloads import receipt_download
+from domainproof.console.flash import Flash
+from domainproof.console.pages.findings import PAGE_SIZE, view_of
+from domainproof.console.routing import Pages
+from domainproof.console.visit import Visit
+from domainproof.domains.registry import get_domain
+from domainproof.receipts.issuing import get_run_receipt
+from domainproof.runs.endings import cancel_run
+from domainproof.runs.findings import list_run_findings
+from domainproof.runs.review import get_run, list_domain_runs, list_runs
+from domainproof.scopes.registry import get_scope_label
+from domainproof.store.paging import cut_page
+
+pages = Pages()
+
+
+@pages.get("/console/runs", needs=Right.READ_SCOPES)
+async def runs_page(visit: Visit) -> Response:
+    ctx, actor, after = visit.ctx, visit.actor, visit.query("after") or None
+    domain = await get_domain(ctx, actor, visit.query("domain")) if visit.query("domain") else None
+    if domain:
+        page = await list_domain_runs(ctx, actor, domain.id, limit=PAGE_SIZE, cursor=after)
+    else:
+        page = await list_runs(ctx, actor, limit=PAGE_SIZE, cursor=after)
+    return await visit.page("runs.html", page=page, domain=domain)
+
+
+@pages.get("/console/runs/{run_id}", needs=Right.READ_SCOPES)
+async def run_page(visit: Visit, run_id: str) -> Response:
+    allowed = await get_run(visit.ctx, visit.actor, run_id)
+    view = view_of(visit)
+    findings = await list_run_findings(
+        visit.ctx, visit.actor, run_id, view, limit=PAGE_SIZE, cursor=visit.query("after")
+    )
+    proofs, left_out = (
+        cut_page(
+            allowed.evidence[name], itemgetter("host"), limit=PAGE_SIZE, cursor=visit.query(f"{name}_after")
+        )
+        for name in ("proofs", "left_out")
+    )
+    return await visit.page(
+        "run.html",
+        allowed=allowed,
+        run=allowed.run,
+        findings=findings,
+        view=view,
+        scope_label=await get_scope_label(visit.ctx, visit.actor, allowed.run.scope_id),
+        proofs=proofs,
+        left_out=left_out,
+    )
+
+
+@pages.post("/console/runs/{run_id}/receipt", needs=Right.WRITE_SCOPES, on=run_page)
+async def receipt(visit: Visit, run_id: str) -> Response:
+    return receipt_download(await get_run_receipt(visit.ctx, visit.actor, run_id), run_id)
+
+
+@pages.post("/console/runs/{run_id}/cancel", needs=Right.WRITE_SCOPES, on=run_page)
+async def cancel(visit: Visit, run_id: str) -> Response:
+    await cancel_run(visit.ctx, visit.actor, run_id)
+    return visit.back(Flash("The run is cancelled."))
