@@ -15,7 +15,7 @@ def test_only_a_host_that_a_wildcard_supplies_is_warned_of(cli, dns):
 
     for text in (added, shown):
         [warning] = [line for line in text.splitlines() if "wildcard" in line]
-        assert "Warning: This record would take eu.shop.test offline." in warning
+        assert "Warning: The TXT record would take eu.shop.test offline." in warning
         assert "*.shop.test" in warning
 
 

@@ -2,12 +2,18 @@
 
 from domainproof.domains.model import Domain
 from domainproof.domains.states import grace_ends_at
+from domainproof.proofs.dns.reasons import possible_wildcard, warns_of_wildcard
 from domainproof.proofs.results import Code, Method
 from domainproof.settings import Settings
 
 
 def advice(domain: Domain, settings: Settings) -> str:
-    """One sentence, for a domain whose proof is not in place. It holds no remote text."""
+    """For a domain whose proof is not in place. It holds no remote text."""
+    caution = f" {possible_wildcard(domain.base)}" if warns_of_wildcard(domain.failure_reason) else ""
+    return _what_to_do(domain, settings) + caution
+
+
+def _what_to_do(domain: Domain, settings: Settings) -> str:
     deadline = grace_ends_at(domain, settings.recheck)
     when = f" by {deadline:%Y-%m-%d %H:%M} UTC" if deadline else ""
     if domain.failure_code == Code.CLAIMED_ELSEWHERE:

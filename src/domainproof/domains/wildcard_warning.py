@@ -18,7 +18,7 @@ def wildcard_warning(instructions: Instructions) -> WildcardWarning | None:
         others = [f"the {spec.label}" for spec in instructions.methods.values() if spec.fetches_site]
         otherwise = f", or use {listed(others, 'or')}" if others else ""
         return WildcardWarning(
-            f"This record would take {domain.base} offline.",
+            f"The TXT record would take {domain.base} offline.",
             f"The host exists only through the wildcard {instructions.wildcard}, which stops covering a name "
             f"that has records below it. First copy the wildcard's records to {domain.base}{otherwise}.",
         )
@@ -27,6 +27,6 @@ def wildcard_warning(instructions: Instructions) -> WildcardWarning | None:
     if instructions.may_hide_wildcard or (was_not_asked and instructions.zone != domain.base):
         return WildcardWarning(
             f"If {domain.base} exists only through a wildcard (*) record, first give it a record of its own.",
-            "Otherwise this record stops the wildcard from covering it, and takes the site offline.",
+            "Otherwise the TXT record stops the wildcard from covering it, and takes the site offline.",
         )
     return None

@@ -9,6 +9,7 @@ from domainproof.proofs.proof import Proof
 from domainproof.text import listed
 
 _NAMED = 4
+_TAKE_CARE = "Take care:"
 SHORTAGE = (
     "We ran out of open files or memory while asking the name servers. The fault is on our side; the "
     "operator should raise the limit on open files."
@@ -118,10 +119,21 @@ def too_many_steps(proof: Proof) -> str:
 
 def wildcard_warning(proof: Proof, wildcard: str) -> str:
     return (
-        f"Take care: {proof.host} exists only through the wildcard {wildcard}, and the new record would stop "
-        f"the wildcard from covering it, taking the site offline. First copy the wildcard's records to "
+        f"{_TAKE_CARE} {proof.host} exists only through the wildcard {wildcard}, and the new record would "
+        f"stop the wildcard from covering it, taking the site offline. First copy the wildcard's records to "
         f"{proof.host}."
     )
+
+
+def possible_wildcard(host: str) -> str:
+    return (
+        f"{_TAKE_CARE} if {host} exists only through a wildcard (*) record, first give it a record of its "
+        "own, or the TXT record takes the site offline."
+    )
+
+
+def warns_of_wildcard(reason: str | None) -> bool:
+    return reason is not None and reason.startswith(_TAKE_CARE)
 
 
 def _add(proof: Proof, zone: str) -> str:

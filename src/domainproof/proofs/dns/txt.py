@@ -34,6 +34,26 @@ async def check_txt(
     `known` is used only for a poll's miss: a hit always rests on a delegation read afresh. `dissenters`
     lacked the proof when they last answered, and prevent a hit while they are silent.
     """
+    result = await _look(resolver, proof, depth, known, dissenters)
+    if depth is not Depth.DIAGNOSE and _may_hide_wildcard(proof, result):
+        result.reason = f"{reasons.possible_wildcard(proof.host)} {result.reason}"
+    return result
+
+
+def _may_hide_wildcard(proof: Proof, miss: CheckResult) -> bool:
+    """Costs no query: a wildcard that covers the host also keeps the record's name from being denied."""
+    is_below_apex = miss.delegation is not None and miss.delegation.zone != proof.host
+    is_denied = any(row.status == "no such name" for row in miss.evidence.answers)
+    return miss.code is Code.TXT_MISSING and is_below_apex and not is_denied
+
+
+async def _look(
+    resolver: Resolver,
+    proof: Proof,
+    depth: Depth,
+    known: Delegation | None,
+    dissenters: Collection[ServerAddress],
+) -> CheckResult:
     cached = depth is Depth.POLL and resolver.settings.authoritative
     if known and cached and (miss := await poll(resolver, proof, known)) is not None:
         return miss
@@ -52,7 +72,7 @@ async def check_txt(
     except NetworkError as error:
         result.code, result.reason = Code(error.kind), str(error)
     if result.found and cached:
-        return await check_txt(resolver, proof, Depth.FULL, dissenters=dissenters)
+        return await _look(resolver, proof, Depth.FULL, None, dissenters)
     if shortages.happened_since(began):  # a server that we could not ask must not pass for a silent one
         result.code, result.reason = Code.NAMESERVERS_UNREACHABLE, reasons.SHORTAGE
     result.evidence = Evidence(tuple(trace.rows), dnssec_validated=is_validated and result.found)
@@ -81,4 +101,4 @@ async def _diagnose(
     elif view := await resolver.zones.other_view(proof.host, zone):
         miss.reason = f"{miss.reason} {other_view(zone, view)}"
     if wildcard := await hidden_wildcard(resolver, proof, zone):
-        miss.reason = f"{miss.reason} {reasons.wildcard_warning(proof, wildcard)}"
+        miss.reason = f"{reasons.wildcard_warning(proof, wildcard)} {miss.reason}"
