@@ -53,3 +53,13 @@ def test_a_standard_library_closed_to_the_owner_stays_usable(data_dir, readable_
         done = subprocess.run(command, env=os.environ | readable_by_all, capture_output=True, text=True)
 
     assert (done.stdout, done.stderr) == (f"{(data_dir.stat().st_uid,) * 3}\n", "")
+
+
+def test_the_audit_log_names_the_caller_and_not_the_folders_owner(cli, data_dir, readable_by_all):
+    cli.env |= readable_by_all | {"DOMAINPROOF_DATA_DIR": str(data_dir), "SUDO_USER": "alice"}
+    cli.env |= {"DOMAINPROOF_DATABASE_URL": "", "DOMAINPROOF_NETWORK__CA_FILE": ""}
+    cli.json("token", "create")
+
+    [entry] = cli.json("audit")["entries"]
+    assert (entry["actor"]["name"], entry["actor"]["sudo_user"]) == ("root", "alice")
+    assert {file.owner() for file in data_dir.iterdir()} == {"nobody"}

@@ -127,6 +127,7 @@ async def test_every_page_opens_with_strict_headers_and_shows_markup_as_text(own
         if MARKUP in page.text():
             showing_markup.add(route.path.split("/")[2])
     assert showing_markup == {
+        "audit",
         "connections",
         "domains",
         "findings",
