@@ -12,6 +12,9 @@ from domainproof.net.tls import check_ca_file, client_context
 from tests.support.fetching import FORBIDDEN, GUARD, TableResolver, drip, fetcher_for
 from tests.support.website import Raw, Reply, Website, redirect
 
+CHUNKED_404 = b"HTTP/1.1 404 Not Found\r\nTransfer-Encoding: chunked\r\n\r\n4\r\ngone\r\n0\r\n\r\n"
+ONE_FULL_READ = b"HTTP/1.1 404 Not Found\r\nContent-Length: 16335\r\n\r\n".ljust(16 * 1024, b"x")
+
 
 @pytest.fixture
 def web(tmp_path):
@@ -155,8 +158,11 @@ async def test_a_lookup_that_uses_up_the_time_is_not_blamed_on_the_site(web):
         (Reply("gone", 404, {"Connection": "close"}), 2),
         (Raw(b"HTTP/1.1 404 Not Found\r\nContent-Length: 5\r\n\r\n"), 2),
         (Raw(b"HTTP/1.1 404 Not Found\r\nContent-Length: 0\r\n\r\nHTTP/1.1 410 Gone\r\n\r\n"), 2),
+        (Raw(CHUNKED_404), 1),
+        (Raw(CHUNKED_404 + b"HTTP/1.1 410 Gone\r\n\r\n"), 2),
+        (Raw(ONE_FULL_READ + b"HTTP/1.1 410 Gone\r\n\r\n"), 2),
     ],
-    ids=["short", "long", "too-long", "closing", "stalled", "surplus"],
+    ids=["short", "long", "too-long", "closing", "stalled", "surplus", "chunked", "chunked-surplus", "unread"],
 )
 async def test_a_connection_is_used_again_only_after_a_clean_reply(web, first, connections):
     web.keeps_alive = True

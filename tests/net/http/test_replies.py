@@ -1,11 +1,9 @@
-from types import SimpleNamespace
-from unittest.mock import AsyncMock
-
+import httpcore
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from domainproof.net.http.replies import BadReplyError, Conversation, Request
+from domainproof.net.http.replies import BadReplyError, ReplyStream
 
 OK = b"HTTP/1.1 200 OK\r\n"
 SIZED = b"Content-Length: 5\r\n\r\nhello, and more"
@@ -14,13 +12,10 @@ CHUNKED = b"Transfer-Encoding: chunked\r\n"
 
 
 async def read(data, step=1000):
-    pieces = [data[at : at + step] for at in range(0, len(data), step)]
-    conversation = Conversation(AsyncMock(read=AsyncMock(side_effect=[*pieces, b""])))
-    reply = await conversation.ask(Request("GET", b"/", [(b"Host", b"shop.test")], body_limit=100))
-    content = b""
-    while piece := await conversation.read():
-        content += piece
-    return SimpleNamespace(status=reply.status_code, content=content)
+    stream = ReplyStream(httpcore.AsyncMockStream([data[at : at + step] for at in range(0, len(data), step)]))
+    stream.expect_reply(100)
+    async with httpcore.AsyncHTTP11Connection(httpcore.Origin(b"http", b"shop.test", 80), stream) as http:
+        return await http.request("GET", "http://shop.test/")
 
 
 @pytest.mark.parametrize("step", [1, 1000])

@@ -1,16 +1,18 @@
-"""One connection to one vetted address."""
+"""An httpx transport that is one connection to one vetted address."""
 
 import asyncio
 import ssl
-from collections.abc import AsyncIterator, Callable, Iterator
+from collections.abc import AsyncGenerator, AsyncIterator, Callable, Iterator
 from contextlib import contextmanager, suppress
 from datetime import timedelta
+from typing import Any, cast
 
-import h11
+import httpcore
+import httpx
 
 from domainproof.net.errors import NetworkError
 from domainproof.net.http.faults import socket_fault
-from domainproof.net.http.replies import BadReplyError, Conversation, OversizeError, Request
+from domainproof.net.http.replies import BadReplyError, OversizeError, ReplyStream
 from domainproof.net.http.sockets import SocketStream
 from domainproof.version import __version__
 
@@ -20,10 +22,11 @@ _MOST_SKIPPED = 64 * 1024
 _LONGEST_SKIP = timedelta(milliseconds=250)
 
 
-class Connection:
+class Connection(httpx.AsyncBaseTransport, httpx.AsyncByteStream):
     """Once open, it carries requests to `host` one after another. Every failure is a NetworkError.
 
-    Iterating over it gives the body of the last reply.
+    A request states the most that its caller will read, in the extension `body_limit`. The connection is also
+    the stream of its last reply, so closing a reply hangs up. A body that was cut short is an error.
     """
 
     def __init__(self, host: str, address: str, port: int) -> None:
@@ -33,15 +36,13 @@ class Connection:
         self.peer = host if host == address else f"{host} ({address})"
         self.is_dialled = self.is_connected = self.is_secure = False
         self.failure = ""  # why it gave no reply
+        self.is_persistent = False  # the server means to take another request
         self._socket: SocketStream | None = None
-
-    @property
-    def is_persistent(self) -> bool:
-        return self._conversation.is_persistent
+        self._chunks: AsyncGenerator[bytes, None] | None = None
 
     async def open(self, tls: Callable[[], ssl.SSLContext] | None) -> None:
         """`tls` is called only once the host has accepted, since making the first context is slow."""
-        self.close()
+        await self.aclose()
         self.is_dialled, self.is_connected, self.is_secure = True, False, bool(tls)
         with self._as_network_error():
             self._socket = SocketStream(self.address, self.port)
@@ -49,34 +50,59 @@ class Connection:
             self.is_connected = True
             if tls:
                 await self._socket.start_tls(tls(), self.host)
-        self._conversation = Conversation(self._socket)
+        self._replies = ReplyStream(self._socket)
+        self._origin = httpcore.Origin(b"https" if tls else b"http", self.host.encode(), self.port)
+        self._http = httpcore.AsyncHTTP11Connection(self._origin, self._replies)
 
-    async def ask(self, request: Request) -> h11.Response:
+    async def handle_async_request(self, request: httpx.Request) -> httpx.Response:
+        origin, target = self._origin, request.url.raw_path
+        sent = httpcore.Request(
+            request.method,
+            httpcore.URL(scheme=origin.scheme, host=origin.host, port=origin.port, target=target),
+            headers=request.headers.raw,
+            content=request.stream,
+            extensions=request.extensions,
+        )
+        self._replies.expect_reply(request.extensions["body_limit"])
         with self._as_network_error():
-            return await self._conversation.ask(request)
+            received = await self._http.handle_async_request(sent)
+        self._body = cast("Any", received.stream)  # httpcore's annotation leaves out `aclose`
+        self._chunks = aiter(self._body)
+        reply = httpx.Response(
+            received.status, headers=received.headers, stream=self, extensions=received.extensions
+        )
+        is_last = "close" in map(str.lower, reply.headers.get_list("Connection", split_commas=True))
+        self.is_persistent = reply.http_version == "HTTP/1.1" and not is_last
+        return reply
 
-    async def ask_again(self, request: Request) -> h11.Response | None:
+    async def ask_again(self, request: httpx.Request) -> httpx.Response | None:
         """None if it takes a new connection: a server may hang up between requests (RFC 9112, 9.5)."""
-        with suppress(OSError, BadReplyError):  # a TimeoutError is an OSError
+        assert self._socket
+        with suppress(NetworkError, OSError):  # a TimeoutError is an OSError
             async with asyncio.timeout(_LONGEST_SKIP.total_seconds()):
-                is_ready = await self._conversation.skip_body(_MOST_SKIPPED)
-            if is_ready:
-                return await self._conversation.ask(request)
+                skipped = 0
+                while skipped <= _MOST_SKIPPED and (piece := await anext(self, b"")):
+                    skipped += len(piece)
+            await self._body.aclose()
+            # Whatever follows the end of a reply would pass for the start of the next.
+            if self._http.is_available() and not (self._replies.held_back or self._socket.is_readable()):
+                return await self.handle_async_request(request)
         return None
 
     def __aiter__(self) -> AsyncIterator[bytes]:
         return self
 
     async def __anext__(self) -> bytes:
+        assert self._chunks
         with self._as_network_error():
-            if piece := await self._conversation.read():
-                return piece
-        raise StopAsyncIteration
+            return await anext(self._chunks)
 
-    def close(self) -> None:
+    async def aclose(self) -> None:
         """Safe to repeat."""
         if self._socket:
-            self._socket.close()
+            await self._socket.aclose()
+        if self._chunks:
+            await self._chunks.aclose()
 
     @contextmanager
     def _as_network_error(self) -> Iterator[None]:
@@ -88,3 +114,5 @@ class Connection:
             raise NetworkError("too_large", f"The server at {self.peer} {error}.") from None
         except BadReplyError as error:
             raise NetworkError("connect_failed", f"The server at {self.peer} {error}.") from None
+        except httpcore.RemoteProtocolError:
+            raise NetworkError("connect_failed", f"The server at {self.peer} broke off its reply.") from None

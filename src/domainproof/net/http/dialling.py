@@ -14,7 +14,7 @@ from domainproof.net.guard import AddressGuard
 from domainproof.text import listed, printable
 
 if TYPE_CHECKING:
-    from domainproof.net.http.connection import Connection  # loads h11
+    from domainproof.net.http.connection import Connection  # loads httpx
 
 MAX_ADDRESSES = 8
 _HEAD_START = timedelta(milliseconds=250)  # RFC 8305, section 5
@@ -70,7 +70,7 @@ async def first_to_work(
         except BaseException as error:
             if isinstance(error, NetworkError):
                 connection.failure = str(error)
-            connection.close()
+            await connection.aclose()
             raise
 
     if len(connections) == 1:
@@ -106,6 +106,6 @@ async def _race(
         for task, connection in running.items():
             # A cancelled task closes its own connection, once the event loop has let go of the socket.
             if not task.cancel() and not task.cancelled() and not task.exception():
-                connection.close()
+                await connection.aclose()
     # What an address said once connected tells more than another's refusal or missing route.
     raise max(failures, key=lambda failure: failure[0])[1]

@@ -12,7 +12,7 @@ from contextlib import aclosing, asynccontextmanager
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
-import h11
+import httpx
 
 from domainproof.clock import format_duration
 from domainproof.net.dns.resolver import Resolver
@@ -23,7 +23,6 @@ from domainproof.net.http.connection import USER_AGENT, Connection
 from domainproof.net.http.dialling import first_to_work, vet, vetted_addresses
 from domainproof.net.http.pacing import Pacer, SiteQueue
 from domainproof.net.http.redirects import MAX_REDIRECTS, REDIRECT_STATUSES, OffsiteError, Scheme, Url, follow
-from domainproof.net.http.replies import Request
 from domainproof.net.http.servers import ServerChoice
 from domainproof.net.http.validators import Validators
 from domainproof.net.ports import STANDARD_PORTS, Ports
@@ -125,9 +124,9 @@ class Fetcher:
         try:
             yield session
         finally:
-            session.hang_up()
             self._sessions.discard(session)
             queue.leave()
+            await session.hang_up()
 
     async def is_reachable(self, host: str) -> bool:
         """Whether the host gives any HTTP reply, on either scheme, at an address that the guard permits."""
@@ -192,10 +191,9 @@ class SiteSession:
             self._deadline = None
         return Attempt(hops)
 
-    def hang_up(self) -> None:
+    async def hang_up(self) -> None:
         if self._kept:
-            self._kept.close()
-            self._kept = None
+            await self._kept.aclose()
 
     def expire(self) -> None:
         self._is_expired = True
@@ -239,21 +237,23 @@ class SiteSession:
 
         connection, reply = await self._send(hop, addresses, limit)
         try:
-            hop.status, hop.headers = reply.status_code, list(reply.headers)
+            hop.status = reply.status_code
+            hop.headers = [(name.lower(), value) for name, value in reply.headers.raw]
             if limit and hop.status in _STATUSES_WORTH_READING:
-                hop.body, hop.is_cut = await _read(connection, hop.header(b"content-encoding"), limit)
+                hop.body, hop.is_cut = await _read(reply, hop.header(b"content-encoding"), limit)
         except BaseException:
-            connection.close()
+            await connection.aclose()
             raise
-        self._keep(connection)
+        await self._keep(connection)
 
-    def _keep(self, connection: Connection) -> None:
+    async def _keep(self, connection: Connection) -> None:
         """Of two connections, keep the one that saves a handshake."""
         if connection.is_persistent and (connection.is_secure or not (self._kept and self._kept.is_secure)):
-            self.hang_up()
-            self._kept = connection
+            spare, self._kept = self._kept, connection
         else:
-            connection.close()
+            spare = connection
+        if spare:
+            await spare.aclose()
 
     def _connections(self, url: Url, addresses: list[str]) -> list[Connection]:
         """One for each address. The first may be open already."""
@@ -264,19 +264,25 @@ class SiteSession:
             connections[0], self._kept = kept, None
         return connections
 
-    async def _send(self, hop: Hop, addresses: list[str], limit: int) -> tuple[Connection, h11.Response]:
+    async def _send(self, hop: Hop, addresses: list[str], limit: int) -> tuple[Connection, httpx.Response]:
         """Return the first reply from any of the addresses, and note in `hop` which replied or failed."""
         url = hop.url
         validators = self.validators.get(str(url))
         freshness = (_REVALIDATE, *validators.headers()) if validators else (_RELOAD,)
-        headers = ((b"Host", url.authority.encode()), *_HEADERS, *freshness)
-        request = Request("GET", url.target.encode(), headers, limit)
+        request = httpx.Request(
+            "GET",
+            f"{url.scheme}://{url.authority}",
+            headers=((b"Host", url.authority.encode()), *_HEADERS, *freshness),
+            stream=httpx.ByteStream(b""),
+            # As `target`, the path is sent as it stands; httpx would tidy it.
+            extensions={"target": url.target.encode(), "body_limit": limit},
+        )
 
-        async def ask(connection: Connection) -> h11.Response:
+        async def ask(connection: Connection) -> httpx.Response:
             if connection.is_connected and (reply := await connection.ask_again(request)):
                 return reply
             await connection.open(self._tls_context if url.scheme == "https" else None)
-            return await connection.ask(request)
+            return await connection.handle_async_request(request)
 
         connections = self._connections(url, addresses)
         try:
@@ -309,10 +315,11 @@ class SiteSession:
         return client_context(self._fetcher.settings.ca_file)
 
 
-async def _read(connection: Connection, content_encoding: str, limit: int) -> tuple[bytes, bool]:
+async def _read(reply: httpx.Response, content_encoding: str, limit: int) -> tuple[bytes, bool]:
     """Return up to `limit` decoded bytes, and whether there were more."""
     body = bytearray()
-    async with aclosing(decoded(connection, content_encoding, limit)) as pieces:
+    assert isinstance(reply.stream, httpx.AsyncByteStream)
+    async with aclosing(decoded(reply.stream, content_encoding, limit)) as pieces:
         async for piece in pieces:
             body += piece
             if len(body) > limit:

@@ -1,15 +1,11 @@
-"""Speaks HTTP/1.1 through h11: bounds a reply, and tidies its head as a browser does.
+"""Stands between a socket and httpcore: bounds a reply, and tidies its head as a browser does.
 
-h11 refuses faults in a head that browsers pass over and site owners never notice.
+httpcore's parser, h11, refuses faults in a head that browsers pass over and site owners never notice.
 """
 
 import re
-from collections.abc import Sequence
-from typing import NamedTuple
 
-import h11
-
-from domainproof.net.http.sockets import SocketStream
+import httpcore
 
 MAX_HEAD_BYTES = 100 * 1024  # interim (1xx) replies count towards it
 _END_OF_HEAD = re.compile(rb"\n\r?\n")
@@ -31,86 +27,62 @@ class OversizeError(BadReplyError):
         super().__init__("sent far more than a reply needs")
 
 
-class Request(NamedTuple):
-    method: str
-    target: bytes
-    headers: Sequence[tuple[bytes, bytes]]
-    body_limit: int  # the most that the caller will read; chunk framing cannot stretch a body far beyond it
-    body: bytes = b""
+class ReplyStream(httpcore.AsyncNetworkStream):
+    """httpcore does not tell whether bytes followed a reply, and would take them for the start of the next.
 
+    So the last byte received waits in `held_back` until httpcore asks for more. If a reply ends without it,
+    the server sent a surplus.
+    """
 
-class Conversation:
-    """Requests and their replies, one after another. Raises BadReplyError or OSError."""
+    def __init__(self, inner: httpcore.AsyncNetworkStream) -> None:
+        self._inner = inner
+        self.held_back = b""
+        self.expect_reply(0)
 
-    def __init__(self, stream: SocketStream) -> None:
-        self._stream = stream
-        self._http = h11.Connection(h11.CLIENT, max_incomplete_event_size=MAX_HEAD_BYTES)
-        self._bytes_left = 0
-
-    @property
-    def is_persistent(self) -> bool:
-        """Whether the server means to take another request after this reply."""
-        return self._http.our_state is h11.DONE
-
-    async def ask(self, request: Request) -> h11.Response:
-        """Return the head of the reply. Raises h11.LocalProtocolError for a request that cannot be sent."""
-        send = self._http.send
-        data = send(h11.Request(method=request.method, target=request.target, headers=list(request.headers)))
-        if request.body:
-            data += send(h11.Data(request.body))
-        await self._stream.write(data + send(h11.EndOfMessage()))
-
+    def expect_reply(self, body_limit: int) -> None:
+        """Call before each request. Chunk framing cannot stretch the body far beyond `body_limit` bytes."""
+        self._awaits_head = True
         self._bytes_left = MAX_HEAD_BYTES
-        status, head, rest = await self._read_head(b"")
-        while status < 200:
-            status, head, rest = await self._read_head(rest)
-        self._bytes_left = 2 * request.body_limit + MAX_HEAD_BYTES
-        self._http.receive_data(head + rest)
-        reply = await self._next_event()
-        assert isinstance(reply, h11.Response)
-        return reply
+        self._body_bytes = 2 * body_limit + MAX_HEAD_BYTES
 
-    async def read(self) -> bytes:
-        """The next piece of the body, or nothing at its end. A body that was cut short is an error."""
-        if self._http.their_state is not h11.SEND_BODY:
-            return b""
-        event = await self._next_event()
-        return bytes(event.data) if isinstance(event, h11.Data) else b""
+    async def read(self, max_bytes: int, timeout: float | None = None) -> bytes:
+        if last := self.held_back:
+            self.held_back = b""
+            return last
+        if self._awaits_head:
+            status, head, data = await self._read_head(b"", max_bytes)
+            while status < 200:
+                status, head, data = await self._read_head(data, max_bytes)
+            self._awaits_head, self._bytes_left = False, self._body_bytes
+        else:
+            head, data = b"", await self._receive(max_bytes)
+            if len(data) == 1:
+                return data
+        self.held_back = data[-1:]
+        return head + data[:-1]
 
-    async def skip_body(self, most: int) -> bool:
-        """Pass over what is left of the reply. Return whether another request may follow."""
-        while most >= 0 and (piece := await self.read()):
-            most -= len(piece)
-        # Whatever follows the end of a reply would pass for the start of the next.
-        if self._http.their_state is not h11.DONE or self._http.trailing_data[0]:
-            return False
-        self._http.start_next_cycle()
-        return True
+    async def write(self, buffer: bytes, timeout: float | None = None) -> None:
+        await self._inner.write(buffer)
 
-    async def _next_event(self) -> object:
-        try:
-            while (event := self._http.next_event()) is h11.NEED_DATA:
-                self._http.receive_data(await self._receive())
-        except h11.RemoteProtocolError:
-            raise BadReplyError("broke off its reply") from None
-        return event
+    async def aclose(self) -> None:
+        await self._inner.aclose()
 
-    async def _read_head(self, data: bytes) -> tuple[int, bytes, bytes]:
+    async def _read_head(self, data: bytes, max_bytes: int) -> tuple[int, bytes, bytes]:
         """Return the status, the tidied head, and the bytes that came after it."""
         searched = 4  # past the stray bytes
         while not ((start := _START.match(data)) and (end := _END_OF_HEAD.search(data, searched))):
             if not start and len(data) >= len(b"....HTTP/"):
                 raise BadReplyError("did not answer in HTTP")
             searched = max(len(data) - 2, 4)
-            if not (more := await self._receive()):
+            if not (more := await self._receive(max_bytes)):
                 raise BadReplyError("broke off its reply" if data else "hung up without a reply")
             data += more
         return *tidy_head(data[start.end() : end.start()]), data[end.end() :]
 
-    async def _receive(self) -> bytes:
+    async def _receive(self, max_bytes: int) -> bytes:
         if self._bytes_left < 0:
             raise OversizeError
-        data = await self._stream.read()
+        data = await self._inner.read(max_bytes)
         self._bytes_left -= len(data)
         return data
 

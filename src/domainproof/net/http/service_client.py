@@ -12,7 +12,7 @@ from functools import partial
 from http.cookiejar import CookieJar, DefaultCookiePolicy
 from typing import Any
 
-import h11
+import httpcore
 import httpx
 
 from domainproof.net.dns.resolver import Resolver
@@ -21,7 +21,6 @@ from domainproof.net.guard import AddressGuard
 from domainproof.net.http.bodies import decoded
 from domainproof.net.http.connection import USER_AGENT, Connection
 from domainproof.net.http.dialling import first_to_work, vetted_addresses
-from domainproof.net.http.replies import Request
 from domainproof.net.tls import client_context
 from domainproof.settings.model import NetworkSettings
 
@@ -114,17 +113,6 @@ class _BoundedStream(httpx.AsyncByteStream):
         await self._raw.aclose()
 
 
-class _Body(httpx.AsyncByteStream):
-    def __init__(self, connection: Connection) -> None:
-        self._connection = connection
-
-    def __aiter__(self) -> AsyncIterator[bytes]:
-        return aiter(self._connection)
-
-    async def aclose(self) -> None:
-        self._connection.close()
-
-
 class _GuardedTransport(httpx.AsyncBaseTransport):
     """One connection per request. Other addresses are tried only while nothing has been sent."""
 
@@ -137,22 +125,15 @@ class _GuardedTransport(httpx.AsyncBaseTransport):
         self._patience = patience
 
     async def handle_async_request(self, request: httpx.Request) -> httpx.Response:
-        request.headers["Connection"] = "close"
-        body = await request.aread()
-        sent = Request(request.method, request.url.raw_path, request.headers.raw, MAX_REPLY_BYTES, body)
         with _as_transport_error(httpx.ConnectError):
             connection = await self._connect(request.url)
+        request.headers["Connection"] = "close"
+        request.extensions["body_limit"] = MAX_REPLY_BYTES
         try:
-            reply = await connection.ask(sent)
+            return await connection.handle_async_request(request)
         except BaseException:
-            connection.close()
+            await connection.aclose()
             raise
-        return httpx.Response(
-            reply.status_code,
-            headers=reply.headers.raw_items(),
-            stream=_Body(connection),
-            extensions={"reason_phrase": reply.reason},
-        )
 
     async def _connect(self, url: httpx.URL) -> Connection:
         is_secure = url.scheme == "https"
@@ -175,7 +156,7 @@ def _as_transport_error(usual: type[httpx.TransportError], late: str = "Timed ou
         yield
     except TimeoutError:
         raise httpx.ReadTimeout(late) from None
-    except (h11.LocalProtocolError, httpx.LocalProtocolError):  # these quote the header, often a secret
+    except (httpcore.LocalProtocolError, httpx.LocalProtocolError):  # these quote the header, often a secret
         raise httpx.LocalProtocolError("A request header holds a forbidden character.") from None
     except NetworkError as error:
         if error.kind == "address_forbidden":

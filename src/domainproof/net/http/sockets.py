@@ -1,4 +1,4 @@
-"""One socket to one address, with or without TLS.
+"""The network stream under httpcore: one socket to one address, with or without TLS.
 
 asyncio's own TLS transport takes 256 KiB for each connection, and anyio's streams cost more CPU than the
 small request that most connections carry.
@@ -7,12 +7,15 @@ small request that most connections carry.
 import asyncio
 import socket
 import ssl
+from contextlib import suppress
+
+import httpcore
 
 _READ_SIZE = 16 * 1024  # also bounds the work done between two turns of the event loop
 
 
-class SocketStream:
-    """Raises OSError. It has no timeouts: callers set one deadline for a whole request."""
+class SocketStream(httpcore.AsyncNetworkStream):
+    """Raises OSError. Callers set one deadline for a whole request, so each `timeout` is ignored."""
 
     def __init__(self, address: str, port: int) -> None:
         self._destination = (address, port)
@@ -25,10 +28,12 @@ class SocketStream:
         self._socket.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         await self._loop.sock_connect(self._socket, self._destination)
 
-    async def start_tls(self, context: ssl.SSLContext, host: str) -> None:
+    async def start_tls(
+        self, ssl_context: ssl.SSLContext, server_hostname: str | None = None, timeout: float | None = None
+    ) -> "SocketStream":
         self._incoming, self._outgoing = ssl.MemoryBIO(), ssl.MemoryBIO()
         try:
-            tls = context.wrap_bio(self._incoming, self._outgoing, server_hostname=host)
+            tls = ssl_context.wrap_bio(self._incoming, self._outgoing, server_hostname=server_hostname)
         except ValueError:  # for a name such as `a..b`
             raise ssl.SSLCertVerificationError from None
         while not self._tls:
@@ -39,15 +44,16 @@ class SocketStream:
                 await self._loop.sock_sendall(self._socket, self._outgoing.read())
                 if not self._incoming.write(await self._receive()):
                     self._incoming.write_eof()
+        return self
 
-    async def write(self, buffer: bytes) -> None:
+    async def write(self, buffer: bytes, timeout: float | None = None) -> None:
         if self._tls and buffer:
             self._tls.write(buffer)
             buffer = self._outgoing.read()
         if buffer:
             await self._loop.sock_sendall(self._socket, buffer)
 
-    async def read(self) -> bytes:
+    async def read(self, max_bytes: int, timeout: float | None = None) -> bytes:
         while self._tls:
             try:
                 return self._tls.read(_READ_SIZE)
@@ -57,7 +63,14 @@ class SocketStream:
                     return b""
         return await self._receive()
 
-    def close(self) -> None:
+    def is_readable(self) -> bool:
+        """Whether the host has hung up, or has sent something that is still unread."""
+        with suppress(BlockingIOError):
+            self._socket.recv(1, socket.MSG_PEEK)
+            return True
+        return bool(self._tls and self._incoming.pending)
+
+    async def aclose(self) -> None:
         """Hang up without waiting for the host."""
         self._socket.close()
         self._tls = None
