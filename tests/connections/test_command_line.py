@@ -2,6 +2,7 @@
 
 import asyncio
 import io
+import json
 import socket
 from datetime import timedelta
 
@@ -13,11 +14,14 @@ from domainproof.cli import credentials_input
 from domainproof.cli.credentials_input import prompt_for, read_credentials
 from domainproof.cli.redirect_receiver import RedirectReceiver
 from domainproof.cli.rendering.auto_verify import print_offer
+from domainproof.connections.connecting import connect_with_credentials
 from domainproof.domains.zones import look_up_zone
 from domainproof.errors import InvalidInputError, SettingsError, UpstreamError
+from domainproof.maintenance.service_checks import check_connections
 from domainproof_providers.registry import get_provider
 from tests.support.bind import running_bind
 from tests.support.installation import add_domain, run_cron
+from tests.support.knot import running_knot
 from tests.support.programs import free_port
 
 CLOUDFLARE = get_provider("cloudflare")
@@ -133,6 +137,23 @@ async def test_the_offer_follows_the_domains_progress(ctx, org, dns, domain, con
     assert "the daemon, which will publish it through cloudflare" in await offer(covered)
     await run_cron(ctx)
     assert "Auto-verify: app.shop.test exists only through the wildcard" in await offer(covered)
+
+
+async def test_knot_is_connected_without_a_zone_and_its_key_is_called_unchecked(ctx, org, cli, tmp_path):
+    with running_knot(tmp_path, ["shop.test"]) as knot:
+        toml = "".join(f'{key} = "{value}"\n' for key, value in knot.credentials.items())
+
+        done = cli.run("connect", "rfc2136", "--credentials", "-", "--json", stdin=toml)
+        [doubted] = await check_connections(ctx)
+        made = await connect_with_credentials(
+            ctx, Actor.operator(org.id), "rfc2136", knot.credentials | {"zone": "shop.test"}
+        )
+        [accepted] = await check_connections(ctx)
+
+    assert (done.returncode, doubted.status) == (0, "warning")
+    for told in (done.stderr, json.loads(done.stdout)["warning"], doubted.detail):
+        assert "could not be checked" in told and "give one of them as zone" in told
+    assert (made.warning, accepted.status) == (None, "ok")
 
 
 async def test_from_connect_to_disconnect_against_bind(ctx, org, cli, tmp_path):

@@ -82,14 +82,17 @@ class Rfc2136(Adapter):
         )
 
     async def _label(self) -> str:
-        if not await self._try_key():
-            advice = (
-                f"does not serve {self.options['zone']}; give as zone one that the key may update"
-                if "zone" in self.options
-                else "checks a key only for its own zones, as Knot does; give one of them as zone"
-            )
+        label = f"{self.options['key_name']} at {self.options['server']}"
+        if await self._try_key():
+            return label
+        if zone := self.options.get("zone"):
+            advice = f"does not serve {zone}; give as zone one that the key may update"
             raise self._failure((RefusedError, advice))
-        return f"{self.options['key_name']} at {self.options['server']}"
+        self.unchecked = (
+            "The key could not be checked: this name server, like Knot, checks a key only for its own zones. "
+            "To have it checked, connect again and give one of them as zone."
+        )
+        return f"unchecked key {label}"
 
     async def _try_key(self) -> bool:
         """Raises CredentialsRejectedError for a dead key. False if the server did not look at it."""
@@ -143,7 +146,9 @@ class Rfc2136(Adapter):
         """A refusal may be of the key or of the zone. Trying the key by itself tells which."""
         try:
             reply = await self._send(message)
-        except CredentialsRejectedError:  # Knot says BADKEY for a zone whose ACL lacks the key
+        except CredentialsRejectedError as error:
+            if "BADKEY" not in error.message:  # which Knot also says of a good key that a zone's ACL lacks
+                raise
             await self._try_key()
             raise self._failure(_NOT_FOR_THIS_ZONE) from None
         if not reply.had_tsig and reply.rcode() in (dns.rcode.REFUSED, dns.rcode.NOTAUTH):
@@ -237,7 +242,8 @@ PROVIDER = Provider(
         Field(
             "zone",
             "Zone",
-            "Any one that the key may update, to try the key on. Knot needs it. It excludes no other zone.",
+            "Any one that the key may update, to try the key on: Knot checks it no other way. "
+            "It excludes no other zone.",
             optional=True,
             parse=fields.domain_name,
         ),

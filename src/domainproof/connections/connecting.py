@@ -56,7 +56,7 @@ async def connect_with_credentials(
     provider = usable_provider(provider_id)
     try:
         credentials = await asyncio.to_thread(provider.validate, given)  # parsing a private key is slow
-        label = await _try(ctx, actor, provider, credentials)
+        label, warning = await _try(ctx, actor, provider, credentials)
     except errors.InvalidCredentialsError as error:
         raise MalformedCredentialsError(error) from None
     except errors.ProviderError as error:
@@ -68,7 +68,7 @@ async def connect_with_credentials(
     if grant and grant.access not in credentials.secrets.values():
         with suppress(errors.ProviderError):
             await OAuthClient.of_provider(ctx, provider).revoke(grant)
-    return made
+    return made._replace(warning=warning)
 
 
 @needs(Right.WRITE_DOMAINS)
@@ -98,7 +98,7 @@ async def finish_connecting(
     tokens, details = await finish_flow(ctx, actor, client, code, state, invalid_state_code=INVALID_STATE)
     credentials = checked_options(provider, details)
     try:
-        label = await _try(ctx, actor, provider, credentials, tokens)
+        label, _ = await _try(ctx, actor, provider, credentials, tokens)
     except (errors.TemporaryError, errors.RateLimitedError):
         label = provider.name  # keep the grant, though its account's name could not be read
     except errors.ProviderError as error:
@@ -168,7 +168,9 @@ def checked_options(provider: Provider, given: Mapping[str, object]) -> Credenti
 
 async def _try(
     ctx: Context, actor: Actor, provider: Provider, credentials: Credentials, tokens: Tokens | None = None
-) -> str:
+) -> tuple[str, str | None]:
+    """The account's label and, if the credentials could not be checked, why not."""
+
     async def access_token() -> str:
         return tokens.access if tokens else ""
 
@@ -179,7 +181,7 @@ async def _try(
                 ctx, actor.org_id, provider, credentials, access_token if tokens else None
             ) as adapter,
         ):
-            return await adapter.label_account()
+            return await adapter.label_account(), adapter.unchecked
     except TimeoutError:
         raise errors.TemporaryError(f"{provider.name} did not answer in time.") from None
 

@@ -36,6 +36,7 @@ class ConnectionView(NamedTuple):
     status: Annotated[Literal["active", "broken"], "A broken connection must be made again."]
     broken_at: datetime | None
     broken_reason: str | None
+    warning: Annotated[str | None, "Only in the reply to connecting: why the credentials were not checked."]
 
 
 class DnsConnection(NamedTuple):
@@ -49,6 +50,7 @@ class DnsConnection(NamedTuple):
     options: dict[str, str]
     broken_at: datetime | None = None
     broken_reason: str | None = None
+    warning: str | None = None  # for whoever has just connected; not stored
 
     def to_json(self) -> dict[str, Any]:
         stored = {name: getattr(self, name) for name in ConnectionView._fields if name != "status"}
@@ -59,7 +61,7 @@ class DnsConnection(NamedTuple):
             raise CredentialsRejectedError(_describe_breakage(self.provider, self.broken_reason))
 
 
-_COLUMNS = [connections.c[name] for name in DnsConnection._fields]
+_COLUMNS = [connections.c[name] for name in DnsConnection._fields if name != "warning"]
 _FOR_THESE_CREDENTIALS_ONLY = (
     "refreshing_until",
     "next_turn_at",
@@ -83,7 +85,7 @@ async def get_connection(ctx: Context, org_id: str, provider_id: str) -> DnsConn
 
 def read_connections(tx: Connection, org_id: str) -> list[DnsConnection]:
     query = select(*_COLUMNS).where(connections.c.org_id == org_id).order_by(connections.c.provider)
-    return [DnsConnection._make(row) for row in tx.execute(query)]
+    return [DnsConnection(*row) for row in tx.execute(query)]
 
 
 def store_connection(
@@ -107,7 +109,7 @@ def store_connection(
         row_id, actor.org_id, provider_id, kind, label, actor.user_id or actor.id, now, dict(options)
     )
     values = {
-        **made._asdict(),
+        **{column.name: getattr(made, column.name) for column in _COLUMNS},
         **dict.fromkeys(_FOR_THESE_CREDENTIALS_ONLY),
         "secrets": ctx.vault.seal(connections.c.secrets, row_id, secrets),
         "backlog_due_at": now,

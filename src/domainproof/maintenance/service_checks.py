@@ -95,6 +95,7 @@ def _some_connections(tx: Connection) -> list[tuple[str, DnsConnection]]:
 
 async def _try_connection(ctx: Context, org: str, connection: DnsConnection) -> Diagnosis | None:
     name = f"The {connection.provider} account of {org}"
+    mend = f"domainproof connect {connection.provider} --org {org}"
     try:
         stored = await ctx.db.read(read_secrets, ctx, connection)
         tokens = Tokens.decode(stored) if connection.kind == "oauth" else None
@@ -119,9 +120,8 @@ async def _try_connection(ctx: Context, org: str, connection: DnsConnection) -> 
         cause = str(error) or "It did not answer in time."
         return failed(UpstreamError(f"{name}: {cause}"), "Check that the provider is up and can be reached.")
     except errors.ProviderError as error:
-        mend = f"domainproof connect {connection.provider} --org {org}"
         return failed(UpstreamError(f"{name}: {error.message}"), mend)
-    return None
+    return warning(f"{name}: {adapter.unchecked}", mend) if adapter.unchecked else None
 
 
 async def check_mail(settings: Settings) -> Diagnosis:

@@ -68,6 +68,8 @@ def connect(
             made = await _in_browser(ctx, actor, provider, given, wait, open_it=not no_browser, json=json)
         else:
             made = await connecting.connect_with_credentials(ctx, actor, provider.id, given)
+        if made.warning:
+            print_note(made.warning)
         if json:
             print_json(made.to_json())
             return
