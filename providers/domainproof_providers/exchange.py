@@ -1,6 +1,5 @@
 """Token endpoints, and APIs whose long-lived credential is first traded there for an access token."""
 
-import re
 from abc import ABC, abstractmethod
 from time import monotonic
 from typing import Literal
@@ -34,7 +33,6 @@ _FAULTS: dict[str, Fault] = {
     "deleted_client": "client",  # Google
     "incorrect_client_credentials": "client",  # GitHub
 }
-_DEAD_GRANT_WORDS = re.compile(r"(?=.*(refresh.token|grant\b))(?=.*(invalid|expired|revoked))", re.IGNORECASE)
 
 
 def explain_token_error(body: Json) -> str:
@@ -50,12 +48,9 @@ def token_fault(body: Json) -> Fault | None:
     # Google may put a passing fault in the description, and answers invalid_grant when our clock is wrong.
     if _FAULTS.get(description) == "passing" or "iat and exp" in description:
         return "passing"
-    if code or not body["errors"]:
-        return _FAULTS.get(code)
-    words = explain_token_error(body)  # Linode gives no code
-    if "client" in words.lower():
-        return "client"
-    return "grant" if _DEAD_GRANT_WORDS.match(words) else None
+    # Linode lists reasons, whose wording it does not document. One counts only if it is itself a code.
+    codes = [code] if code else [error["reason"].text("") for error in body["errors"].each()]
+    return next(filter(None, map(_FAULTS.get, codes)), None)
 
 
 class TokenEndpoint(Api):

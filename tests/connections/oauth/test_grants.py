@@ -87,8 +87,11 @@ async def test_a_dead_grant_raises_one_event(ctx, cloudflare, granted):
 async def test_a_dead_grant_is_also_read_from_a_list_of_errors(ctx, cloudflare, granted):
     ctx.clock.advance("1h")
     cloudflare.token_fault = httpx.Response(400, json={"errors": [{"reason": "Invalid refresh token"}]})
+    with pytest.raises(errors.RefusedError, match="Invalid refresh token"):  # words alone break nothing
+        await use(ctx, granted)
 
-    with pytest.raises(errors.CredentialsRejectedError, match="Invalid refresh token"):
+    cloudflare.token_fault = httpx.Response(400, json={"errors": [{"reason": "invalid_grant"}]})
+    with pytest.raises(errors.CredentialsRejectedError, match="invalid_grant"):
         await use(ctx, granted)
     assert await is_broken(ctx, granted)
 
@@ -106,6 +109,8 @@ async def test_trouble_at_the_token_endpoint_is_no_dead_grant(ctx, cloudflare, g
         httpx.Response(401, json={"error": "never_seen_before"}),
         httpx.Response(400, json={"errors": [{"reason": "Invalid client for this refresh token"}]}),
         httpx.Response(400, json={"errors": [{"field": "grant_type", "reason": "Invalid value"}]}),
+        httpx.Response(400, json={"errors": [{"reason": "Invalid grant type"}]}),
+        httpx.Response(400, json={"errors": [{"field": "refresh_token", "reason": "Lock expired; retry"}]}),
         httpx.Response(403, text="<h1>Blocked by the proxy</h1>"),
         httpx.Response(200, text="not JSON"),
         httpx.Response(200, json={"access_token": "two\r\nlines"}),
