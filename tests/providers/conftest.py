@@ -7,6 +7,7 @@ import respx
 
 from domainproof_providers.adapter import Access
 from domainproof_providers.registry import get_provider
+from domainproof_providers.vendors import porkbun
 from tests.support.bind import running_bind
 from tests.support.powerdns import running_powerdns
 from tests.support.vendors.catalogue import FAKES, ZONE, ZONES
@@ -72,10 +73,17 @@ async def http(wire):
 
 
 @pytest.fixture
-def account(request, wire):
-    if request.param in FAKES:
-        return FAKES[request.param](ZONES).mount(wire.router)
-    return request.getfixturevalue(request.param)
+def account(request, wire, monkeypatch):
+    if request.param not in FAKES:
+        return request.getfixturevalue(request.param)
+    fake = FAKES[request.param](ZONES).mount(wire.router)
+
+    async def move_the_clock(seconds):
+        if fake.now is not None:
+            fake.now += seconds
+
+    monkeypatch.setattr(porkbun, "sleep", move_the_clock)
+    return fake
 
 
 @pytest.fixture

@@ -86,12 +86,11 @@ async def test_a_desec_account_of_many_pages_has_a_label(adapter, account):
 
 
 async def publish_for_two_minutes(connect, account, gap):
-    account.now = 0
     for number in range(min(timedelta(minutes=2) // gap, 110)):
+        account.now = number * gap.total_seconds()
         account.records.clear()
         adapter = connect()
         await adapter.publish(await adapter.find_zone(ZONE), f"_v{number}.{ZONE}", OURS)
-        account.now += gap.total_seconds()
     return account.values(f"_v{number}.{ZONE}")
 
 
@@ -100,7 +99,7 @@ async def test_the_pace_keeps_within_the_vendors_limit(connect, account):
     assert await publish_for_two_minutes(connect, account, connect().provider.pace) == [OURS]
 
 
-@against("desec", "godaddy", "hostinger", "ns1", "vultr")
+@against("desec", "godaddy", "hostinger", "ns1", "ovh", "vultr", "wix")
 async def test_a_faster_client_is_told_how_long_to_wait(connect, account, zone, name):
     with pytest.raises(errors.ProviderError, match="429"):
         await publish_for_two_minutes(connect, account, timedelta(milliseconds=1))
@@ -108,6 +107,17 @@ async def test_a_faster_client_is_told_how_long_to_wait(connect, account, zone, 
     with pytest.raises(errors.RateLimitedError) as caught:
         await connect().publish(zone, name, OURS)
     assert timedelta(seconds=1) <= caught.value.retry_after <= timedelta(minutes=1)
+
+
+@against("porkbun")
+async def test_a_write_that_porkbuns_firewall_turned_away_is_no_success(adapter, account, wire, zone, name):
+    account.add(ZONE, name, OURS)
+    wire.intercept = lambda request: None if request.method == "GET" else httpx.Response(202)
+
+    with pytest.raises(errors.TemporaryError):
+        await adapter.withdraw(zone, name, OURS)
+    with pytest.raises(errors.TemporaryError):
+        await adapter.publish(zone, f"_v.{ZONE}", OURS)
 
 
 @against("hetzner")

@@ -3,6 +3,7 @@
 import hashlib
 import time
 from collections.abc import Mapping
+from datetime import timedelta
 from typing import Any
 
 import httpx
@@ -122,4 +123,5 @@ PROVIDER = Provider(
         "https://api.us.ovhcloud.com/createToken/) create keys with unlimited validity and the rights GET, "
         "POST and DELETE on /domain/zone/*. Add GET on /me to have the connection named after your account."
     ),
+    pace=timedelta(seconds=8),  # fair use is 60 signed requests a minute, and a publication takes seven
 )

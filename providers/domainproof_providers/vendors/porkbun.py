@@ -1,7 +1,12 @@
 """Porkbun, through its v3 API."""
 
 import re
+from asyncio import sleep
+from collections.abc import Mapping
 from datetime import timedelta
+from typing import Any
+
+import httpx
 
 from domainproof_providers.adapter import Access, Zone
 from domainproof_providers.api import Api
@@ -18,6 +23,7 @@ from domainproof_providers.records import Record, RecordAdapter
 from domainproof_providers.replies import Json
 from domainproof_providers.writes import strictly_relative
 
+GAP = timedelta(seconds=1)  # the limit that its support names
 ACCOUNTS_LOWEST_TTL = 0  # stands for the account's minimum, usually 600
 # Nearly every failure is a 400, so the code tells them apart. Some codes go on to spell out their message.
 ERRORS = {
@@ -28,6 +34,24 @@ ERRORS = {
 
 
 class PorkbunApi(Api):
+    """Spaces its requests. The third or fourth of a burst gets a 503, and so would every retry's."""
+
+    _has_sent = False
+
+    async def send(
+        self, method: str, url: str, headers: Mapping[str, str] | None = None, **request: Any
+    ) -> tuple[httpx.Response, bytes]:
+        if self._has_sent:
+            await sleep(GAP.total_seconds())
+        self._has_sent = True
+        return await super().send(method, url, headers, **request)
+
+    async def call(self, method: str, *path: str, **request: Any) -> Json:
+        reply = await super().call(method, *path, **request)
+        if reply["status"].raw != "SUCCESS":  # its firewall turns a busy client away with an empty 202
+            raise reply["status"].garbled("SUCCESS")
+        return reply
+
     async def authorization(self) -> dict[str, str]:
         keys = self.access.credentials.secrets
         return {"X-API-Key": keys["api_key"], "X-Secret-API-Key": keys["secret_api_key"]}
@@ -103,5 +127,5 @@ PROVIDER = Provider(
         "At https://porkbun.com/account/api create a key, limited to the domains to verify. Then turn on "
         "API Access in the details of each of those domains."
     ),
-    pace=timedelta(seconds=4),  # other clients keep to a request a second, and a publication takes four
+    pace=5 * GAP,  # a publication takes four requests
 )

@@ -1,6 +1,7 @@
 """Wix, through v1 of its Domain DNS API."""
 
 import re
+from datetime import timedelta
 from typing import Any
 
 from domainproof_providers.adapter import Access, Zone
@@ -101,6 +102,10 @@ PROVIDER = Provider(
     ),
     credential_help=(
         "At https://manage.wix.com/account/api-keys generate a key with the account permission Manage "
-        "Domains. The domain must use Wix's name servers: one connected by pointing has no zone there."
+        "Domains. The domain must use Wix's name servers: one connected by pointing has no zone there. "
+        "Wix changes a set of TXT records only by deleting it and adding it anew, in one request, and does "
+        "not promise that both happen. If the record's name holds other values, such as another "
+        "organization's proof, keep a copy of them or add ours by hand."
     ),
+    pace=timedelta(seconds=2),  # 200 requests a minute, and a publication takes five
 )

@@ -61,7 +61,7 @@ class FakeGoDaddy(StrictAccount):
 
 
 class FakeIonos(StrictAccount):
-    """Lists are not paged. A new record turns off a CNAME that is in its way."""
+    """Lists are not paged. A new record turns off a CNAME that is in its way. We know of no rate limit."""
 
     provider = "ionos"
     url = "https://api.hosting.ionos.com/dns/v1"
@@ -111,6 +111,7 @@ class FakeOvh(StrictAccount):
     url = "https://eu.api.ovh.com/1.0"
     NAMESERVERS = ("dns10.ovh.net", "ns10.ovh.net")
     lowest_ttl = 60
+    limits = ((None, 60, 60),)  # not documented, but what its staff call fair use
     TIME = 1_500_000_000
     shows_account = True
 
@@ -185,6 +186,7 @@ class FakePorkbun(StrictAccount):
     url = "https://api.porkbun.com/api/json/v3"
     NAMESERVERS = ("curitiba.ns.porkbun.com", "maceio.ns.porkbun.com")
     lowest_ttl = 600
+    limits = ((None, 1, 1),)
 
     def __init__(self, *arguments, **options):
         super().__init__(*arguments, **options)
@@ -197,6 +199,9 @@ class FakePorkbun(StrictAccount):
 
     def unauthenticated(self):
         return self.coded("INVALID_API_KEYS_001", "Invalid API key. (001)")
+
+    def over_limit(self, wait):
+        return httpx.Response(503, html="<html><h1>503 Service Temporarily Unavailable</h1></html>")
 
     def coded(self, code, message, status=400):
         return ok({"status": "ERROR", "code": code, "message": message}, status)

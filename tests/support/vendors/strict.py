@@ -28,11 +28,14 @@ class StrictAccount(FakeAccount):
 
     def handle(self, request):
         if wait := self._wait_for(request):
-            return self.error(429, "Too many requests", self.wait_headers(wait))
+            return self.over_limit(wait)
         try:
             return super().handle(request)
         except VendorError as error:
             return self.error(*error.args)
+
+    def over_limit(self, wait):
+        return self.error(429, "Too many requests", self.wait_headers(wait))
 
     def wait_headers(self, seconds):
         return {"Retry-After": str(seconds)}

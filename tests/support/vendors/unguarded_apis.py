@@ -186,6 +186,7 @@ class FakeWix(StrictAccount):
     provider = "wix"
     url = "https://www.wixapis.com/domains/v1"
     NAMESERVERS = ("ns12.wixdns.net", "ns13.wixdns.net")
+    limits = ((None, 200, 60),)
 
     def __init__(self, *arguments, **options):
         super().__init__(*arguments, **options)
