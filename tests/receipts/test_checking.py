@@ -103,6 +103,9 @@ LIES = {
     "a run with an unproven host": (run(proof(), also=["bank.test"]), "not those of the hosts"),
     "a run with one false proof": (run(covered("a.shop.test"), covered("bank.test")), "does not cover"),
     "a run without proofs": (run(), "proofs"),
+    "a run that poses as a host's receipt": (run(proof()) | {"host": "bank.test"}, "no `host`"),
+    "a host's receipt that poses as a run": (proof(manifest={"attackable": ["bank.test"]}), "no `manifest`"),
+    "a host's receipt with further proofs": (proof(proofs=[{"host": "bank.test"}]), "no `proofs`"),
     "a later format": (proof(version=2), "version"),
     "terminal controls": (proof(host="\x1b[2J.test"), "host"),
 }
@@ -115,6 +118,11 @@ def test_the_issuers_signature_does_not_excuse_a_lie(lie):
     assert (verdict.valid, verdict.dnssec) == (False, False)
     assert cause in verdict.reason
     assert verdict.reason.isprintable()
+
+
+def test_a_program_is_told_which_records_are_proofs_by_the_issuers_word():
+    verdict = check(run(adopted(""), proof("other.test"))).to_json()
+    assert [each["adopted"] for each in verdict["proofs"]] == [True, False]
 
 
 def test_dnssec_is_claimed_only_if_every_proof_has_a_chain():

@@ -21,7 +21,7 @@ class CheckedProof(NamedTuple):
     def to_json(self) -> dict[str, Any]:
         since, until = map(format_optional_time, self.signed or (None, None))
         signed = {"dnssec": self.signed is not None, "signed_since": since, "signed_until": until}
-        return {"host": self.claims.host} | signed
+        return {"host": self.claims.host, "adopted": self.claims.adopted} | signed
 
 
 class Verdict(NamedTuple):

@@ -1,7 +1,7 @@
 """The claims that a check of a receipt relies on. Any others are signed too, and passed on as they are."""
 
 import re
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import AwareDatetime, BaseModel, Field, TypeAdapter, model_validator
 
@@ -12,6 +12,8 @@ from domainproof.proofs.subdomains import WILDCARD, SubdomainsProof, reaches
 VERSION = 1
 
 _NAME = r"[a-z0-9_-]{1,63}(\.[a-z0-9_-]{1,63})+"
+# A reader who did not look at `kind` would take these for checked.
+_OF_THE_OTHER_KIND = {"domain": ("manifest", "proofs"), "run": ("host",)}
 
 
 class ProofClaims(BaseModel):
@@ -56,6 +58,14 @@ class ProofClaims(BaseModel):
 class _Receipt(BaseModel):
     version: Literal[1]
     org_id: str
+
+    @model_validator(mode="before")
+    @classmethod
+    def _is_of_one_kind(cls, claims: dict[str, Any]) -> dict[str, Any]:
+        for name in _OF_THE_OTHER_KIND[claims["kind"]]:
+            if name in claims:
+                raise ValueError(f"a {claims['kind']}'s receipt has no `{name}`")
+        return claims
 
 
 class DomainClaims(_Receipt, ProofClaims):
