@@ -9,6 +9,8 @@ from sqlalchemy import delete, select
 
 from domainproof.actors import OPERATOR
 from domainproof.context import open_context
+from domainproof.domains.adoption import read_adoption
+from domainproof.domains.checks.checking import verify_domain
 from domainproof.domains.checks.history import read_history
 from domainproof.errors import ConflictError, NotFoundError
 from domainproof.maintenance.backup import back_up
@@ -20,6 +22,7 @@ from domainproof.receipts.keys import published_keys, rotate_signing_key, signin
 from domainproof.settings import Settings
 from domainproof.store.tables.audit import audit_entries
 from domainproof.store.tables.receipts import run_attestations, signing_keys
+from domainproof.workflows.adopt import adopt_record
 from tests.support.api import Api, refusal
 from tests.support.console import Console, console_app
 from tests.support.installation import add_domain
@@ -61,6 +64,8 @@ async def test_a_reader_cannot_have_a_pending_domain_checked(api, ctx, dns, org)
     assert not dns.queries_to_authorities()
     for client in (api, reader):
         assert (await claims_of(client, f"/domains/{domain.id}"))["host"] == "shop.test"
+    [entry] = (await api.ok("GET", "/audit?action=domain.checked"))["entries"]
+    assert (entry["actor"]["type"], entry["after"]) == ("token", {"status": "verified"})
 
 
 async def test_a_host_whose_wildcard_was_just_lost_gets_none(api, ctx, dns, org):
@@ -87,6 +92,30 @@ async def test_a_runs_receipt_is_what_the_gate_saw(api, ctx, dns, shop, monkeypa
     assert "began before" in (await claims_of(api, path))["proofs"][0]["no_chain_reason"]
     monkeypatch.setattr(issuing, "MAX_RECEIPT_BYTES", 100)
     assert refusal(await api.get(f"{path}/receipt")) == (409, "receipt_too_large")
+
+
+@pytest.mark.parametrize("seen", ["old-system=4f9c1e7ab2d84c06", "old-system=" + "4f9c" * 50])
+async def test_a_runs_receipt_names_no_record_that_was_not_seen(api, ctx, operator, dns, shop, seen):
+    async def adopt(value):
+        await adopt_record(ctx, operator, read_adoption("shop.test", "_old.shop.test", value, "service"))
+
+    async def named_record():
+        [proof] = (await claims_of(api, f"/runs/{(await shop.start()).run.id}"))["proofs"]
+        return proof["txt_value"]
+
+    dns.add("_old.shop.test", "TXT", f'"{seen}"')
+    await adopt(seen)
+    await verify_domain(ctx, await shop.stored_domain())
+    assert await named_record() == seen
+    await adopt("old-system=never-published-anywhere")
+    assert await named_record() is None
+
+
+async def test_a_runs_receipt_does_not_call_a_silent_zone_unsigned(api, ctx, dns, shop):
+    dns.ns1.silent = dns.ns2.silent = True
+    await verify_domain(ctx, shop.domain)
+    [proof] = (await claims_of(api, f"/runs/{(await shop.start()).run.id}"))["proofs"]
+    assert proof["no_chain_reason"] == "The last check did not see the record."
 
 
 async def test_the_console_offers_both_and_the_keys(api, ctx, dns, org, shop):

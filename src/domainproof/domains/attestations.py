@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from domainproof.proofs.dns.chains.gathering import Chain
 
 _NOT_VALIDATED = "The check saw no DNSSEC: a zone is unsigned, or our resolver does not validate."
+_NOT_SEEN = "The last check did not see the record."
 
 
 class Attestation(NamedTuple):
@@ -44,13 +45,21 @@ class Sighting(NamedTuple):
             return own
         if not self.domain.has_proof_in_place:
             return None
-        values = (answer["values"][0] for answer in self.evidence["answers"] if answer["has_proof"])
-        asked = {answer["name"] for answer in self.evidence["answers"]}
-        return own if own.txt_host in asked and own.txt_value in next(values, "") else adopted
+        # Neither, if the adopted record has been replaced since the check.
+        return next(filter(self._shows, (adopted, own)), None)
 
     @property
     def is_signed(self) -> bool:
         return bool(self.record and self.evidence.get("dnssec_validated"))
+
+    def _shows(self, record: Proof) -> bool:
+        """Evidence has a value as it was published, perhaps in quotes, and clips a long one."""
+        answers = self.evidence["answers"]
+        values = (answer["values"][0].strip(' "') for answer in answers if answer["has_proof"])
+        return any(answer["name"] == record.txt_host for answer in answers) and any(
+            record.txt_value.startswith(value[:-3]) if value.endswith("...") else record.txt_value == value
+            for value in values
+        )
 
 
 def read_sightings(tx: Connection, domain_ids: set[str]) -> list[Sighting]:
@@ -85,7 +94,8 @@ class Attester:
     def attest(self, sighting: Sighting) -> Attestation:
         domain, record = sighting.domain, sighting.record
         if record is None:
-            return Attestation(domain.token, domain.brand, no_chain_reason="The check found no TXT record.")
+            why = _NOT_SEEN if domain.method == Method.DNS else "The check found no TXT record."
+            return Attestation(domain.token, domain.brand, no_chain_reason=why)
         chain, reason = self._chain(sighting, record)
         is_adopted = isinstance(record, AdoptedRecord)
         return Attestation(
@@ -94,7 +104,7 @@ class Attester:
 
     def _chain(self, sighting: Sighting, record: Proof) -> tuple[str | None, str | None]:
         if not sighting.is_signed:
-            return None, _NOT_VALIDATED
+            return None, _NOT_VALIDATED if sighting.domain.has_proof_in_place else _NOT_SEEN
         chain, seen_at = self._chains.get((record.txt_host, record.txt_value)), sighting.domain.confirmed_at
         if isinstance(chain, str):
             return None, chain

@@ -29,7 +29,7 @@ async def get_domain_receipt(ctx: Context, actor: Actor, domain_id: str) -> str:
     domain, asked_at = await own_domain(ctx, actor, domain_id), ctx.clock.now()
     if not (domain.is_verified or _may_write(actor)):  # a check would start its polling again
         raise _unconfirmed(domain.host, "It is not verified.")
-    await verify_domain(ctx, domain)
+    await verify_domain(ctx, domain, by=actor)
     (domain, wildcard), sighting = await ctx.db.read(_read_hit, domain_id, asked_at)
     attester = Attester(ctx)
     await attester.collect_chain(sighting)
