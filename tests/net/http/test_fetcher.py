@@ -162,7 +162,7 @@ async def test_a_lookup_that_uses_up_the_time_is_not_blamed_on_the_site(web):
         (Raw(CHUNKED_404 + b"HTTP/1.1 410 Gone\r\n\r\n"), 2),
         (Raw(ONE_FULL_READ + b"HTTP/1.1 410 Gone\r\n\r\n"), 2),
     ],
-    ids=["short", "long", "too-long", "closing", "stalled", "surplus", "chunked", "chunked-surplus", "unread"],
+    ids=["short", "long", "too-long", "closing", "stalled", "surplus", "chunked", "chunked-extra", "unread"],
 )
 async def test_a_connection_is_used_again_only_after_a_clean_reply(web, first, connections):
     web.keeps_alive = True
