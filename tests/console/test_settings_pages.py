@@ -128,7 +128,8 @@ async def test_the_profile_and_logo_are_saved(owner):
         return Page(await owner.post("/console/organization/logo", data=form, files=files))
 
     assert "must be a PNG" in (await upload(b"<svg/>")).refusal
-    assert "This form takes up to 2 MiB." in (await upload(bytes(3 * 1024**2))).text()
+    assert "at most 2 MiB" in (await upload(bytes(3 * 1024**2))).refusal
+    assert "This form takes up to 10 MiB." in (await upload(bytes(11 * 1024**2))).text()
     page = await upload(picture("png"))
     assert (await owner.get(page.html.img["src"])).content == picture("png")
     assert not (await owner.press(page, "Remove")).html.img

@@ -16,6 +16,7 @@ from domainproof.context import Context
 from domainproof.errors import ForbiddenError, InvalidInputError
 from domainproof.events.audit.recording import audit
 from domainproof.records import as_json
+from domainproof.revisions import require_revision, revision_of
 from domainproof.store.tables.organizations import logos, organizations
 from domainproof.text import listed, quoted
 
@@ -43,6 +44,10 @@ class Profile(NamedTuple):
         """Tells organizations apart: any of them may choose any display name, but names are unique."""
         return self.name if self.title == self.name else f"{self.title} ({self.name})"
 
+    @property
+    def revision(self) -> str:
+        return revision_of(*(getattr(self, name) for name in _READERS))
+
     def to_json(self) -> dict[str, str | None]:
         fields = as_json(self)
         del fields["display_name"]
@@ -64,10 +69,11 @@ class ReviewDefaults(BaseModel):
 
 def _read_website(text: str) -> str:
     url = read_line(text, "The website", LONGEST_TEXT)
-    url = url if ":" in url else f"https://{url}"
+    url = url if "://" in url else f"https://{url}"
     try:
         parts = urlsplit(url)
         is_valid = parts.scheme in ("http", "https") and parts.hostname and "@" not in parts.netloc
+        is_valid = is_valid and parts.port != 0  # reading the port refuses one that is no number
     except ValueError:
         is_valid = False
     if not is_valid or " " in url:
@@ -93,7 +99,12 @@ async def get_profile(ctx: Context, actor: Actor) -> Profile:
 
 @needs(Right.WRITE_ORG)
 async def update_profile(
-    ctx: Context, actor: Actor, changes: Mapping[str, str | None], plan: Plan | None = None
+    ctx: Context,
+    actor: Actor,
+    changes: Mapping[str, str | None],
+    plan: Plan | None = None,
+    *,
+    seen: str | None = None,
 ) -> Profile:
     """Change only the fields named. None or blank text clears one. `plan` may only repeat the present one."""
     if plan and plan != (await ctx.db.read(read_profile, actor.org_id)).plan:
@@ -106,6 +117,7 @@ async def update_profile(
 
     def change(tx: Connection) -> Profile:
         before = lock_profile(tx, actor.org_id)
+        require_revision(seen, before.revision)
         if values:
             tx.execute(update(organizations).where(organizations.c.id == actor.org_id).values(values))
         return audit_profile(tx, ctx, actor, before)

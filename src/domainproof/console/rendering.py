@@ -5,6 +5,7 @@ import jinja2
 from domainproof.console import wording
 from domainproof.console.assets import asset_path
 from domainproof.console.recurrence import Recurrence
+from domainproof.console.refilling import fingerprint, refill
 from domainproof.console.site import with_query
 from domainproof.domains.states import NOTHING_YET, grace_ends_at
 from domainproof.domains.views import next_check
@@ -36,8 +37,10 @@ templates.globals.update(
     asset_path=asset_path,
     counted=counted,
     display_host=display_host,
+    fingerprint=fingerprint,
     grace_ends_at=grace_ends_at,
     next_check=next_check,
+    refill=refill,
     wildcard_warning=wildcard_warning,
     with_query=with_query,
     wording=wording,

@@ -1,7 +1,7 @@
 """What every page and form gets around its own work: sign-in, CSRF, limits, and errors as pages."""
 
 from collections.abc import Awaitable, Callable
-from contextlib import AsyncExitStack
+from contextlib import AsyncExitStack, suppress
 from typing import TypeVar
 from urllib.parse import quote
 
@@ -13,14 +13,22 @@ from starlette.routing import Route
 from domainproof.actors import Right
 from domainproof.api.errors import refusal_reply, status_of
 from domainproof.api.screening import ScreenedRequest, screen, screen_form
+from domainproof.console.refilling import fields_to_hold
 from domainproof.console.rendering import PAGE_HEADERS
 from domainproof.console.site import HOME, SIGN_IN, with_query
 from domainproof.console.visit import Visit
-from domainproof.errors import DomainproofError, TooLargeError, UnauthenticatedError, UnavailableError
+from domainproof.errors import (
+    DomainproofError,
+    ForbiddenError,
+    TooLargeError,
+    UnauthenticatedError,
+    UnavailableError,
+)
 
 log = structlog.get_logger()
 
 FORM_LIMIT = 256 * 1024
+_HELD_FORM_LIMIT = 2 * 1024**2  # of what is read from someone who is not signed in
 
 Handler = Callable[..., Awaitable[Response]]  # takes the Visit, and the path's parameters by name
 H = TypeVar("H", bound=Handler)
@@ -69,7 +77,8 @@ class PageRoute(Route):
 
     async def _admit_and_handle(self, visit: Visit) -> Response:
         if self.needs:
-            await visit.identify()
+            if not await visit.identify() and (held := await self._hold_form(visit)):
+                return held
             visit.actor.require(self.needs)  # before the form is read; its operation checks again
         async with AsyncExitStack() as stack:
             request = await self._screen(visit.request, stack)
@@ -77,8 +86,21 @@ class PageRoute(Route):
                 return await self._call(visit)
             await screen_form(request)
             visit.form = await request.form()
-            visit.require_own_form()
             return await self._submit(visit, self.page)
+
+    async def _hold_form(self, visit: Visit) -> Response | None:
+        """Give back what was typed after the session ended, on a page that can send it again."""
+        if self.page is None or visit.is_from_another_site:
+            return None
+        with suppress(DomainproofError):
+            async with screen(visit.request, min(self._limit, _HELD_FORM_LIMIT)) as request:
+                await screen_form(request)
+                visit.form = await request.form()
+                if visit.text("org") and (fields := fields_to_hold(visit.form)):
+                    page = visit.render("held_form.html", fields=fields, action=self._address(request))
+                    page.status_code = 401
+                    return page
+        return None
 
     async def _screen(self, request: Request, stack: AsyncExitStack) -> ScreenedRequest:
         try:
@@ -90,13 +112,22 @@ class PageRoute(Route):
 
     async def _submit(self, visit: Visit, page: "PageRoute") -> Response:
         """A refused form comes back on its page, with the cause and what was typed."""
+        if visit.is_form_of_earlier_session:
+            advice = (
+                "Nothing was changed yet, because you have signed in anew. Look it over, and send it again."
+            )
+            return await page._refuse(visit, ForbiddenError(advice, code="stale_form"))
+        visit.require_own_form()
         try:
             return await self._call(visit)
         except DomainproofError as error:
             if not _is_for_visitors(error):
                 raise
-            visit.refusal = error
-            return _as_refusal(await page._call(visit), error)
+            return await page._refuse(visit, error)
+
+    async def _refuse(self, visit: Visit, error: DomainproofError) -> Response:
+        visit.refusal = error
+        return _as_refusal(await self._call(visit), error)
 
     async def _call(self, visit: Visit) -> Response:
         given = visit.request.path_params

@@ -62,6 +62,20 @@ class Visit:
     def client(self) -> str:
         return self.request.client.host if self.request.client else ""
 
+    @property
+    def is_from_another_site(self) -> bool:
+        return self.request.headers.get("Sec-Fetch-Site") in ("cross-site", "same-site")
+
+    @property
+    def is_form_of_earlier_session(self) -> bool:
+        """It claims to come from this organization's page: enough to show it again, but not to act."""
+        return bool(
+            self._session
+            and self.text("org") == self.actor.org_id
+            and not self._session.accepts_csrf(self.text("csrf"))
+            and not self.is_from_another_site
+        )
+
     async def identify(self, org_id: str = "") -> Actor | None:
         """Who is signed in to that organization, or else to the one that the address is in.
 
@@ -104,7 +118,7 @@ class Visit:
             is_ours = self._session.accepts_csrf(sent)
         else:
             is_ours = hmac.compare_digest(hash_secret(sent), hash_secret(self._csrf_token))
-        if not is_ours or self.request.headers.get("Sec-Fetch-Site") in ("cross-site", "same-site"):
+        if not is_ours or self.is_from_another_site:
             raise ForbiddenError(
                 "Nothing was changed. The form was out of date, came from another site, or was sent "
                 "without our cookie. Open the page again and repeat what you did.",

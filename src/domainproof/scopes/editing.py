@@ -12,6 +12,7 @@ from domainproof.actors import Actor, Right, needs
 from domainproof.context import Context
 from domainproof.errors import InvalidInputError
 from domainproof.repositories.registry import find_repository
+from domainproof.revisions import require_revision, revision_of
 from domainproof.scopes.details import ScopeDetails, show_details
 from domainproof.scopes.model import Scope
 from domainproof.scopes.registry import change_scope, checked_name, save_scope
@@ -32,10 +33,13 @@ async def rename_scope(ctx: Context, actor: Actor, scope_id: str, name: str | No
 
 
 @needs(Right.WRITE_SCOPES)
-async def set_constraints(ctx: Context, actor: Actor, scope_id: str, changes: Mapping[str, Any]) -> Scope:
+async def set_constraints(
+    ctx: Context, actor: Actor, scope_id: str, changes: Mapping[str, Any], *, seen: str | None = None
+) -> Scope:
     """`changes` holds only the fields of `Constraints` that change; None clears one."""
 
     def change(tx: Connection, scope: Scope) -> Scope:
+        require_revision(seen, revision_of(scope.constraints))
         return save_scope(tx, scope, constraints=scope.constraints.changed(changes))
 
     return await change_scope(ctx, actor, scope_id, change)

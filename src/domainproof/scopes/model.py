@@ -6,6 +6,7 @@ from datetime import datetime
 from typing import Annotated, Any, Literal, NamedTuple
 
 from domainproof.records import as_json
+from domainproof.revisions import revision_of
 from domainproof.scopes.constraints import Constraints
 from domainproof.settings import Settings
 from domainproof.store.batches import AnyRow
@@ -21,6 +22,11 @@ class Schedule(NamedTuple):
     only_verified: bool = False  # its runs leave out what is not verified, and start all the same
     skipped_at: datetime | None = None  # None unless the latest start was skipped
     skip_reason: str | None = None
+
+    @property
+    def revision(self) -> str:
+        """A start that moves `next_run_at` on is nobody's edit."""
+        return revision_of(self.cron, self.timezone, self.next_run_at is None, self.only_verified)
 
     def to_json(self, settings: Settings) -> dict[str, Any]:
         return as_json(self) | {

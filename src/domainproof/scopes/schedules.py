@@ -10,6 +10,7 @@ from domainproof.accounts.organizations import require_paid
 from domainproof.actors import Actor, Right, needs
 from domainproof.context import Context
 from domainproof.errors import ConflictError, InvalidInputError
+from domainproof.revisions import require_revision
 from domainproof.scopes.model import Schedule, Scope
 from domainproof.scopes.registry import change_scope, save_scope
 from domainproof.scopes.windows import zone_name
@@ -30,6 +31,7 @@ async def set_schedule(
     cron: str | None = None,
     timezone: str | None = None,
     only_verified: bool | None = None,
+    seen: str | None = None,
 ) -> Scope:
     """None leaves a value as it is. The plan and the runner matter only when `enabled` is true."""
 
@@ -37,6 +39,7 @@ async def set_schedule(
         if enabled:
             require_paid(tx, scope.org_id, "A schedule")
         before = scope.schedule
+        require_revision(seen, before.revision)
         schedule = Schedule(
             before.cron if cron is None else _spelled_out(cron),
             before.timezone if timezone is None else zone_name(timezone, code=_CODE),

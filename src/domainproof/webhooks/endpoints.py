@@ -16,6 +16,7 @@ from domainproof.events.audience import visible_to
 from domainproof.events.audit.recording import audit
 from domainproof.events.types import EventType
 from domainproof.ids import new_id
+from domainproof.revisions import require_revision
 from domainproof.store.batches import AnyRow
 from domainproof.store.migrate import lock_installation
 from domainproof.store.tables.webhooks import DeliveryLane, deliveries, endpoints
@@ -84,6 +85,7 @@ async def edit_endpoint(
     *,
     url: str | None = None,
     event_types: Iterable[str] | None = None,
+    seen: str | None = None,
 ) -> Endpoint:
     """Change what is not None. Pending deliveries follow a new URL, which starts with no failures."""
     receiver = None if url is None else read_url(url, ctx.network.service_guard)
@@ -91,6 +93,7 @@ async def edit_endpoint(
 
     def edit(tx: Connection) -> Endpoint:
         before = _endpoint(ctx, managed_endpoint(tx, actor, endpoint_id, lock=True))
+        require_revision(seen, before.revision)
         changes: dict[str, Any] = {"event_types": before.event_types if wanted is None else wanted}
         if receiver and receiver.url != before.url:
             changes |= _url_columns(ctx, endpoint_id, receiver) | Streak()._asdict()

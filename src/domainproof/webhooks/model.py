@@ -6,6 +6,7 @@ from typing import Any, Literal, NamedTuple
 
 from domainproof.clock import format_optional_time, format_time
 from domainproof.records import as_json
+from domainproof.revisions import revision_of
 
 # A delivery has `failed` once no attempt is left, and is `dropped` when its endpoint is disabled first.
 Status = Literal["pending", "succeeded", "failed", "dropped"]
@@ -21,6 +22,10 @@ class Endpoint:
     enabled: bool
     created_at: datetime
     failing_since: datetime | None
+
+    @property
+    def revision(self) -> str:
+        return revision_of(self.url, self.event_types)
 
     def to_json(self) -> dict[str, Any]:
         return {

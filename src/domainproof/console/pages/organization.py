@@ -4,26 +4,34 @@ from starlette.datastructures import UploadFile
 from starlette.responses import Response
 
 from domainproof.accounts.logos import LARGEST_LOGO, LOGO_HEADERS, get_logo, remove_logo, set_logo
-from domainproof.accounts.profile import update_profile
+from domainproof.accounts.profile import get_profile, update_profile
 from domainproof.actors import Right
 from domainproof.console.flash import Flash
-from domainproof.console.routing import FORM_LIMIT, Pages
+from domainproof.console.routing import Pages
 from domainproof.console.visit import Visit
-from domainproof.errors import InvalidInputError
 
 pages = Pages()
 
 _FIELDS = ("display_name", "description", "website", "contact_email")
+# Well above a logo's limit, so that a photo which is too large is refused without losing what was typed.
+_LARGEST_FORM = 5 * LARGEST_LOGO
 
 
 @pages.get("/console/organization", needs=Right.READ_ORG)
 async def organization_page(visit: Visit) -> Response:
-    return await visit.page("organization.html", largest_logo=LARGEST_LOGO)
+    revision = (await get_profile(visit.ctx, visit.actor)).revision
+    return await visit.page("organization.html", largest_logo=LARGEST_LOGO, revision=revision)
 
 
-@pages.post("/console/organization", needs=Right.WRITE_ORG, on=organization_page)
+@pages.post("/console/organization", needs=Right.WRITE_ORG, on=organization_page, limit=_LARGEST_FORM)
+@pages.post("/console/organization/logo", needs=Right.WRITE_ORG, on=organization_page, limit=_LARGEST_FORM)
 async def save_profile(visit: Visit) -> Response:
-    await update_profile(visit.ctx, visit.actor, {name: visit.text(name) for name in _FIELDS})
+    # The logo comes first: a refused form can be given its text back, but not its file.
+    upload = visit.form.get("logo")
+    if isinstance(upload, UploadFile) and upload.filename:
+        await set_logo(visit.ctx, visit.actor, await upload.read())
+    typed = {name: visit.text(name) for name in _FIELDS if name in visit.form}
+    await update_profile(visit.ctx, visit.actor, typed, seen=visit.text("revision"))
     return visit.back(Flash("The profile is saved."))
 
 
@@ -31,17 +39,6 @@ async def save_profile(visit: Visit) -> Response:
 async def logo(visit: Visit) -> Response:
     found = await get_logo(visit.ctx, visit.actor)
     return Response(found.content, headers=LOGO_HEADERS, media_type=found.media_type)
-
-
-@pages.post(
-    "/console/organization/logo", needs=Right.WRITE_ORG, on=organization_page, limit=LARGEST_LOGO + FORM_LIMIT
-)
-async def upload_logo(visit: Visit) -> Response:
-    upload = visit.form.get("logo")
-    if not isinstance(upload, UploadFile):
-        raise InvalidInputError("Choose a picture first.")
-    await set_logo(visit.ctx, visit.actor, await upload.read())
-    return visit.back(Flash("The logo is saved."))
 
 
 @pages.post("/console/organization/logo/remove", needs=Right.WRITE_ORG, on=organization_page)

@@ -12,6 +12,7 @@ from domainproof.console.recurrence import DAYS, Recurrence
 from domainproof.console.routing import Pages
 from domainproof.console.visit import Visit
 from domainproof.errors import InvalidInputError
+from domainproof.revisions import revision_of
 from domainproof.scopes.constraints import MAX_RATE, Constraints
 from domainproof.scopes.details import get_scope
 from domainproof.scopes.editing import set_constraints
@@ -27,7 +28,13 @@ _LARGEST_RULES = 1024 * 1024
 async def rules_page(visit: Visit, scope_id: str) -> Response:
     scope = (await get_scope(visit.ctx, visit.actor, scope_id)).scope
     zones = await asyncio.to_thread(_suggested_zones)
-    return await visit.page("scope_rules.html", scope=scope, zones=zones, highest_rate=MAX_RATE)
+    return await visit.page(
+        "scope_rules.html",
+        scope=scope,
+        zones=zones,
+        highest_rate=MAX_RATE,
+        revision=revision_of(scope.constraints),
+    )
 
 
 @pages.post("/console/scopes/{scope_id}/rules", needs=Right.WRITE_SCOPES, on=rules_page, limit=_LARGEST_RULES)
@@ -40,7 +47,7 @@ async def save_rules(visit: Visit, scope_id: str) -> Response:
         testing_window_end=end,
         testing_window_timezone=visit.text("timezone") if start or end else None,
     )
-    await set_constraints(visit.ctx, visit.actor, scope_id, typed._asdict())
+    await set_constraints(visit.ctx, visit.actor, scope_id, typed._asdict(), seen=visit.text("revision"))
     return visit.redirect(f"/console/scopes/{scope_id}", Flash("The rules are saved."))
 
 
@@ -48,7 +55,9 @@ async def save_rules(visit: Visit, scope_id: str) -> Response:
 async def schedule_page(visit: Visit, scope_id: str) -> Response:
     scope = (await get_scope(visit.ctx, visit.actor, scope_id)).scope
     zones = await asyncio.to_thread(_suggested_zones)
-    return await visit.page("scope_schedule.html", scope=scope, zones=zones, days=DAYS)
+    return await visit.page(
+        "scope_schedule.html", scope=scope, zones=zones, days=DAYS, revision=scope.schedule.revision
+    )
 
 
 @pages.post("/console/scopes/{scope_id}/schedule", needs=Right.WRITE_SCOPES, on=schedule_page)
@@ -63,6 +72,7 @@ async def save_schedule(visit: Visit, scope_id: str) -> Response:
         cron=cron,
         timezone=timezone,
         only_verified=bool(visit.text("only_verified")),
+        seen=visit.text("revision"),
     )
     return visit.redirect(f"/console/scopes/{scope_id}", Flash("The schedule is saved."))
 

@@ -26,9 +26,11 @@ async def endpoints_page(visit: Visit) -> Response:
 
 @pages.get("/console/webhooks/{endpoint_id}", needs=Right.MANAGE_WEBHOOKS)
 async def endpoint_page(visit: Visit, endpoint_id: str, secret: str | None = None) -> Response:
+    endpoint = await endpoints.get_endpoint(visit.ctx, visit.actor, endpoint_id)
     return await visit.page(
         "webhook.html",
-        endpoint=await endpoints.get_endpoint(visit.ctx, visit.actor, endpoint_id),
+        endpoint=endpoint,
+        revision=endpoint.revision,
         deliveries=await deliveries.list_deliveries(visit.ctx, visit.actor, endpoint_id),
         event_types=list(EventType),
         log_length=deliveries.LOG_LENGTH,
@@ -45,7 +47,12 @@ async def add(visit: Visit) -> Response:
 @pages.post("/console/webhooks/{endpoint_id}", needs=Right.MANAGE_WEBHOOKS, on=endpoint_page)
 async def edit(visit: Visit, endpoint_id: str) -> Response:
     await endpoints.edit_endpoint(
-        visit.ctx, visit.actor, endpoint_id, url=visit.text("url"), event_types=visit.texts("events")
+        visit.ctx,
+        visit.actor,
+        endpoint_id,
+        url=visit.text("url"),
+        event_types=visit.texts("events"),
+        seen=visit.text("revision"),
     )
     return visit.back(Flash("The endpoint is saved."))
 
