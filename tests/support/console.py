@@ -49,10 +49,15 @@ class Page:
 class Console(httpx.AsyncClient):
     """Keeps cookies and follows redirects. With `app` None it uses the network."""
 
-    def __init__(self, app, base_url="http://127.0.0.1:8300"):
+    def __init__(self, app, base_url="http://127.0.0.1:8300", **options):
         transport = app and httpx.ASGITransport(app)
         super().__init__(
-            transport=transport, base_url=base_url, follow_redirects=True, trust_env=False, timeout=60
+            transport=transport,
+            base_url=base_url,
+            follow_redirects=True,
+            trust_env=False,
+            timeout=60,
+            **options,
         )
         self.app = app
 
