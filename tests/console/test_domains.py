@@ -148,8 +148,12 @@ async def test_bad_lines_are_named_and_the_text_is_kept(ctx, operator, owner):
     assert await count_domains(ctx, operator, DomainFilter()) == 0
 
     page = await owner.press(page, "Skip the bad and add 2 hosts")
-    assert hosts_on(page) == ["b.test", "a.test"]
-    assert page.text("#flash") == "Added 2 domains."
+    assert "Added 2 domains." in page.text()
+    assert [item.get_text()[:15] for item in page.html.select("#passed-over li")] == [
+        "Skipped line 3:",
+        "Skipped line 5:",
+    ]
+    assert hosts_on(await owner.open("/console/domains")) == ["b.test", "a.test"]
     assert not (await owner.open("/console/domains")).text("#flash")
 
 
@@ -185,6 +189,47 @@ async def test_the_list_pages_searches_and_filters(ctx, org, operator, dns, owne
     assert "No domain matches" in (await owner.open("/console/domains?q=%25")).text()
 
 
+async def test_a_part_of_a_unicode_name_finds_domains_and_targets(ctx, operator, owner):
+    await add_domains(ctx, operator, ["xn--mller-kva.test", "buch.test"])
+    scope = await owner.press("/console/scopes", "Make scope", name="Books")
+    await owner.press(scope, "Add target", host="bücher.test")
+
+    for part in ("büch", "ÜCHER.te", "bu\u0308ch", "üch&status=pending"):
+        assert hosts_on(await owner.open(f"/console/domains?q={part}")) == ["xn--bcher-kva.test"]
+    assert hosts_on(await owner.open("/console/domains?q=ö")) == []
+    assert "xn--bcher-kva.test bücher.test" in (await owner.open(f"{scope.path}?host=büch")).text("tbody")
+
+
+async def test_a_paste_with_two_host_columns_offers_each_with_a_preview(owner):
+    page = await owner.press(ADD, "Add", hosts="Domain\tWebsite\na.test\twww.a.test\nb.test\twww.b.test")
+
+    assert "--column" not in page.text()
+    assert page.text("#columns label") == "Domaina.test, b.test Websitewww.a.test, www.b.test"
+    await owner.press(page, "Add", column=page.html.select("#columns input")[1]["value"])
+    assert hosts_on(await owner.open("/console/domains")) == ["www.b.test", "www.a.test"]
+
+
+async def test_two_setup_links_can_be_told_apart(ctx, org, owner, stranger, cloudflare):
+    path = path_of(await add_domain(ctx, org.id, "shop.test"))
+    made = [await owner.press(path, "Make a link") for _ in range(2)]
+
+    first, second = (page.text("#shown-once h2").split()[-1] for page in made)
+    assert first != second
+    assert f"Link {first}" in made[1].text() and f"Link {second}" in made[1].text()
+    assert f"This link ({first})" in (await stranger.open(made[0].shown_once)).text()
+
+
+async def test_test_users_are_neither_doubled_nor_removed_without_a_word(ctx, org, owner, cloudflare):
+    path = path_of(await add_domain(ctx, org.id, "shop.test"))
+
+    pages = [
+        await owner.press(f"{path}/test-users", "Add test user", username="ann", password=p) for p in "ab"
+    ]
+
+    assert ["ann is listed 2 times" in page.text() for page in pages] == [False, True]
+    assert "test users go with it" in (await owner.open(path)).text("dialog")
+
+
 async def test_a_domain_in_a_scope_stays_until_it_is_taken_out(ctx, org, dns, owner):
     domain = await add_verified_domain(ctx, dns, org.id, "site.test")
     scope = await owner.press("/console/scopes", "Make scope", name="Site")
@@ -192,7 +237,9 @@ async def test_a_domain_in_a_scope_stays_until_it_is_taken_out(ctx, org, dns, ow
     scope = await owner.press(scope, "Add target", host="site.test")
     assert scope.text(".status h2") == "Ready to run"
 
-    assert "Remove it from the scope first" in (await owner.press(path_of(domain), "Remove domain")).refusal
+    refused = await owner.press(path_of(domain), "Remove domain")
+    assert "Remove it from the scope first" in refused.refusal
+    assert (await owner.open(refused.html.select_one("[role=alert] a")["href"])).path == scope.path
 
     await owner.press(scope, "Remove")
     assert (await owner.press(path_of(domain), "Remove domain")).text("#flash") == "site.test is removed."

@@ -74,11 +74,13 @@ async def test_the_log_shows_a_failed_delivery_in_full_and_disabling_drops_it(ct
     await deliver(ctx)
 
     page = await owner.open(path)
-    assert page.text("summary").startswith("Pending domain.verified HTTP 503 · ")
+    assert page.text("summary").startswith("Pending domain.verified HTTP 503 Service Unavailable · ")
     assert page.text("pre") == f"{receiver.requests[0].body.decode()} out of order"
     assert "next due in" in page.text()
 
     page = await owner.press(page, "Enabled")
+    assert "drops 1 event" in page.text("#at-stake") and page.text("summary").startswith("Pending")
+    page = await owner.press(page, "Disable and drop")
     assert page.html.select_one("[role=switch]")["aria-checked"] == "false"
     assert page.text("summary").startswith("Dropped")
     page = await owner.press(await owner.press(page, "Enabled"), "Save", events=["run.completed"])

@@ -73,7 +73,11 @@ class Console(httpx.AsyncClient):
         form = button.find_parent("form")
         fields = _fields(form) | ({button["name"]: button["value"]} if button.get("name") else {})
         assert typed.keys() <= {field["name"] for field in form.select("[name]")}
-        return Page(await self.post(page.reply.url.join(form["action"]), data=fields | typed))
+        return Page(
+            await self.post(
+                page.reply.url.join(button.get("formaction", form["action"])), data=fields | typed
+            )
+        )
 
     async def sign_in(self, ctx, org, email=None):
         link = await create_login_link(ctx, Actor.operator(org.id), email)

@@ -154,9 +154,7 @@ async def _vetted_address(ctx: Context, provider: Provider, credentials: Credent
     except NetworkError as error:
         if error.kind == "address_forbidden":
             raise errors.RefusedError(f"{error} To permit it, add it to network.allow_services.") from None
-        raise errors.TemporaryError(
-            f"The address of the server {host} was not found ({error.kind})."
-        ) from None
+        raise errors.TemporaryError(f"The address of the server {host} was not found. {error}") from None
 
 
 class _Bearer(httpx.Auth):

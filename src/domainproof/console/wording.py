@@ -1,6 +1,7 @@
 """How states and times are put to people."""
 
 import re
+from collections.abc import Iterable
 from datetime import datetime, timedelta
 from itertools import pairwise
 from typing import NamedTuple
@@ -12,6 +13,8 @@ from domainproof.domains.states import State, state_of
 from domainproof.proofs.methods import METHODS
 from domainproof.proofs.results import Code, Method
 from domainproof.text import counted
+from domainproof.webhooks.model import Delivery
+from domainproof_providers.fields import Field
 
 FAILURES: dict[str, str] = {
     Code.DOMAIN_NOT_FOUND: "This domain is not in DNS",
@@ -80,8 +83,24 @@ def check_outcome(domain: Domain) -> Flash:
     return Flash(f"Checked just now: {domain.host} is verified.")
 
 
+def delivery_fault(delivery: Delivery) -> str:
+    if delivery.answer is None:
+        return delivery.error or ""
+    advice = "Only a status from 200 to 299 counts as delivered."
+    if delivery.was_redirected:
+        advice = (
+            "We follow no redirect, so enter the URL that it leads to. Often a slash or https is missing."
+        )
+    return f"The receiver answered {delivery.answer}. {advice}"
+
+
 def method_label(method: str) -> str:
     return "wildcard" if method == PARENT else METHODS[Method(method)].label
+
+
+def short_id(full: str) -> str:
+    """The random end of an id, which is enough to tell a few of a kind apart."""
+    return full[-5:].upper()
 
 
 def entry_title(entry: HistoryEntry, earlier: HistoryEntry | None) -> str:
@@ -110,6 +129,13 @@ def relative_time(moment: datetime, now: datetime) -> str:
     if now - moment > timedelta(days=30):
         return f"on {moment.day} {moment:%b %Y}"
     return "just now" if now - moment < timedelta(seconds=5) else f"{in_words(now - moment)} ago"
+
+
+def with_labels(message: str, fields: Iterable[Field]) -> str:
+    """A provider's problems name the keys of a credentials file, where a form has labels."""
+    labels = {field.name: f"“{field.label}”" for field in fields}
+    # Further on in the sentence, a key without an underscore may be an ordinary word.
+    return re.sub(r"^\w+|\w+_\w+", lambda word: labels.get(word[0], word[0]), message)
 
 
 def relabel(message: str, **labels: str) -> str:

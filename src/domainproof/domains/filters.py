@@ -7,13 +7,26 @@ branch of the query, which gives its first rows, and those are merged.
 from dataclasses import dataclass
 from datetime import datetime
 
-from sqlalchemy import ColumnElement, Connection, Select, and_, false, func, or_, select, true, union_all
+from sqlalchemy import (
+    ColumnElement,
+    Connection,
+    Select,
+    and_,
+    bindparam,
+    false,
+    func,
+    or_,
+    select,
+    true,
+    union_all,
+)
 
 from domainproof.actors import Actor
 from domainproof.domains.model import SELECT_DOMAINS, Domain, Status
 from domainproof.domains.states import ALARMING, STILL_VERIFIED, State
 from domainproof.domains.wildcards.showing import read_doubt
 from domainproof.events.audience import owned_by
+from domainproof.proofs.hosts import host_contains
 from domainproof.store.paging import Page, fetch_page, following
 from domainproof.store.tables.domains import domains
 
@@ -81,13 +94,24 @@ def _any_of(branches: list[ColumnElement[bool]], matching: DomainFilter) -> Colu
     return and_(or_(false(), *branches), domains.c.updated_at >= since if since else true())
 
 
+def _containing(tx: Connection, actor: Actor, part: str) -> ColumnElement[bool]:
+    if part.isascii():
+        return domains.c.host.contains(part, autoescape=True)
+    encoded = select(domains.c.id, domains.c.host).where(
+        owned_by(actor, domains), domains.c.host.contains("xn--")
+    )
+    ids = [row.id for row in tx.execute(encoded) if host_contains(row.host, part)]
+    # Written into the statement, since there may be more than a database takes as parameters.
+    return domains.c.id.in_(bindparam(None, ids, expanding=True, literal_execute=True))
+
+
 def _branches(tx: Connection, actor: Actor, matching: DomainFilter) -> list[ColumnElement[bool]]:
     """Conditions that share no row, and together hold all of the filter but `updated_since`."""
     common = [owned_by(actor, domains)]
     if matching.host:
         common.append(domains.c.host == matching.host)
     if matching.containing:
-        common.append(domains.c.host.contains(matching.containing, autoescape=True))
+        common.append(_containing(tx, actor, matching.containing))
     is_narrowed = matching.status or matching.state
     if not (is_narrowed or matching.updated_since):
         return [and_(*common)]

@@ -71,6 +71,12 @@ def display_host(host: str) -> str:
     return ".".join(idna.ulabel(label) if label.startswith("xn--") else label for label in host.split("."))
 
 
+def host_contains(host: str, part: str) -> bool:
+    """In either of its forms: a part of a Unicode label is no part of that label's ASCII form."""
+    part = unicodedata.normalize("NFKC", without_invisibles(part)).lower()
+    return part in host or part in display_host(host)
+
+
 def without_invisibles(text: str) -> str:
     """Drop the format characters that copying leaves behind, except joiners that may be part of a word."""
     if text.isascii():

@@ -3,7 +3,7 @@
 from datetime import timedelta
 from typing import Any
 
-from sqlalchemy import Connection, insert, select
+from sqlalchemy import Connection, func, insert, select
 
 from domainproof.accounts.attempts import RateLimit
 from domainproof.actors import Actor, Right, needs
@@ -14,7 +14,7 @@ from domainproof.events.audience import visible_to
 from domainproof.events.audit.recording import audit
 from domainproof.events.recording import render_body
 from domainproof.ids import new_id
-from domainproof.store.tables.webhooks import deliveries, endpoints
+from domainproof.store.tables.webhooks import DeliveryLane, deliveries, endpoints
 from domainproof.text import printable, quoted
 from domainproof.webhooks.endpoints import managed_endpoint
 from domainproof.webhooks.model import Delivery
@@ -51,6 +51,18 @@ async def list_deliveries(ctx: Context, actor: Actor, endpoint_id: str) -> list[
         return list(map(Delivery._make, tx.execute(query.order_by(deliveries.c.id.desc()).limit(LOG_LENGTH))))
 
     return await ctx.db.read(read)
+
+
+@needs(Right.MANAGE_WEBHOOKS)
+async def count_pending(ctx: Context, actor: Actor, endpoint_id: str) -> int:
+    """How many deliveries disabling the endpoint would drop."""
+
+    def count(tx: Connection) -> int:
+        managed_endpoint(tx, actor, endpoint_id)
+        pending = (deliveries.c.lane.in_(DeliveryLane), deliveries.c.endpoint_id == endpoint_id)
+        return tx.execute(select(func.count()).where(*pending)).scalar_one()
+
+    return await ctx.db.read(count)
 
 
 @needs(Right.MANAGE_WEBHOOKS)

@@ -78,6 +78,16 @@ async def get_endpoint(ctx: Context, actor: Actor, endpoint_id: str) -> Endpoint
 
 
 @needs(Right.MANAGE_WEBHOOKS)
+async def list_doubles(ctx: Context, actor: Actor, endpoint: Endpoint) -> list[Endpoint]:
+    """The other endpoints with the same URL."""
+    return [
+        each
+        for each in await list_endpoints(ctx, actor)
+        if each.url == endpoint.url and each.id != endpoint.id
+    ]
+
+
+@needs(Right.MANAGE_WEBHOOKS)
 async def edit_endpoint(
     ctx: Context,
     actor: Actor,

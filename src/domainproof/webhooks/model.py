@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
+from http import HTTPStatus
 from typing import Any, Literal, NamedTuple
 
 from domainproof.clock import format_optional_time, format_time
@@ -10,6 +11,8 @@ from domainproof.revisions import revision_of
 
 # A delivery has `failed` once no attempt is left, and is `dropped` when its endpoint is disabled first.
 Status = Literal["pending", "succeeded", "failed", "dropped"]
+
+_PHRASES = {status.value: status.phrase for status in HTTPStatus}
 
 
 @dataclass(frozen=True)
@@ -72,6 +75,16 @@ class Delivery(NamedTuple):
     @property
     def response_time_ms(self) -> int | None:
         return None if self.response_time is None else round(self.response_time.total_seconds() * 1000)
+
+    @property
+    def answer(self) -> str | None:
+        """The status with its name, such as `308 Permanent Redirect`."""
+        status = self.response_status
+        return None if status is None else f"{status} {_PHRASES.get(status, '')}".rstrip()
+
+    @property
+    def was_redirected(self) -> bool:
+        return self.response_status is not None and 300 <= self.response_status < 400
 
     def to_json(self) -> dict[str, Any]:
         fields = as_json(self)

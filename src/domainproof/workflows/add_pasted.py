@@ -47,6 +47,7 @@ async def read_pasted(
     hosts = list(dict.fromkeys(row.host for row in rows if row.host))
     if (bad := [row for row in rows if not row.host]) and not (skip_invalid and hosts):
         raise BadLinesError(bad, len(hosts))
+    omissions.skipped = bad
     return hosts, omissions
 
 

@@ -242,7 +242,7 @@ def remove(
     json: JsonOption = False,
     org: OrgOption = DEFAULT_ORGANIZATION,
 ) -> None:
-    """Remove domains with their tokens and history, and withdraw the records published for them."""
+    """Remove domains with their tokens, history and test users, and withdraw the records that we made."""
 
     async def work(ctx: Context, actor: Actor) -> None:
         domains = await get_domains_by_host(ctx, actor, hosts)

@@ -6,14 +6,16 @@ from typing import Annotated
 import typer
 
 from domainproof.accounts.organizations import DEFAULT_ORGANIZATION
+from domainproof.actors import Actor
 from domainproof.cli import REFUSED
 from domainproof.cli.journal import refuse_journal
 from domainproof.cli.options import JsonOption, OrgOption, command_group, command_line
 from domainproof.cli.rendering.output import print_json, print_note, print_prose, print_table
 from domainproof.cli.session import run_in_org
+from domainproof.context import Context
 from domainproof.errors import InvalidInputError
 from domainproof.events.types import EventType
-from domainproof.text import decode_text, printable
+from domainproof.text import counted, decode_text, printable
 from domainproof.webhooks import deliveries, endpoints
 from domainproof.webhooks.model import Delivery, Endpoint, EndpointWithSecret
 from domainproof.webhooks.sending import KEPT_RESPONSE_BYTES
@@ -47,10 +49,14 @@ def add(
     """Add an endpoint, and show its signing secret this once."""
     refuse_journal("The signing secret")
     url = _given_url(url)
-    added = run_in_org(
-        org, lambda ctx, actor: endpoints.add_endpoint(ctx, actor, url, event or (), all_orgs=all_orgs)
-    )
-    _print_secret(added, json=json)
+
+    async def work(ctx: Context, actor: Actor) -> None:
+        added = await endpoints.add_endpoint(ctx, actor, url, event or (), all_orgs=all_orgs)
+        _print_secret(added, json=json)
+        for double in await endpoints.list_doubles(ctx, actor, added.endpoint):
+            print_note(f"Endpoint {double.id} has the same URL. An event that both take is sent twice.")
+
+    run_in_org(org, work)
 
 
 @webhook.command("list")
@@ -147,10 +153,14 @@ def enable(endpoint_id: IdArgument, org: OrgOption = DEFAULT_ORGANIZATION, json:
 @webhook.command()
 def disable(endpoint_id: IdArgument, org: OrgOption = DEFAULT_ORGANIZATION, json: JsonOption = False) -> None:
     """Stop sending events to an endpoint, and drop its pending deliveries."""
-    switched = run_in_org(
-        org, lambda ctx, actor: endpoints.set_enabled(ctx, actor, endpoint_id, enabled=False)
-    )
-    _print_endpoint(switched, json=json)
+
+    async def work(ctx: Context, actor: Actor) -> None:
+        pending = await deliveries.count_pending(ctx, actor, endpoint_id)
+        _print_endpoint(await endpoints.set_enabled(ctx, actor, endpoint_id, enabled=False), json=json)
+        if pending:
+            print_note(f"Dropped {counted(pending, 'event')} that had yet to be delivered.")
+
+    run_in_org(org, work)
 
 
 @webhook.command()
@@ -183,7 +193,7 @@ def _subscription(endpoint: Endpoint) -> str:
 def _result(delivery: Delivery) -> str | None:
     if delivery.response_status is None:
         return delivery.error
-    redirect = " (redirects are not followed)" if 300 <= delivery.response_status < 400 else ""
+    redirect = " (redirects are not followed)" if delivery.was_redirected else ""
     return f"HTTP {delivery.response_status} in {delivery.response_time_ms} ms{redirect}"
 
 

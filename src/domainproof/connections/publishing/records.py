@@ -4,7 +4,7 @@ A row is stored before its write is sent, so no crash or timeout leaves a record
 """
 
 from collections.abc import Sequence
-from datetime import datetime, timedelta
+from datetime import UTC, datetime, timedelta
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from sqlalchemy import Connection, delete, insert, select, update
@@ -19,6 +19,9 @@ from domainproof_providers.errors import RateLimitedError
 if TYPE_CHECKING:
     from domainproof_providers.adapter import Zone
 
+GIVEN_UP = datetime(
+    9999, 1, 1, tzinfo=UTC
+)  # as `withdraw_at`: no attempt until the provider is connected anew
 _BUSY_RETRY = timedelta(seconds=1)
 
 
@@ -36,6 +39,10 @@ class OurRecord(NamedTuple):
     withdraw_at: datetime | None = None
     faults: int = 0
     problem: str | None = None
+
+    @property
+    def is_given_up(self) -> bool:
+        return self.withdraw_at == GIVEN_UP
 
     def to_json(self) -> dict[str, Any]:
         shown = {name: getattr(self, name) for name in ("provider", "name", "value", "problem")}

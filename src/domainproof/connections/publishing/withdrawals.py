@@ -11,7 +11,7 @@ from sqlalchemy import Connection, func, literal, select, update
 
 from domainproof.accounts.organizations import is_being_erased
 from domainproof.actors import Actor, Right, needs
-from domainproof.connections.publishing.records import RECORD_COLUMNS, OurRecord, forget_record
+from domainproof.connections.publishing.records import GIVEN_UP, RECORD_COLUMNS, OurRecord, forget_record
 from domainproof.connections.registry import get_connection
 from domainproof.connections.retries import is_transient, retry_delay
 from domainproof.context import Context
@@ -49,7 +49,7 @@ async def list_withdrawals(ctx: Context, actor: Actor) -> list[OurRecord]:
 def read_withdrawals(tx: Connection, org_id: str, provider_id: str | None = None) -> list[OurRecord]:
     """The first MOST_LISTED records that still wait to be withdrawn."""
     query = select(*RECORD_COLUMNS).where(
-        our_records.c.org_id == org_id, our_records.c.withdraw_at.is_not(None)
+        our_records.c.org_id == org_id, our_records.c.withdraw_at < GIVEN_UP
     )
     if provider_id:
         query = query.where(our_records.c.provider == provider_id)
@@ -129,7 +129,7 @@ def record_withdrawal(tx: Connection, now: datetime, attempt: Withdrawal) -> Non
     elif error:
         _alert(tx, now, record, "We have given up.")
         log.warning("gave up withdrawing a record", name=record.name, value=record.value, cause=error.message)
-        forget_record(tx, record)
+        tx.execute(change.values(withdraw_at=GIVEN_UP, problem=error.message))
     elif record.writing_until and record.writing_until > started_at:
         # A write may have landed after we looked, so look again once it is over.
         over = func.coalesce(our_records.c.writing_until, literal(now, Timestamp))

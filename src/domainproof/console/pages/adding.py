@@ -10,6 +10,7 @@ from domainproof.console.flash import Flash
 from domainproof.console.routing import Pages
 from domainproof.console.site import HOME
 from domainproof.console.visit import Visit
+from domainproof.domains.importing.formats.columns import ColumnInDoubtError
 from domainproof.errors import InvalidInputError
 from domainproof.scopes.details import get_scope
 from domainproof.scopes.targets import describe_added
@@ -75,7 +76,8 @@ async def add_to_scope(visit: Visit, scope_id: str) -> Response:
 
 async def _list_form(visit: Visit, template: str, **values: object) -> Response:
     bad_lines = visit.refusal if isinstance(visit.refusal, BadLinesError) else None
-    return await visit.page(template, bad_lines=bad_lines, most=MOST_HOSTS, **values)
+    in_doubt = visit.refusal if isinstance(visit.refusal, ColumnInDoubtError) else None
+    return await visit.page(template, bad_lines=bad_lines, in_doubt=in_doubt, most=MOST_HOSTS, **values)
 
 
 async def _text_or_file(visit: Visit) -> str | bytes:

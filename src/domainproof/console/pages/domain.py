@@ -120,7 +120,9 @@ async def remove_key(visit: Visit, domain_id: str) -> Response:
 @pages.post("/console/domains/{domain_id}/remove", needs=Right.WRITE_DOMAINS, on=domain_page)
 async def remove(visit: Visit, domain_id: str) -> Response:
     domain = await get_domain(visit.ctx, visit.actor, domain_id)
-    await remove_domain(visit.ctx, visit.actor, domain_id)
+    if await remove_domain(visit.ctx, visit.actor, domain_id):
+        stayed = f"{domain.host} is removed, but the record that we published for it is still in DNS."
+        return visit.redirect(HOME, Flash(stayed, "warn"))
     return visit.redirect(HOME, Flash(f"{domain.host} is removed."))
 
 

@@ -6,6 +6,8 @@ from contextlib import suppress
 from starlette.responses import Response
 
 from domainproof.actors import Right
+from domainproof.connections.publishing.leftovers import confirm_deleted, list_leftovers
+from domainproof.console.flash import Flash
 from domainproof.console.routing import Pages
 from domainproof.console.site import HOME
 from domainproof.console.visit import Visit
@@ -23,6 +25,7 @@ PAGE_SIZE = 50
 _STATUSES: dict[str, Status] = {"pending": "pending", "verified": "verified"}
 _STATES = {state.value: state for state in State}
 _LONGEST_SEARCH = 2000
+_MOST_LEFTOVERS = 10
 
 
 @pages.get(HOME, needs=Right.READ_DOMAINS)
@@ -31,22 +34,36 @@ async def list_page(visit: Visit) -> Response:
     search, status = visit.query("q").strip()[:_LONGEST_SEARCH], _STATUSES.get(visit.query("status"))
     state = _STATES.get(visit.query("state"))
     matching = DomainFilter(containing=_as_stored(search), status=status, state=state)
-    page, census = await asyncio.gather(
+    page, census, leftovers = await asyncio.gather(
         list_domains(ctx, actor, matching, limit=PAGE_SIZE, cursor=visit.query("after"), newest_first=True),
         count_states(ctx, actor),
+        list_leftovers(ctx, actor, limit=_MOST_LEFTOVERS + 1),
     )
     tabs = {each: n for each, n in census.items() if n or each in (state, State.PENDING, State.VERIFIED)}
     counts: dict[State | None, int] = {
         None: sum(census.values()),
     } | tabs
     return await visit.page(
-        "domains.html", page=page, counts=counts, search=search, status=status, state=state
+        "domains.html",
+        page=page,
+        counts=counts,
+        search=search,
+        status=status,
+        state=state,
+        leftovers=leftovers,
+        most_leftovers=_MOST_LEFTOVERS,
     )
 
 
+@pages.post("/console/domains/leftovers", needs=Right.WRITE_DOMAINS, on=list_page)
+async def confirm_leftover_deleted(visit: Visit) -> Response:
+    record = await confirm_deleted(visit.ctx, visit.actor, visit.text("record"))
+    return visit.back(Flash(f"{record.name} is gone from DNS."))
+
+
 def _as_stored(search: str) -> str:
-    """A pasted URL or a Unicode name finds its host."""
-    if "/" in search or not search.isascii():
+    """A pasted URL finds its host."""
+    if "/" in search:
         for padding in ("", ".test"):  # one label alone is no host
             with suppress(InvalidInputError):
                 return normalize_domain(search + padding, "a").removesuffix(padding)

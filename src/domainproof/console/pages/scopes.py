@@ -8,6 +8,7 @@ from domainproof.actors import Right
 from domainproof.console.flash import Flash
 from domainproof.console.routing import Pages
 from domainproof.console.visit import Visit
+from domainproof.proofs.hosts import host_contains
 from domainproof.runs.endings import delete_scope
 from domainproof.runs.review import list_runs
 from domainproof.scopes.details import get_obstacles, get_scope
@@ -35,8 +36,8 @@ async def scope_page(visit: Visit, scope_id: str) -> Response:
     runs = await list_runs(
         visit.ctx, visit.actor, scope_id=scope_id, limit=PAGE_SIZE, cursor=visit.query("after")
     )
-    wanted = visit.query("host").strip().lower()
-    matching = (target for target in details.targets if wanted in target.domain.host)
+    wanted = visit.query("host").strip()
+    matching = (target for target in details.targets if host_contains(target.domain.host, wanted))
     targets = cut_page(matching, attrgetter("id"), limit=PAGE_SIZE, cursor=visit.query("targets_after"))
     return await visit.page("scope.html", details=details, scope=details.scope, targets=targets, runs=runs)
 

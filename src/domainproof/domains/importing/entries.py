@@ -49,6 +49,7 @@ class Omissions:
         self._counts: Counter[str] = Counter()
         self._sheets: list[str] = []
         self._last: PassedOver | None = None
+        self.skipped: list[HostRow] = []  # bad rows, if the user chose to go on without them
 
     def add(self, omitted: PassedOver | UnreadSheets) -> None:
         if isinstance(omitted, UnreadSheets):
@@ -61,6 +62,7 @@ class Omissions:
 
     def sentences(self) -> list[str]:
         sentences = [f"Passed over {self._named(reason)}: {reason}." for reason in self._lines]
+        sentences += [f"Skipped line {row.line}: {row.problem}" for row in self.skipped]
         if self._sheets:
             names = listed([quoted(name, 40) for name in self._sheets])
             sentences.append(f"Only the first visible sheet was read, not {names}.")

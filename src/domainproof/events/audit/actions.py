@@ -77,6 +77,7 @@ ACTIONS = {
     "test_user.removed": _TEST_USER,
     "connection.made": _CONNECTION,
     "connection.removed": _CONNECTION,
+    "record.confirmed_deleted": Kept("name", "name provider"),
     "repository.connected": _REPOSITORY,
     "repository.removed": _REPOSITORY,
     "webhook.added": _WEBHOOK,

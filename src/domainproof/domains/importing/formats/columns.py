@@ -2,16 +2,18 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from itertools import islice
 
 from domainproof.domains.importing.cells import has_known_ending, leading_host, looks_like_host
 from domainproof.domains.importing.formats.bounty_scope import asset_column
 from domainproof.domains.importing.headings import Heading, heading_key, judge_heading
 from domainproof.domains.importing.rows import Row
 from domainproof.errors import InvalidInputError
-from domainproof.text import counted, listed, quoted
+from domainproof.text import counted, listed, printable, quoted
 
 _MOST_COLUMNS_NAMED = 12
+_EXAMPLES = 3
 _TYPES_WITH_TARGETS = ("ALIAS", "CNAME", "MX", "NS", "PTR", "SRV")
 _RECORD_TYPES = (*_TYPES_WITH_TARGETS, "A", "AAAA", "CAA", "SOA", "TXT")
 _RECORD_NAME_HEADINGS = ("name", "record", "record name", "dns name")
@@ -28,6 +30,16 @@ class Column:
     known_hosts: int = 0
     record_types: int = 0
     has_target_type: bool = False
+    examples: list[str] = field(default_factory=list)
+
+
+class ColumnInDoubtError(InvalidInputError):
+    """A form shows `doubt` and offers `choices`, by number, in place of the advice for the command line."""
+
+    def __init__(self, doubt: str, advice: str, columns: list[Column], indexes: Iterable[int]) -> None:
+        super().__init__(f"{doubt} {advice}")
+        self.doubt = doubt
+        self.choices = {index + 1: columns[index] for index in islice(indexes, _MOST_COLUMNS_NAMED)}
 
 
 def survey_columns(headings: list[str], body: list[Row]) -> list[Column]:
@@ -41,6 +53,8 @@ def survey_columns(headings: list[str], body: list[Row]) -> list[Column]:
             columns[index].known_hosts += bool(host and has_known_ending(host))
             columns[index].record_types += cell.upper() in _RECORD_TYPES
             columns[index].has_target_type |= cell.upper() in _TYPES_WITH_TARGETS
+            if cell and len(columns[index].examples) < _EXAMPLES:
+                columns[index].examples.append(printable(cell, 60))
     return list(columns.values())
 
 
@@ -101,17 +115,22 @@ def _likeliest_column(columns: list[Column]) -> int:
         holding = mentioned
     if candidates := sorted(named + holding):
         return _only(columns, candidates)
-    raise InvalidInputError(
-        f"None of the file's columns seems to hold hosts: {_describe(columns, range(len(columns)), 'and')}. "
-        "Choose one with --column."
+    every = range(len(columns))
+    raise ColumnInDoubtError(
+        f"None of the file's columns seems to hold hosts: {_describe(columns, every, 'and')}.",
+        "Choose one with --column.",
+        columns,
+        every,
     )
 
 
 def _only(columns: list[Column], candidates: list[int]) -> int:
     if len(candidates) > 1:
-        raise InvalidInputError(
-            f"The hosts could be in {_describe(columns, candidates, 'or')}. "
-            "Choose one with --column, by name or number, or put one host on each line."
+        raise ColumnInDoubtError(
+            f"The hosts could be in {_describe(columns, candidates, 'or')}.",
+            "Choose one with --column, by name or number, or put one host on each line.",
+            columns,
+            candidates,
         )
     return candidates[0]
 

@@ -6,9 +6,9 @@ from collections.abc import Iterable, Iterator
 
 from domainproof.domains.importing.entries import COMMENT, Entry, HostRow, Parsed, PassedOver
 from domainproof.domains.importing.formats.bounty_scope import reason_to_pass_over
+from domainproof.domains.importing.formats.columns import ColumnInDoubtError
 from domainproof.domains.importing.headings import heading_key
 from domainproof.domains.importing.rows import Line, has_content, is_blank, is_comment
-from domainproof.errors import InvalidInputError
 from domainproof.text import listed, quoted
 
 _HOST_KEYS = ("host", "hostname", "fqdn", "subdomain", "domain", "url")
@@ -41,8 +41,8 @@ def parse(lines: Iterable[Line], key: str | None) -> Iterator[Parsed]:
             yield PassedOver(number, reason) if reason else Entry(number, host)
     if not has_hosts:
         keys = listed([quoted(name) for name in (_HOST_KEYS if key is None else [key])], "or")
-        raise InvalidInputError(
-            f"No line is a JSON object with text under {keys}. Name the key with --column."
+        raise ColumnInDoubtError(
+            f"No line is a JSON object with text under {keys}.", "Name the key with --column.", [], ()
         )
 
 
