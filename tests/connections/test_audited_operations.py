@@ -26,7 +26,7 @@ WRITE_NO_ENTRY = {
     "It supervises a run whose start is an entry": {"run_command"},
     "It only notes what has been seen": {"mark_read"},
 }
-TESTED_ELSEWHERE = {"finish_guest_flow"}  # with the setup page, whose browser it needs
+TESTED_ELSEWHERE = {"finish_guest_flow", "confirm_deleted"}  # with the setup page and the list of domains
 SECRET = "hunter2-hunter2"
 
 

@@ -206,7 +206,8 @@ async def test_a_form_with_no_fields_gets_a_page_and_never_a_fault(owner, ours):
     ):
         if route.page:
             page = Page(await owner.post(route.path.format(**ours), data={"csrf": csrf}))
-            assert page.status < 500 and page.text("h1"), name
+            is_receipt = page.reply.headers["Content-Type"] == "application/jose"
+            assert page.status < 500 and (page.text("h1") or is_receipt), name
 
 
 async def test_the_console_is_not_in_the_api_document(stranger):

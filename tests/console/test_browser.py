@@ -6,6 +6,8 @@ import pytest
 from domainproof.accounts.organizations import create_organization
 from domainproof.accounts.sign_in.login_links import create_login_link
 from domainproof.actors import OPERATOR, Actor
+from domainproof.connections.domain_connect.registry import set_up_domain_connect
+from domainproof.connections.domain_connect.returns import return_url
 from domainproof.console.app import ROUTES
 from domainproof.domains.checks.checking import verify_domain
 from domainproof.domains.registry import get_domain_by_host
@@ -191,12 +193,16 @@ async def test_every_page_is_accessible_in_both_schemes_and_fits_a_phone(
         for route in ROUTES
         if not route.page
         and route.path.count("/") > 1
-        and not route.path.endswith(("/", "live", "logo", "return"))
+        and not route.path.endswith(("/", "live", "logo", "return", "{ticket}"))
     ]
+    key = (await set_up_domain_connect(ctx, OPERATOR, "acme.test", "Acme")).key
+    way_back = return_url(ctx.settings, key, troubled, None)
     await tab.add_init_script(axe_source())
 
     faults = {}
-    for path in paths:
+    for path in [*paths, way_back]:
+        if path == way_back:  # a page of its own only for someone who is not signed in
+            await tab.context.clear_cookies()
         await tab.set_viewport_size({"width": 1280, "height": 800})
         await tab.emulate_media(color_scheme="light")
         await tab.goto(path)

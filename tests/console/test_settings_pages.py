@@ -90,9 +90,9 @@ async def test_the_log_shows_a_failed_delivery_in_full_and_disabling_drops_it(ct
 
 async def test_manual_sends_stop_at_their_limit(owner, receiver):
     page = await owner.press("/console/webhooks", "Add endpoint", url=receiver.url)
-    form = page.html.select_one("form[action$='/test']")
+    action, csrf = page.html.select_one("[formaction]")["formaction"], await owner.csrf()
     for _ in range(MAX_MANUAL_SENDS):
-        await owner.post(form["action"], data={"csrf": form.input["value"]}, follow_redirects=False)
+        await owner.post(action, data={"csrf": csrf}, follow_redirects=False)
 
     refused = await owner.press(page, "Send test event")
 

@@ -2,6 +2,7 @@
 
 import asyncio
 import base64
+import os
 from contextlib import closing
 from datetime import timedelta
 
@@ -164,9 +165,8 @@ class Rfc2136(Adapter):
         except TimeoutError:
             raise self._failure((TemporaryError, "did not answer in time over TCP")) from None
         except OSError as error:
-            raise self._failure(
-                (TemporaryError, f"cannot be reached over TCP: {quotable(str(error))}")
-            ) from None
+            cause = os.strerror(error.errno).lower() if error.errno else quotable(str(error))
+            raise self._failure((TemporaryError, f"cannot be reached over TCP: {cause}")) from None
         except (dns.exception.DNSException, EOFError) as error:
             garbled = (TemporaryError, f"sent a reply that we cannot read: {quotable(str(error))}")
             raise self._failure(_EXCHANGE_FAILURES.get(type(error), garbled)) from None

@@ -35,6 +35,10 @@ class ScopeSummary(NamedTuple):
     all_targets_verified: Annotated[bool, "Of domain targets; false if there is none."]
     created_at: datetime
 
+    @property
+    def label(self) -> str:
+        return self.name or self.id
+
     def to_json(self) -> dict[str, Any]:
         return as_json(self)
 
