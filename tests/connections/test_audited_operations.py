@@ -26,7 +26,7 @@ WRITE_NO_ENTRY = {
     "It supervises a run whose start is an entry": {"run_command"},
     "It only notes what has been seen": {"mark_read"},
 }
-TESTED_ELSEWHERE = {"finish_guest_flow", "confirm_deleted"}  # with the setup page and the list of domains
+TESTED_ELSEWHERE = {"finish_guest_flow"}  # with the setup page, whose browser it needs
 SECRET = "hunter2-hunter2"
 
 
@@ -114,7 +114,7 @@ async def connections(story, plain, cloudflare):
     story.secrets |= {flow.state, *cloudflare.credentials.values(), "PRIVATE KEY"}
 
 
-async def domains(story, dns):
+async def domains(story, plain, dns):
     async def provable(host):
         [(domain, _)] = await story.add_domains([host])
         dns.add_zone(host, "@ A 127.0.0.1")
@@ -139,6 +139,11 @@ async def domains(story, dns):
     [(shop, _)], _ = await story.add_pasted("shop.test", skip_invalid=False)
     await story.auto_verify(shop.id)
     await story.auto_verify_all([shop], None, wait=SHORT_WAIT, force=False, on_done=lambda _: None)
+    await story.disconnect("cloudflare")
+    await story.remove_domain(shop.id)
+    dns.withdraw(shop.proof)
+    [leftover] = await plain.list_leftovers(story.ctx, story.actor, limit=2)
+    await story.confirm_deleted(leftover.id)
     return await provable("target.test")
 
 
@@ -180,7 +185,7 @@ async def test_every_change_is_an_entry_and_no_entry_holds_a_secret(ctx, actor, 
     await webhooks(story, Receiver(web))
     await keys(story)
     await connections(story, plain, cloudflare)
-    await scopes(story, plain, await domains(story, dns))
+    await scopes(story, plain, await domains(story, plain, dns))
 
     changing = {name for name in operations if not name.startswith(READING)}
     assert changing - story.told == TESTED_ELSEWHERE.union(*WRITE_NO_ENTRY.values())

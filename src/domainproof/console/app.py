@@ -13,6 +13,7 @@ from domainproof.console.pages import (
     domain,
     domain_connect,
     domain_list,
+    events,
     findings,
     home,
     notifications,
@@ -35,7 +36,7 @@ from domainproof.console.site import IN_ORGANIZATION, Site
 _MODULES = (
     *(sign_in, account, organization, team, tokens, audit),
     *(domain_list, adding, domain, test_users, setup, domain_connect, oauth, connections),
-    *(webhooks, notifications, scopes, scope_rules, scope_repository, runs, findings, home),
+    *(webhooks, events, notifications, scopes, scope_rules, scope_repository, runs, findings, home),
 )
 ROUTES = [route for module in _MODULES for route in module.pages.routes]
 
