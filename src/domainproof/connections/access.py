@@ -154,7 +154,9 @@ async def _vetted_address(ctx: Context, provider: Provider, credentials: Credent
     except NetworkError as error:
         if error.kind == "address_forbidden":
             raise errors.RefusedError(f"{error} To permit it, add it to network.allow_services.") from None
-        raise errors.TemporaryError(f"The address of the server {host} was not found. {error}") from None
+        # That error's own advice is about a web server.
+        cause = "It has no A or AAAA record." if error.kind == "host_unresolved" else error
+        raise errors.TemporaryError(f"The address of the server {host} was not found. {cause}") from None
 
 
 class _Bearer(httpx.Auth):

@@ -47,6 +47,9 @@ FAILURES: dict[str, str] = {
     Code.NOT_CORROBORATED: "The proof is not confirmed from other networks",
 }
 _LITERAL = re.compile(r'"([^"]*)"|(?<!\S)(_[\w.-]*\w)')  # a value in quotes, or the name of a record
+_CODE = re.compile(r"\((\w+)\)")
+_MISSING_ID = re.compile(r'^There is no ([a-z ]+) "[a-z]+_\w+".*')
+_NAMELESS = {"org": "Organization", "run": "Run", "scp": "Scope", "stp": "Link", "usr": "Member"}
 _UNITS = {"day": 86400, "hour": 3600, "minute": 60, "second": 1}
 
 
@@ -103,6 +106,12 @@ def short_id(full: str) -> str:
     return full[-5:].upper()
 
 
+def nameless(subject_id: str) -> str:
+    """What to call the subject of an audit entry that has no name."""
+    kind = _NAMELESS.get(subject_id.partition("_")[0])
+    return f"{kind} {short_id(subject_id)}" if kind else subject_id
+
+
 def entry_title(entry: HistoryEntry, earlier: HistoryEntry | None) -> str:
     was_verified = earlier is not None and earlier.status == "verified"
     if entry.code is None:
@@ -114,6 +123,16 @@ def split_literals(reason: str) -> list[str]:
     """Prose and what must be read exactly, by turns, beginning with prose. No character is lost."""
     cuts = [cut for found in _LITERAL.finditer(reason) for cut in found.span(found.lastindex or 0)]
     return [reason[start:end] for start, end in pairwise([0, *cuts, len(reason)])]
+
+
+def without_codes(message: str) -> str:
+    """An alert gives a failure's code in brackets, for those who search their mail or a log."""
+    return _CODE.sub(lambda found: f"({FAILURES[found[1]]})" if found[1] in FAILURES else found[0], message)
+
+
+def without_id(message: str) -> str:
+    """The id of what was not found came from a link, and tells its reader nothing."""
+    return _MISSING_ID.sub(r"This organization has no such \1. It may have been removed.", message)
 
 
 def in_words(span: timedelta) -> str:

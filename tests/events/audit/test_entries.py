@@ -201,7 +201,7 @@ async def test_the_console_shows_and_filters_entries(ctx, org, shop):
 
     page = await console.open("/console/audit")
     assert "member.signed_in" in page.text("table")
-    assert "name: null → <b>Shop</b>" in page.text("table")
+    assert "name: (none) → <b>Shop</b>" in page.text("table")
     page = await console.open(f"/console/audit?subject={shop.id}&action=target.added&since=2020-01-01")
     assert len(page.html.select("tbody tr")) == 1
     assert "is not a time" in (await console.open("/console/audit?since=soon")).text()

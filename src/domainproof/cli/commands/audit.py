@@ -88,7 +88,8 @@ async def _print_text(entries: AsyncIterator[Entry], with_org: bool) -> None:
         place = f" in {entry.org_id}" if with_org and entry.org_id else ""
         heading = f"{entry.at:%Y-%m-%d %H:%M:%S} UTC  {entry.action}  {subject}{place}"
         print(styled(printable(heading, 1000), bold=True))
-        for line in (f"by {describe_author(entry.actor)}", *describe_changes(entry)):
+        changes = (f"{name}: {phrase}" for name, phrase in describe_changes(entry).items())
+        for line in (f"by {describe_author(entry.actor)}", *changes):
             print(f"  {printable(line, 1000)}")
     if entry is None:
         print_note("No entries.")

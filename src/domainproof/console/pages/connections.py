@@ -19,6 +19,7 @@ from domainproof.domains.model import Domain
 from domainproof.domains.registry import get_domain
 from domainproof.errors import NotFoundError
 from domainproof.text import counted, quoted
+from domainproof_providers.by_hand import by_hand
 from domainproof_providers.fields import Field
 
 pages = Pages()
@@ -109,6 +110,8 @@ async def _catalogue(visit: Visit) -> dict[str, OfferedProvider]:
 async def _offered(visit: Visit, provider_id: str) -> OfferedProvider:
     if offered := (await _catalogue(visit)).get(provider_id):
         return offered
+    if advice := by_hand(provider_id):
+        raise NotFoundError(f"{advice.reason} Each domain's page has the steps for adding it by hand.")
     raise NotFoundError(f"There is no DNS provider {quoted(provider_id)}.")
 
 

@@ -10,8 +10,10 @@ from domainproof.console.flash import Flash
 from domainproof.console.routing import Pages
 from domainproof.console.visit import Visit
 from domainproof.errors import InvalidInputError
+from domainproof.proofs.hosts import normalize_host
 from domainproof.runs.findings import FindingStatus, FindingView, list_findings, set_finding_status
 from domainproof.runs.model import SEVERITIES
+from domainproof.text import quoted
 
 pages = Pages()
 
@@ -22,8 +24,14 @@ _LISTING_PAGE = re.compile(r"/console/(?:findings|(?:runs|domains)/\w+)\?[\w.%&=
 
 
 def view_of(visit: Visit, usual_status: str = "any") -> FindingView:
+    """A host that is none is refused on the page, which then lists the findings of every host."""
     status = _STATUSES.get(visit.query("status") or usual_status)
     host = visit.query("host").strip() or None
+    try:
+        host = host and normalize_host(host, "a")
+    except InvalidInputError:
+        advice = f"{quoted(host or '')} is not a whole host name, so the findings of every host are shown."
+        host, visit.refusal = None, InvalidInputError(advice)
     return FindingView(status, _SEVERITIES.get(visit.query("severity")), host, "severity")
 
 

@@ -29,7 +29,9 @@ async def runs_page(visit: Visit) -> Response:
         page = await list_domain_runs(ctx, actor, domain.id, limit=PAGE_SIZE, cursor=after)
     else:
         page = await list_runs(ctx, actor, limit=PAGE_SIZE, cursor=after)
-    return await visit.page("runs.html", page=page, domain=domain)
+    scope_ids = {run.scope_id for run in page.items}
+    labels = {each: await get_scope_label(ctx, actor, each) for each in scope_ids}
+    return await visit.page("runs.html", page=page, domain=domain, scope_labels=labels)
 
 
 @pages.get("/console/runs/{run_id}", needs=Right.READ_SCOPES)

@@ -33,18 +33,24 @@ def describe_author(author: Author) -> str:
     return f"setup link {author.id}" if author.type == "setup_link" else author.name or author.id
 
 
-def describe_changes(entry: Entry) -> list[str]:
+def describe_changes(entry: Entry) -> dict[str, str]:
     """A phrase for each field, with long values clipped. What is new or gone lists only what was set."""
     before, after = entry.before or {}, entry.after or {}
-    phrases = []
+    phrases = {}
     for name, value in (before | after).items():
         if name in before and name in after:
-            phrases.append(f"{name}: {_shown(before[name])} → {_shown(value)}")
+            phrases[name] = f"{_shown(name, before[name])} → {_shown(name, value)}"
         elif value:
-            phrases.append(f"{name}: {_shown(value)}")
+            phrases[name] = _shown(name, value)
     return phrases
 
 
-def _shown(value: object) -> str:
-    text = value if value and isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+def _shown(name: str, value: object) -> str:
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    if value in (None, "", [], {}):
+        return "(none)"
+    if name.endswith("_at"):
+        return f"{parse_time(value):%Y-%m-%d %H:%M} UTC"
+    text = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
     return text if len(text) <= _LONGEST_VALUE else f"{text[:_LONGEST_VALUE]}..."
