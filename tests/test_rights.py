@@ -32,6 +32,7 @@ WITHOUT_ACTOR = {
         "look_up_link",
     },
     "It gives out public keys": {"published_keys"},
+    "It logs the refusal of an actor who lacks the right": {"log_forbidden_run"},
     "It supervises a run that start_run allowed": {"run_command"},
 }
 READING = ("get_", "list_", "count_", "download")

@@ -26,7 +26,10 @@ WRITE_NO_ENTRY = {
     "It supervises a run whose start is an entry": {"run_command"},
     "It only notes what has been seen": {"mark_read"},
 }
-TESTED_ELSEWHERE = {"finish_guest_flow"}  # with the setup page, whose browser it needs
+TESTED_ELSEWHERE = {
+    "finish_guest_flow",  # with the setup page, whose browser it needs
+    "log_forbidden_run",  # with the other refused runs
+}
 SECRET = "hunter2-hunter2"
 
 

@@ -1,10 +1,11 @@
 import pytest
+from sqlalchemy import event
 
 from domainproof.errors import NotFoundError
 from domainproof.runs.endings import complete_run
 from domainproof.runs.findings import list_issues
 from domainproof.runs.retention import run_retention_chore
-from domainproof.runs.review import get_run, list_domain_runs
+from domainproof.runs.review import get_run, list_domain_runs, list_runs
 from tests.support.installation import run_cron
 
 
@@ -41,3 +42,20 @@ async def test_an_old_run_goes_but_its_findings_and_open_runs_stay(make_context,
         "Open door"
     ]
     assert (await shop.stored_domain()).issue_count == 1
+
+
+async def test_a_backlog_of_old_runs_goes_a_few_to_a_transaction(make_context, shop):
+    ctx, deleted = await make_context(runs={"keep": "1h"}), []
+    for _ in range(12):
+        await complete_run(ctx, shop.actor, (await shop.start()).run.id, [])
+    ctx.clock.advance("2h")
+
+    @event.listens_for(ctx.db.engine, "after_cursor_execute")
+    def note(_connection, cursor, statement, *_):
+        if statement.startswith("DELETE FROM runs"):
+            deleted.append(cursor.rowcount)
+
+    await run_retention_chore(ctx).run()
+
+    assert deleted == [5, 5, 2]
+    assert (await list_runs(ctx, shop.actor)).items == []

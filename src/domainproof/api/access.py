@@ -1,5 +1,6 @@
 """Finds out who calls. The type of a route's `actor` parameter names the right that its operation needs."""
 
+from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from typing import Annotated
 
@@ -8,7 +9,7 @@ from fastapi import Depends, Request
 from domainproof.accounts.tokens import authenticate
 from domainproof.actors import ALL_ORGS, Actor, Right
 from domainproof.context import Context
-from domainproof.errors import InvalidInputError, UnauthenticatedError
+from domainproof.errors import ForbiddenError, InvalidInputError, UnauthenticatedError
 
 ORG_HEADER = "Domainproof-Org"
 
@@ -19,6 +20,7 @@ class Needs:
 
     right: Right
     may_span: bool = False  # whether the header may be `*`
+    on_refusal: Callable[[Context, Actor, ForbiddenError], Awaitable[None]] | None = None
 
     async def __call__(self, request: Request) -> Actor:
         actor: Actor = request.state.actor
@@ -29,7 +31,12 @@ class Needs:
         secret, chosen = _bearer_token(request), _chosen_org(request)
         actor = await authenticate(ctx, secret, None if chosen == ALL_ORGS else chosen)
         request.app.state.call_limiter.spend(actor.id, ctx.clock.now())
-        actor.require(self.right)
+        try:
+            actor.require(self.right)
+        except ForbiddenError as refusal:
+            if self.on_refusal:
+                await self.on_refusal(ctx, actor, refusal)
+            raise
         if chosen == ALL_ORGS and not self.may_span:
             raise InvalidInputError(
                 f"`{ORG_HEADER}: *` works only for GET /domains and GET /events. Name one organization."

@@ -13,6 +13,7 @@ from domainproof.actors import Actor
 from domainproof.domains.setup_links import check_by_setup_link, create_setup_link
 from domainproof.errors import ConflictError
 from domainproof.events.audit.reading import EntryFilter, list_entries
+from domainproof.runs.forbidden import MOST_IN_A_MINUTE
 from domainproof.runs.recorded_command import recorded_command
 from domainproof.runs.runner.scheduled import schedule_lane
 from domainproof.runs.start import start_run
@@ -21,7 +22,7 @@ from domainproof.scopes.editing import rename_scope
 from domainproof.scopes.schedules import set_schedule
 from domainproof.webhooks.endpoints import add_endpoint
 from domainproof.workflows.add_domains import add_domains
-from domainproof.workflows.add_target import add_target
+from domainproof.workflows.add_target import add_target, add_targets
 from domainproof.workflows.remove_domain import remove_domain
 from tests.support.api import refusal
 from tests.support.console import Console, console_app, last_segment
@@ -106,6 +107,24 @@ async def test_many_hosts_share_an_entry_that_lists_the_new_ones(ctx, operator):
     assert (single.action, single.subject_name) == ("domain.added", hosts[0])
 
 
+async def test_a_host_finds_the_entries_that_it_shares(ctx, shop, rival):
+    hosts = [*(f"h{number}.shop.test" for number in range(30)), "a_b.shop.test", "xn--bcher-kva.shop.test"]
+    await add_domains(ctx, rival, hosts)
+    await add_domains(ctx, shop.actor, [*hosts, "*.shop.test"])
+    await add_domains(ctx, shop.actor, hosts, {"customer": "1"})
+    await shop.apply(add_targets, hosts)
+
+    async def actions(subject, **matching):
+        return [entry.action for entry in await logged(ctx, shop.actor, subject=subject, **matching)]
+
+    for typed in ("h7.shop.test", " H7.Shop.Test. ", "a_b.shop.test", "bücher.shop.test"):
+        assert await actions(typed) == ["target.imported", "domain.metadata_imported", "domain.imported"]
+    assert await actions("*.shop.test") == ["domain.imported"]
+    assert await actions("h7.shop.test", action="target.imported") == ["target.imported"]
+    for other in ("7.shop.test", "h_.shop.test", "someone@h7.shop.test", "hosts"):
+        assert await actions(other) == []
+
+
 async def test_entries_outlive_their_subject_until_they_are_too_old(make_context, clock, operator):
     ctx = await make_context(audit={"keep": "10d"})
     domain = await add_domain(ctx, operator.org_id, "shop.test")
@@ -145,6 +164,27 @@ async def test_a_refused_run_is_an_entry_with_its_cause(ctx, shop):
     [entry] = await logged(ctx, shop.actor, action="run.refused", subject=shop.id)
     assert (entry.after["code"], entry.after["reason"]) == (refused.value.code, refused.value.message)
     assert entry.after["command"] == ["scan", "--token", "[hidden]"]
+
+
+@pytest.mark.parametrize("lacking", [{"scopes": ["scopes:read"]}, {"role": "member"}])
+async def test_a_run_that_a_token_may_not_start_is_an_entry(ctx, api, org, shop, lacking):
+    reply = await (await api.as_token(org, name="CI", **lacking)).post("/runs", json={"scope_id": shop.id})
+
+    assert refusal(reply) == (403, "forbidden")
+    [entry] = await logged(ctx, shop.actor, action="run.refused")
+    assert (entry.actor.name, entry.subject) == ("CI", org.id)
+    assert entry.after == {"code": "forbidden", "reason": reply.json()["error"]["message"]}
+
+
+async def test_a_token_that_keeps_trying_neither_fills_the_log_nor_hides_another(ctx, api, org, clock, admin):
+    eager, other = [await api.as_token(org, name=name, role="member") for name in ("eager", "other")]
+    for caller in [*[eager] * (MOST_IN_A_MINUTE + 3), other]:
+        assert refusal(await caller.post("/runs")) == (403, "forbidden")
+    clock.advance("61s")
+    await eager.post("/runs")
+
+    names = [entry.actor.name for entry in await logged(ctx, admin, action="run.refused")]
+    assert names == ["eager", "other", *["eager"] * MOST_IN_A_MINUTE]
 
 
 @pytest.mark.parametrize(

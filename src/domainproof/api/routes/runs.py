@@ -6,7 +6,8 @@ from typing import Annotated, Literal
 from fastapi import Depends, Query, Response
 from pydantic import AliasChoices, BeforeValidator, Field, StrictBool
 
-from domainproof.api.access import Ctx, DomainsReader, ScopesReader, ScopesWriter
+from domainproof.actors import Actor, Right
+from domainproof.api.access import Ctx, DomainsReader, Needs, ScopesReader, ScopesWriter
 from domainproof.api.errors import refusals
 from domainproof.api.listing import Paging
 from domainproof.api.models import Json, RequestModel
@@ -22,6 +23,7 @@ from domainproof.api.routing import api_router, body_limit
 from domainproof.runs import endings, findings, review
 from domainproof.runs import model as runs
 from domainproof.runs.findings import FindingOrder, FindingStatus, FindingView
+from domainproof.runs.forbidden import log_forbidden_run
 from domainproof.runs.reports.validation import MAX_FINDINGS, severity_named
 from domainproof.runs.start import start_run
 
@@ -71,6 +73,7 @@ async def _finding_view(
 
 
 View = Annotated[FindingView, Depends(_finding_view)]
+RunStarter = Annotated[Actor, Depends(Needs(Right.WRITE_SCOPES, on_refusal=log_forbidden_run))]
 
 
 @router.post(
@@ -86,7 +89,7 @@ View = Annotated[FindingView, Depends(_finding_view)]
         }
     ),
 )
-async def create_run(ctx: Ctx, actor: ScopesWriter, body: NewRun) -> Json:
+async def create_run(ctx: Ctx, actor: RunStarter, body: NewRun) -> Json:
     """Starts no scanner: it gives yours a manifest of what may be tested. Old proofs are checked first."""
     return (await start_run(ctx, actor, body.scope_id, only_verified=body.only_verified)).to_json()
 

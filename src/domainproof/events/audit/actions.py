@@ -13,6 +13,7 @@ class Kept(NamedTuple):
     fields: str = ""  # separated by spaces
     parent: str | None = None  # the id of the scope or domain that it belongs to
     is_operators: bool = False  # whether the entry belongs to no organization
+    lists_hosts: bool = False  # whether it stands for many hosts, which `after.hosts` names
 
 
 _ORG = Kept("name", "plan")
@@ -20,6 +21,7 @@ _MEMBER = Kept("email", "name email role")
 _INVITE = Kept("email", "email role expires_at")
 _TOKEN = Kept("name", "name role scopes all_orgs user_id expires_at")
 _DOMAIN = Kept("host", "host status metadata")
+_MANY_HOSTS = Kept(None, lists_hosts=True)
 _SETUP_LINK = Kept(None, "expires_at branded", "domain_id")
 _TEST_USER = Kept("username", "username label has_totp is_reusable", "domain_id")
 _CONNECTION = Kept("provider", "provider kind account_label connected_at")
@@ -63,11 +65,11 @@ ACTIONS = {
     "token.created": _TOKEN,
     "token.revoked": _TOKEN,
     "domain.added": _DOMAIN,
-    "domain.imported": Kept(None),
+    "domain.imported": _MANY_HOSTS,
     "domain.changed": _DOMAIN,
-    "domain.metadata_imported": Kept(None),
+    "domain.metadata_imported": _MANY_HOSTS,
     "domain.record_adopted": Kept("host", "adopted_txt_host adopted_txt_value"),
-    "domain.records_imported": Kept(None),
+    "domain.records_imported": _MANY_HOSTS,
     "domain.checked": Kept("host", "status"),
     "domain.publication_requested": Kept("host", "host"),
     "domain.removed": _DOMAIN,
@@ -89,7 +91,7 @@ ACTIONS = {
     "scope.changed": _SCOPE,
     "scope.deleted": _SCOPE,
     "target.added": _TARGET,
-    "target.imported": Kept(None),
+    "target.imported": _MANY_HOSTS,
     "target.removed": _TARGET,
     "file.added": _FILE,
     "file.removed": _FILE,

@@ -1,11 +1,12 @@
 """Reads the log, and drops the entries that have outlived `audit.keep`."""
 
 import itertools
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import Annotated, Any, NamedTuple
 
-from sqlalchemy import ColumnElement, Connection, delete, select, true
+from sqlalchemy import ColumnElement, Connection, Text, cast, delete, select, true
 
 from domainproof.actors import Actor, Author, Right, needs
 from domainproof.context import Context
@@ -13,6 +14,7 @@ from domainproof.errors import InvalidInputError
 from domainproof.events.audience import owned_by
 from domainproof.events.audit.actions import ACTIONS
 from domainproof.events.audit.recording import first_id_at
+from domainproof.proofs.hosts import normalize_domain
 from domainproof.queue.lanes import Chore, change_in_batches
 from domainproof.records import as_json
 from domainproof.store.batches import AnyRow
@@ -58,14 +60,16 @@ async def list_entries(
         query = query.where(~_ENTRY.action.startswith("webhook."))
     query = query.order_by(_ENTRY.id.desc()).limit(limit + 1)
     owners = [owned_by(actor, audit_entries), *([_ENTRY.org_id.is_(None)] if actor.is_operator else [])]
+    host = _as_host(matching.subject or "")
+    subjects = [*_about(matching.subject), *(_naming(host) if host else ())]
 
     def read(tx: Connection) -> list[AnyRow]:
         # One query for each alternative reads an index in order. With OR, every match would be sorted.
-        alternatives = itertools.product(owners, _about(matching.subject))
+        alternatives = itertools.product(owners, subjects)
         found = {row.id: row for each in alternatives for row in tx.execute(query.where(*each))}
         return [found[key] for key in sorted(found, reverse=True)]
 
-    rows = await ctx.db.read(read)
+    rows = await (ctx.db.search(read) if host else ctx.db.read(read))
     return Page([_entry(row) for row in rows[:limit]], rows[limit - 1].id if len(rows) > limit else None)
 
 
@@ -101,6 +105,21 @@ def _about(subject: str | None) -> list[ColumnElement[bool]]:
     typed = printable(subject.strip(), 1000)
     names = [_ENTRY.subject_name == name for name in {typed, typed.lower()}]
     return [_ENTRY.subject == typed, _ENTRY.parent == typed, *names]
+
+
+def _as_host(typed: str) -> str | None:
+    if "@" in typed:  # an address, which would pass for a URL with a login
+        return None
+    with suppress(InvalidInputError):
+        return normalize_domain(typed, "a")
+    return None
+
+
+def _naming(host: str) -> list[ColumnElement[bool]]:
+    """Entries that many hosts share are few, so they are read through. An index would slow every import."""
+    is_listed = cast(_ENTRY.after, Text).contains(f'"{host}"', autoescape=True)
+    shared = [(_ENTRY.action == action) & is_listed for action, kept in ACTIONS.items() if kept.lists_hosts]
+    return [_ENTRY.subject_name == host, *shared]
 
 
 def _entry(row: AnyRow) -> Entry:
