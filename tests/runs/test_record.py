@@ -104,3 +104,21 @@ async def test_pages_by_severity_skip_and_repeat_nothing(api, shop, limit):
         assert titles == "24130"
         assert await listed(api, f"{path}?severity=low", "title") == [("1",), ("3",)]
     assert refusal(await api.get(f"/findings?sort=severity&cursor={run}")) == (422, "validation_error")
+
+
+async def test_pages_keep_their_order_across_statuses_and_filter_by_host(api, shop):
+    run_id = (await shop.start()).run.id
+    reported = [finding(str(n), severity) for n, severity in enumerate(["low", "high", "info", "low"])]
+    await api.ok("POST", f"/runs/{run_id}/complete", {"findings": reported})
+    ids = [id_ for (id_,) in await listed(api, "/findings", "id")]
+    await api.ok("PATCH", f"/findings/{ids[1]}", {"status": "accepted"})
+
+    assert len(ids) == 4 and ids == sorted(ids)
+    for path in ("/findings", f"/domains/{shop.domain.id}/issues", f"/runs/{run_id}/findings"):
+        for query, wanted in (
+            (f"limit=2&cursor={ids[0]}", ids[1:3]),
+            ("status=accepted&host=Shop.Test", ids[1:2]),
+            ("host=other.test", []),
+        ):
+            page = await api.ok("GET", f"{path}?{query}")
+            assert [each["id"] for each in page["issues" if "issues" in page else "findings"]] == wanted

@@ -10,11 +10,11 @@ from sqlalchemy import select, text
 from domainproof.domains.filters import DomainFilter
 from domainproof.domains.registry import list_domains
 from domainproof.domains.states import STILL_VERIFIED, State
-from domainproof.runs.findings import list_issues
+from domainproof.runs.findings import FindingView, list_findings, list_issues
 from domainproof.runs.review import list_domain_runs, list_runs
 from domainproof.scopes.registry import list_scopes
 from domainproof.store.tables.domains import domains
-from tests.support.query_plans import work_for
+from tests.support.query_plans import measured, work_for
 
 ROWS, PAGE = 20_000, 10
 MOST_WORK = ROWS // 10  # to pass over a row costs PostgreSQL 1, and SQLite about a half
@@ -91,10 +91,10 @@ async def test_domains_by_every_filter_within_an_organization_and_across(ctx, or
                 if newest_first
                 else [i for i in wanted if i > (cursor or "")]
             )
-            page = await call()
+            page, work = await measured(ctx, call)
             assert [domain.id for domain in page.items] == rest[:PAGE], matching
             assert page.next_cursor == (rest[PAGE - 1] if rest[PAGE:] else None)
-            if (work := await work_for(ctx, call)) > MOST_WORK:
+            if work > MOST_WORK:
                 dear[actor is operator, matching, cursor] = work
     assert dear == {}
 
@@ -127,7 +127,9 @@ async def test_scopes_runs_and_findings_by_every_filter(ctx, shop):
         domain_id=domain_id,
         fingerprint="'f' || i",
         status=f"CASE i WHEN {LAST} THEN 'accepted' ELSE 'open' END",
-        **dict.fromkeys(("host", "title", "severity", "run_id"), "'low'"),
+        severity=f"CASE i WHEN {LAST - 1} THEN 'high' ELSE 'low' END",
+        host=f"CASE i WHEN {LAST - 2} THEN 'rare.test' ELSE 'shop.test' END",
+        **dict.fromkeys(("title", "run_id"), "'x'"),
         **dict.fromkeys(("run_count", "created_at", "last_seen_at"), "i"),
     )
     await fill(
@@ -141,7 +143,13 @@ async def test_scopes_runs_and_findings_by_every_filter(ctx, shop):
         **dict.fromkeys(("excluded_sources", "notify_email_cc", "excluded_paths"), "'[]'"),
     )
     calls = [partial(list_scopes), partial(list_domain_runs, domain_id=shop.domain.id)]
-    calls += [partial(list_issues, domain_id=shop.domain.id, status=s) for s in (None, "open", "accepted")]
+    statuses, severities = (None, "open", "accepted"), (None, "low", "high")
+    views = itertools.product(statuses, severities, (None, "shop.test", "rare.test"), ("oldest", "severity"))
+    for view in itertools.starmap(FindingView, views):
+        calls += [
+            partial(list_findings, view=view),
+            partial(list_issues, domain_id=shop.domain.id, view=view),
+        ]
     for scope_id, status in itertools.product((None, "rare", "usual"), (None, "failed", "finished")):
         calls.append(partial(list_runs, scope_id=scope_id, status=status))
 

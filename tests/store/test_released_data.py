@@ -39,6 +39,13 @@ def rows_of(database, columns=None):
     return columns, rows
 
 
+def without_the_restore(rows):
+    if "audit_entries" in rows:
+        [own] = [entry for entry in rows["audit_entries"] if "backup.restored" in entry]
+        rows["audit_entries"].remove(own)
+    return rows
+
+
 def every_secret(tx, vault):
     sealed = [column for table in metadata.tables.values() for column in table.c if column.info.get("sealed")]
     return [
@@ -67,7 +74,8 @@ async def test_it_opens_with_every_row_and_secret(revision, form, tmp_path, dns)
             restore(settings, backup, {})
 
     async with open_context(settings) as ctx:
-        assert rows_of(tmp_path / "domainproof.db", columns)[1] == before
+        _, after = rows_of(tmp_path / "domainproof.db", columns)
+        assert (without_the_restore(after) if form == "backup" else after) == before
         assert "JBSWY3DPEHPK3PXP" in "".join(await ctx.db.read(every_secret, ctx.vault))
         assert (await get_organization(ctx, "default")).domain_count == 2
 

@@ -4,7 +4,11 @@ from sqlalchemy import event
 
 
 async def work_for(ctx, call):
-    """SQLite's steps, or the rows that PostgreSQL's plans handle, in all the queries of `await call()`."""
+    return (await measured(ctx, call))[1]
+
+
+async def measured(ctx, call):
+    """The result of `await call()`, and SQLite's steps or the rows that PostgreSQL handles in its queries."""
     queries = []
 
     def note(_connection, _cursor, statement, parameters, *_):
@@ -13,12 +17,12 @@ async def work_for(ctx, call):
 
     event.listen(ctx.db.engine, "before_cursor_execute", note)
     try:
-        await call()
+        result = await call()
     finally:
         event.remove(ctx.db.engine, "before_cursor_execute", note)
     assert queries
     measure = _steps if ctx.db.is_sqlite else _rows
-    return await ctx.db.read(lambda tx: sum(measure(tx, *query) for query in queries))
+    return result, await ctx.db.read(lambda tx: sum(measure(tx, *query) for query in queries))
 
 
 def _steps(tx, statement, parameters):

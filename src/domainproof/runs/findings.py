@@ -1,12 +1,14 @@
 """What runs have found. The same finding in a later run is the same issue, and keeps its id."""
 
 import hashlib
+import itertools
 import json
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from datetime import datetime
-from typing import Annotated, Any, Literal, NamedTuple
+from functools import partial
+from typing import Annotated, Any, Literal, NamedTuple, get_args
 
-from sqlalchemy import Connection, Select, false, insert, select, update
+from sqlalchemy import Connection, false, insert, select, union_all, update
 
 from domainproof.actors import Actor, Right, needs
 from domainproof.context import Context
@@ -22,7 +24,7 @@ from domainproof.records import as_json
 from domainproof.runs.model import SEVERITIES, RunDetails, Severity, read_run
 from domainproof.scopes.lookup import row_by_id
 from domainproof.store.database import upsert
-from domainproof.store.paging import Page, fetch_page
+from domainproof.store.paging import Page, Query, fetch_page, following
 from domainproof.store.tables.domains import domains
 from domainproof.store.tables.runs import findings, run_findings
 
@@ -30,6 +32,7 @@ FindingStatus = Literal["open", "fixed", "accepted", "false_positive"]
 FindingOrder = Literal["oldest", "severity"]
 
 MAX_DESCRIPTION = 20_000
+_STATUSES: tuple[FindingStatus, ...] = get_args(FindingStatus)
 _OF_ONE_RUN = ("title", "description", "description_overwritten")
 
 
@@ -79,6 +82,9 @@ class FindingView(NamedTuple):
 
 EVERY_FINDING = FindingView()
 
+# Reads a page in the order of ids, given a view, a limit and a cursor.
+_PageReader = Callable[[Connection, FindingView, int | None, str | None], Page[Finding]]
+
 _SELECT = select(*(findings.c.get(name, false()) for name in Finding._fields))
 _AS_REPORTED = select(
     *(run_findings.c[name] if name in _OF_ONE_RUN else findings.c[name] for name in Finding._fields)
@@ -95,7 +101,7 @@ async def list_findings(
     cursor: str | None = None,
 ) -> Page[Finding]:
     """Those of removed domains too."""
-    return await ctx.db.read(_page, _SELECT.where(findings.c.org_id == actor.org_id), view, limit, cursor)
+    return await ctx.db.read(_page, partial(_of_org, actor.org_id), _normalized(view), limit, cursor)
 
 
 @needs(Right.READ_DOMAINS)
@@ -109,7 +115,10 @@ async def list_issues(
     cursor: str | None = None,
 ) -> Page[Finding]:
     domain = await own_domain(ctx, actor, domain_id)
-    return await ctx.db.read(_page, _SELECT.where(findings.c.domain_id == domain.id), view, limit, cursor)
+    if _normalized(view).host not in (None, domain.host):
+        return Page([], None)
+    of_host = view._replace(host=domain.host)  # a domain has all the findings of its host
+    return await ctx.db.read(_page, partial(_of_org, domain.org_id), of_host, limit, cursor)
 
 
 @needs(Right.READ_SCOPES)
@@ -124,7 +133,7 @@ async def list_run_findings(
 ) -> Page[Finding]:
     """In that run's own words, each with the status that it has now."""
     await ctx.db.read(read_run, actor.org_id, run_id)
-    return await ctx.db.read(_page, _AS_REPORTED.where(run_findings.c.run_id == run_id), view, limit, cursor)
+    return await ctx.db.read(_page, partial(_of_run, run_id), _normalized(view), limit, cursor)
 
 
 @needs(Right.READ_SCOPES)
@@ -235,37 +244,50 @@ def _read(tx: Connection, org_id: str, finding_id: str) -> Finding:
     return Finding._make(row_by_id(tx, query, findings.c.id, finding_id, "finding"))
 
 
+def _normalized(view: FindingView) -> FindingView:
+    return view._replace(host=normalize_host(view.host, "a") if view.host else None)
+
+
 def _page(
-    tx: Connection, query: Select[*tuple[Any, ...]], view: FindingView, limit: int | None, cursor: str | None
+    tx: Connection, read: _PageReader, view: FindingView, limit: int | None, cursor: str | None
 ) -> Page[Finding]:
-    wanted = {
-        "status": view.status,
-        "severity": view.severity,
-        "host": view.host and normalize_host(view.host, "a"),
-    }
-    query = query.where(*(findings.c[name] == value for name, value in wanted.items() if value))
-    if view.sort == "severity":
-        return _worst_first(tx, query, limit, cursor)
-    return fetch_page(tx, query, findings.c.id, Finding._make, limit=limit, cursor=cursor)
-
-
-def _worst_first(
-    tx: Connection, query: Select[*tuple[Any, ...]], limit: int | None, cursor: str | None
-) -> Page[Finding]:
-    """One severity after another, so that an index gives the order."""
+    if view.sort != "severity":
+        return read(tx, view, limit, cursor)
+    # One severity after another, so that an index gives the order.
     reached, _, after = (cursor or SEVERITIES[0]).removeprefix("after_").partition("_")
     if reached not in SEVERITIES:
         raise InvalidInputError("The cursor belongs to a list in another order.")
     found: list[Finding] = []
     for severity in SEVERITIES[SEVERITIES.index(reached) :]:
-        found += fetch_page(
-            tx,
-            query.where(findings.c.severity == severity),
-            findings.c.id,
-            Finding._make,
-            limit=limit and limit + 1 - len(found),
-            cursor=after if severity == reached else None,
-        ).items
+        if view.severity in (None, severity):
+            room, start = limit and limit + 1 - len(found), after if severity == reached else None
+            found += read(tx, view._replace(severity=severity), room, start).items
         if limit and len(found) > limit:
             return Page(found[:limit], f"after_{found[limit - 1].severity}_{found[limit - 1].id}")
     return Page(found, None)
+
+
+def _of_org(
+    org_id: str, tx: Connection, view: FindingView, limit: int | None, cursor: str | None
+) -> Page[Finding]:
+    """The indexes go by status and severity. Each pair of them gives its first rows, and those are merged."""
+    ids = following(select(findings.c.id), findings.c.id, cursor, False).limit(limit + 1 if limit else None)
+    pairs = itertools.product(
+        [view.status] if view.status else _STATUSES, [view.severity] if view.severity else SEVERITIES
+    )
+    own = ids.where(findings.c.org_id == org_id).correlate(None)
+    firsts = (select(_within(own, FindingView(*pair, view.host)).subquery()) for pair in pairs)
+    query = _SELECT.where(findings.c.id.in_(union_all(*firsts)))
+    return fetch_page(tx, query, findings.c.id, Finding._make, limit=limit)
+
+
+def _of_run(
+    run_id: str, tx: Connection, view: FindingView, limit: int | None, cursor: str | None
+) -> Page[Finding]:
+    query = _within(_AS_REPORTED.where(run_findings.c.run_id == run_id), view)
+    return fetch_page(tx, query, findings.c.id, Finding._make, limit=limit, cursor=cursor)
+
+
+def _within(query: Query, view: FindingView) -> Query:
+    wanted = {"status": view.status, "severity": view.severity, "host": view.host}
+    return query.where(*(findings.c[name] == value for name, value in wanted.items() if value))

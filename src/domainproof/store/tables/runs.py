@@ -74,9 +74,8 @@ findings = Table(
     Column("created_at", Timestamp, nullable=False),
     Column("last_seen_at", Timestamp, nullable=False),
     UniqueConstraint("org_id", "host", "fingerprint"),
-    Index(None, "org_id", "id"),
-    Index(None, "org_id", "severity", "id"),
-    Index(None, "domain_id", "id"),
+    Index(None, "org_id", "status", "severity", "id"),
+    Index(None, "org_id", "host", "status", "severity", "id"),
     Index(None, "domain_id", "status", "id"),
 )
 

@@ -44,15 +44,15 @@ CREATE TABLE attachments (
 	CONSTRAINT pk_attachments PRIMARY KEY (id), 
 	CONSTRAINT fk_attachments_scope_id FOREIGN KEY(scope_id) REFERENCES scopes (id) ON DELETE CASCADE
 );
-INSERT INTO "attachments" VALUES('tgt_0663bf1f0f61b13fbf782d9b','scp_0663bf1f0daad9e5fbe9a84a','api_spec','api.yaml',14,'4c0a434d94e66e232872b544cbd23f7e78f1c0a8b70444f86a814a022c8e1ab9',1798522371269233,X'737761676765723A2027322E3027');
-INSERT INTO "attachments" VALUES('doc_0663bf1f0f9c98d9178ae92d','scp_0663bf1f0daad9e5fbe9a84a','document','notes.md',7,'360aa5ebfa18efd19f60eb2432c11d53e21586ff3a392ca246980970de15f0c4',1798522371284190,X'23204E6F746573');
+INSERT INTO "attachments" VALUES('tgt_0663bf5441aefda30323420b','scp_0663bf54408dede3b450330d','api_spec','api.yaml',14,'4c0a434d94e66e232872b544cbd23f7e78f1c0a8b70444f86a814a022c8e1ab9',1798523263758648,X'737761676765723A2027322E3027');
+INSERT INTO "attachments" VALUES('doc_0663bf5441e4d62641103fbf','scp_0663bf54408dede3b450330d','document','notes.md',7,'360aa5ebfa18efd19f60eb2432c11d53e21586ff3a392ca246980970de15f0c4',1798523263771926,X'23204E6F746573');
 CREATE TABLE attempts (
 	id TEXT NOT NULL, 
 	used INTEGER NOT NULL, 
 	expires_at BIGINT NOT NULL, 
 	CONSTRAINT pk_attempts PRIMARY KEY (id)
 );
-INSERT INTO "attempts" VALUES('b505c2ac1ab99e7e1455c6d3eb7f73b81a78c993f6d8bf21f709de1790bfa31b',1,1798525971101656);
+INSERT INTO "attempts" VALUES('ecb117c9ba211c096d411063a122bb0382e132073b22c47407daaeafc64475bb',1,1798526863662001);
 CREATE TABLE audit_entries (
 	id TEXT NOT NULL, 
 	org_id TEXT, 
@@ -68,25 +68,25 @@ CREATE TABLE audit_entries (
 	CONSTRAINT pk_audit_entries PRIMARY KEY (id), 
 	CONSTRAINT fk_audit_entries_org_id FOREIGN KEY(org_id) REFERENCES organizations (id) ON DELETE CASCADE
 );
-INSERT INTO "audit_entries" VALUES('aud_0663bf1f077e2354715d87d4','org_0663bf1f06fe36db3237b6ff',1798522370752035,'operator','{"type": "operator", "id": "operator", "name": "root", "user_id": null, "sudo_user": null}','token.created','tok_0663bf1f077e42f5c5b1a547','API token',NULL,'null','{"name": "API token", "role": "owner", "scopes": ["domains:read", "domains:write", "scopes:read", "scopes:write", "org:read", "org:write"], "all_orgs": false, "user_id": null, "expires_at": null}');
-INSERT INTO "audit_entries" VALUES('aud_0663bf1f08077254715d87d5','org_0663bf1f06fe36db3237b6ff',1798522370787186,'operator','{"type": "operator", "id": "operator", "name": "root", "user_id": null, "sudo_user": null}','webhook.added','whk_0663bf1f07da5b710d0b94a3','hooks.example.com',NULL,'null','{"host": "hooks.example.com", "event_types": [], "enabled": true}');
-INSERT INTO "audit_entries" VALUES('aud_0663bf1f08242e54715d87d6','org_0663bf1f06fe36db3237b6ff',1798522370794542,'operator','{"type": "operator", "id": "operator", "name": "root", "user_id": null, "sudo_user": null}','domain.added','dom_0663bf1f08498fea98d61b99','default-shop.test',NULL,'null','{"host": "default-shop.test", "status": "pending", "metadata": null}');
-INSERT INTO "audit_entries" VALUES('aud_0663bf1f0b4c0e54715d87d7','org_0663bf1f06fe36db3237b6ff',1798522371001358,'tok_0663bf1f077e42f5c5b1a547','{"type": "token", "id": "tok_0663bf1f077e42f5c5b1a547", "name": "API token", "user_id": null, "sudo_user": null}','test_user.added','tu_0663bf1f0b4bd058b5b08fe3','default-tester','dom_0663bf1f08498fea98d61b99','null','{"username": "default-tester", "label": null, "has_totp": true, "is_reusable": true}');
-INSERT INTO "audit_entries" VALUES('aud_0663bf1f0bb5c254715d87d8','org_0663bf1f06fe36db3237b6ff',1798522371028418,'tok_0663bf1f077e42f5c5b1a547','{"type": "token", "id": "tok_0663bf1f077e42f5c5b1a547", "name": "API token", "user_id": null, "sudo_user": null}','setup_link.created','stp_0663bf1f0bb5dca77e4ebdbd',NULL,'dom_0663bf1f08498fea98d61b99','null','{"expires_at": "2027-01-05T05:32:51.028418+00:00", "branded": false}');
-INSERT INTO "audit_entries" VALUES('aud_0663bf1f0c635054715d87d9','org_0663bf1f06fe36db3237b6ff',1798522371072848,'tok_0663bf1f077e42f5c5b1a547','{"type": "token", "id": "tok_0663bf1f077e42f5c5b1a547", "name": "API token", "user_id": null, "sudo_user": null}','org.profile_changed','org_0663bf1f06fe36db3237b6ff','default',NULL,'{"logo_id": null}','{"logo_id": "logo_0663bf1f0c4af5a83ec62465"}');
-INSERT INTO "audit_entries" VALUES('aud_0663bf1f0cd3d854715d87da','org_0663bf1f06fe36db3237b6ff',1798522371101656,'tok_0663bf1f077e42f5c5b1a547','{"type": "token", "id": "tok_0663bf1f077e42f5c5b1a547", "name": "API token", "user_id": null, "sudo_user": null}','invite.created','inv_0663bf1f0cd3fb0d4f8be8cf','invited@default.test',NULL,'null','{"email": "invited@default.test", "role": "member", "expires_at": "2027-01-05T05:32:51.101656+00:00"}');
-INSERT INTO "audit_entries" VALUES('aud_0663bf1f0daaf654715d87db','org_0663bf1f06fe36db3237b6ff',1798522371156726,'tok_0663bf1f077e42f5c5b1a547','{"type": "token", "id": "tok_0663bf1f077e42f5c5b1a547", "name": "API token", "user_id": null, "sudo_user": null}','scope.created','scp_0663bf1f0daad9e5fbe9a84a',NULL,NULL,'null','{"name": null, "scan_type": "blackbox", "scope_enabled": false, "excluded_sources": [], "context_sha256": null, "repository_id": null, "notify_email_on_completion": false, "notify_email_cc": [], "excluded_paths": [], "rate_limit_rps": null, "testing_window_start": null, "testing_window_end": null, "testing_window_timezone": null, "cron": null, "timezone": "UTC", "only_verified": false, "next_run_at": null}');
-INSERT INTO "audit_entries" VALUES('aud_0663bf1f0e20b654715d87dc','org_0663bf1f06fe36db3237b6ff',1798522371186870,'tok_0663bf1f077e42f5c5b1a547','{"type": "token", "id": "tok_0663bf1f077e42f5c5b1a547", "name": "API token", "user_id": null, "sudo_user": null}','target.added','tgt_0663bf1f0e2693b2eeda75d2','default-shop.test','scp_0663bf1f0daad9e5fbe9a84a','null','{"host": "default-shop.test"}');
-INSERT INTO "audit_entries" VALUES('aud_0663bf1f0f627154715d87dd','org_0663bf1f06fe36db3237b6ff',1798522371269233,'tok_0663bf1f077e42f5c5b1a547','{"type": "token", "id": "tok_0663bf1f077e42f5c5b1a547", "name": "API token", "user_id": null, "sudo_user": null}','file.added','tgt_0663bf1f0f61b13fbf782d9b','api.yaml','scp_0663bf1f0daad9e5fbe9a84a','null','{"filename": "api.yaml", "kind": "api_spec", "size": 14, "sha256": "4c0a434d94e66e232872b544cbd23f7e78f1c0a8b70444f86a814a022c8e1ab9"}');
-INSERT INTO "audit_entries" VALUES('aud_0663bf1f0f9cde54715d87de','org_0663bf1f06fe36db3237b6ff',1798522371284190,'tok_0663bf1f077e42f5c5b1a547','{"type": "token", "id": "tok_0663bf1f077e42f5c5b1a547", "name": "API token", "user_id": null, "sudo_user": null}','file.added','doc_0663bf1f0f9c98d9178ae92d','notes.md','scp_0663bf1f0daad9e5fbe9a84a','null','{"filename": "notes.md", "kind": "document", "size": 7, "sha256": "360aa5ebfa18efd19f60eb2432c11d53e21586ff3a392ca246980970de15f0c4"}');
-INSERT INTO "audit_entries" VALUES('aud_0663bf1f10089e54715d87df','org_0663bf1f06fe36db3237b6ff',1798522371311774,'tok_0663bf1f077e42f5c5b1a547','{"type": "token", "id": "tok_0663bf1f077e42f5c5b1a547", "name": "API token", "user_id": null, "sudo_user": null}','surface.added','srf_0663bf1f10087c1c5ea97e9e','cdn.other.test','scp_0663bf1f0daad9e5fbe9a84a','null','{"host": "cdn.other.test", "source": "third_party", "classification": "accessible"}');
-INSERT INTO "audit_entries" VALUES('aud_0663bf1f110cb554715d87e0','org_0663bf1f06fe36db3237b6ff',1798522371378357,'tok_0663bf1f077e42f5c5b1a547','{"type": "token", "id": "tok_0663bf1f077e42f5c5b1a547", "name": "API token", "user_id": null, "sudo_user": null}','run.started','run_0663bf1f10d80f678bf07708',NULL,'scp_0663bf1f0daad9e5fbe9a84a','null','{"status": "running", "expires_at": "2026-12-30T05:32:51.364411+00:00", "only_verified": false, "command": null}');
-INSERT INTO "audit_entries" VALUES('aud_0663bf1f11977054715d87e1','org_0663bf1f06fe36db3237b6ff',1798522371413872,'tok_0663bf1f077e42f5c5b1a547','{"type": "token", "id": "tok_0663bf1f077e42f5c5b1a547", "name": "API token", "user_id": null, "sudo_user": null}','run.started','run_0663bf1f11796351af3852cd',NULL,'scp_0663bf1f0daad9e5fbe9a84a','null','{"status": "running", "expires_at": "2026-12-30T05:32:51.405583+00:00", "only_verified": false, "command": null}');
-INSERT INTO "audit_entries" VALUES('aud_0663bf1f12a0f154715d87e2','org_0663bf1f06fe36db3237b6ff',1798522371481841,'tok_0663bf1f077e42f5c5b1a547','{"type": "token", "id": "tok_0663bf1f077e42f5c5b1a547", "name": "API token", "user_id": null, "sudo_user": null}','run.ended','run_0663bf1f10d80f678bf07708',NULL,'scp_0663bf1f0daad9e5fbe9a84a','{"status": "running", "finding_count": 0}','{"status": "finished", "finding_count": 1}');
-INSERT INTO "audit_entries" VALUES('aud_0663bf1f131ee154715d87e3','org_0663bf1f06fe36db3237b6ff',1798522371514081,'operator','{"type": "operator", "id": "operator", "name": "root", "user_id": null, "sudo_user": null}','connection.made','con_0663bf1f131ef2d1978c8992','cloudflare',NULL,'null','{"provider": "cloudflare", "kind": "credentials", "account_label": "default", "connected_at": "2026-12-29T05:32:51.514081+00:00"}');
-INSERT INTO "audit_entries" VALUES('aud_0663bf1f1395dd54715d87e4','org_0663bf1f06fe36db3237b6ff',1798522371544541,'operator','{"type": "operator", "id": "operator", "name": "root", "user_id": null, "sudo_user": null}','domain.added','dom_0663bf1f139e98c9529650f9','pending.test',NULL,'null','{"host": "pending.test", "status": "pending", "metadata": null}');
-INSERT INTO "audit_entries" VALUES('aud_0663bf1f16187e54715d87e5','org_0663bf1f06fe36db3237b6ff',1798522371709054,'operator','{"type": "operator", "id": "operator", "name": "root", "user_id": null, "sudo_user": null}','member.login_link_created','usr_0663bf1f0707540288c7e7d7',NULL,NULL,'null','{"name": "Owner", "email": null, "role": "owner"}');
-INSERT INTO "audit_entries" VALUES('aud_0663bf1f16547d54715d87e6','org_0663bf1f06fe36db3237b6ff',1798522371724413,'usr_0663bf1f0707540288c7e7d7','{"type": "user", "id": "usr_0663bf1f0707540288c7e7d7", "name": "Owner", "user_id": "usr_0663bf1f0707540288c7e7d7", "sudo_user": null}','member.signed_in','usr_0663bf1f0707540288c7e7d7',NULL,NULL,'null','{"name": "Owner", "email": null, "role": "owner", "client": "127.0.0.1", "by_login_link": true}');
+INSERT INTO "audit_entries" VALUES('aud_0663bf543d2d6e19167838a8','org_0663bf543cdf25600ce59b92',1798523263462766,'operator','{"type": "operator", "id": "operator", "name": "root", "user_id": null, "sudo_user": null}','token.created','tok_0663bf543d2d93ad585df81a','API token',NULL,'null','{"name": "API token", "role": "owner", "scopes": ["domains:read", "domains:write", "scopes:read", "scopes:write", "org:read", "org:write"], "all_orgs": false, "user_id": null, "expires_at": null}');
+INSERT INTO "audit_entries" VALUES('aud_0663bf543d7a2919167838a9','org_0663bf543cdf25600ce59b92',1798523263482409,'operator','{"type": "operator", "id": "operator", "name": "root", "user_id": null, "sudo_user": null}','webhook.added','whk_0663bf543d5eed757c52251a','hooks.example.com',NULL,'null','{"host": "hooks.example.com", "event_types": [], "enabled": true}');
+INSERT INTO "audit_entries" VALUES('aud_0663bf543d8ea019167838aa','org_0663bf543cdf25600ce59b92',1798523263487648,'operator','{"type": "operator", "id": "operator", "name": "root", "user_id": null, "sudo_user": null}','domain.added','dom_0663bf543db087ad0bcd9246','default-shop.test',NULL,'null','{"host": "default-shop.test", "status": "pending", "metadata": null}');
+INSERT INTO "audit_entries" VALUES('aud_0663bf543f789719167838ab','org_0663bf543cdf25600ce59b92',1798523263613079,'tok_0663bf543d2d93ad585df81a','{"type": "token", "id": "tok_0663bf543d2d93ad585df81a", "name": "API token", "user_id": null, "sudo_user": null}','test_user.added','tu_0663bf543f7849daf8df2f8d','default-tester','dom_0663bf543db087ad0bcd9246','null','{"username": "default-tester", "label": null, "has_totp": true, "is_reusable": true}');
+INSERT INTO "audit_entries" VALUES('aud_0663bf543fa75619167838ac','org_0663bf543cdf25600ce59b92',1798523263625046,'tok_0663bf543d2d93ad585df81a','{"type": "token", "id": "tok_0663bf543d2d93ad585df81a", "name": "API token", "user_id": null, "sudo_user": null}','setup_link.created','stp_0663bf543fa76d57c7d8775c',NULL,'dom_0663bf543db087ad0bcd9246','null','{"expires_at": "2027-01-05T05:47:43.625046+00:00", "branded": false}');
+INSERT INTO "audit_entries" VALUES('aud_0663bf544006a419167838ad','org_0663bf543cdf25600ce59b92',1798523263649444,'tok_0663bf543d2d93ad585df81a','{"type": "token", "id": "tok_0663bf543d2d93ad585df81a", "name": "API token", "user_id": null, "sudo_user": null}','org.profile_changed','org_0663bf543cdf25600ce59b92','default',NULL,'{"logo_id": null}','{"logo_id": "logo_0663bf544000d0fcc4ce0bc1"}');
+INSERT INTO "audit_entries" VALUES('aud_0663bf544037b119167838ae','org_0663bf543cdf25600ce59b92',1798523263662001,'tok_0663bf543d2d93ad585df81a','{"type": "token", "id": "tok_0663bf543d2d93ad585df81a", "name": "API token", "user_id": null, "sudo_user": null}','invite.created','inv_0663bf544037cb7bab1ddd59','invited@default.test',NULL,'null','{"email": "invited@default.test", "role": "member", "expires_at": "2027-01-05T05:47:43.662001+00:00"}');
+INSERT INTO "audit_entries" VALUES('aud_0663bf54408e0619167838af','org_0663bf543cdf25600ce59b92',1798523263684102,'tok_0663bf543d2d93ad585df81a','{"type": "token", "id": "tok_0663bf543d2d93ad585df81a", "name": "API token", "user_id": null, "sudo_user": null}','scope.created','scp_0663bf54408dede3b450330d',NULL,NULL,'null','{"name": null, "scan_type": "blackbox", "scope_enabled": false, "excluded_sources": [], "context_sha256": null, "repository_id": null, "notify_email_on_completion": false, "notify_email_cc": [], "excluded_paths": [], "rate_limit_rps": null, "testing_window_start": null, "testing_window_end": null, "testing_window_timezone": null, "cron": null, "timezone": "UTC", "only_verified": false, "next_run_at": null}');
+INSERT INTO "audit_entries" VALUES('aud_0663bf5440db9019167838b0','org_0663bf543cdf25600ce59b92',1798523263703952,'tok_0663bf543d2d93ad585df81a','{"type": "token", "id": "tok_0663bf543d2d93ad585df81a", "name": "API token", "user_id": null, "sudo_user": null}','target.added','tgt_0663bf5440e0ec7e59e30af3','default-shop.test','scp_0663bf54408dede3b450330d','null','{"host": "default-shop.test"}');
+INSERT INTO "audit_entries" VALUES('aud_0663bf5441b13819167838b1','org_0663bf543cdf25600ce59b92',1798523263758648,'tok_0663bf543d2d93ad585df81a','{"type": "token", "id": "tok_0663bf543d2d93ad585df81a", "name": "API token", "user_id": null, "sudo_user": null}','file.added','tgt_0663bf5441aefda30323420b','api.yaml','scp_0663bf54408dede3b450330d','null','{"filename": "api.yaml", "kind": "api_spec", "size": 14, "sha256": "4c0a434d94e66e232872b544cbd23f7e78f1c0a8b70444f86a814a022c8e1ab9"}');
+INSERT INTO "audit_entries" VALUES('aud_0663bf5441e51619167838b2','org_0663bf543cdf25600ce59b92',1798523263771926,'tok_0663bf543d2d93ad585df81a','{"type": "token", "id": "tok_0663bf543d2d93ad585df81a", "name": "API token", "user_id": null, "sudo_user": null}','file.added','doc_0663bf5441e4d62641103fbf','notes.md','scp_0663bf54408dede3b450330d','null','{"filename": "notes.md", "kind": "document", "size": 7, "sha256": "360aa5ebfa18efd19f60eb2432c11d53e21586ff3a392ca246980970de15f0c4"}');
+INSERT INTO "audit_entries" VALUES('aud_0663bf54421d6919167838b3','org_0663bf543cdf25600ce59b92',1798523263786345,'tok_0663bf543d2d93ad585df81a','{"type": "token", "id": "tok_0663bf543d2d93ad585df81a", "name": "API token", "user_id": null, "sudo_user": null}','surface.added','srf_0663bf54421d41736a7a60af','cdn.other.test','scp_0663bf54408dede3b450330d','null','{"host": "cdn.other.test", "source": "third_party", "classification": "accessible"}');
+INSERT INTO "audit_entries" VALUES('aud_0663bf5442cf4e19167838b4','org_0663bf543cdf25600ce59b92',1798523263831886,'tok_0663bf543d2d93ad585df81a','{"type": "token", "id": "tok_0663bf543d2d93ad585df81a", "name": "API token", "user_id": null, "sudo_user": null}','run.started','run_0663bf5442a9b47e52544779',NULL,'scp_0663bf54408dede3b450330d','null','{"status": "running", "expires_at": "2026-12-30T05:47:43.821613+00:00", "only_verified": false, "command": null}');
+INSERT INTO "audit_entries" VALUES('aud_0663bf54433bc819167838b5','org_0663bf543cdf25600ce59b92',1798523263859656,'tok_0663bf543d2d93ad585df81a','{"type": "token", "id": "tok_0663bf543d2d93ad585df81a", "name": "API token", "user_id": null, "sudo_user": null}','run.started','run_0663bf544329d33422301dfd',NULL,'scp_0663bf54408dede3b450330d','null','{"status": "running", "expires_at": "2026-12-30T05:47:43.854402+00:00", "only_verified": false, "command": null}');
+INSERT INTO "audit_entries" VALUES('aud_0663bf5443dd3c19167838b6','org_0663bf543cdf25600ce59b92',1798523263900988,'tok_0663bf543d2d93ad585df81a','{"type": "token", "id": "tok_0663bf543d2d93ad585df81a", "name": "API token", "user_id": null, "sudo_user": null}','run.ended','run_0663bf5442a9b47e52544779',NULL,'scp_0663bf54408dede3b450330d','{"status": "running", "finding_count": 0}','{"status": "finished", "finding_count": 1}');
+INSERT INTO "audit_entries" VALUES('aud_0663bf544437d219167838b7','org_0663bf543cdf25600ce59b92',1798523263924178,'operator','{"type": "operator", "id": "operator", "name": "root", "user_id": null, "sudo_user": null}','connection.made','con_0663bf544437dff281c1a642','cloudflare',NULL,'null','{"provider": "cloudflare", "kind": "credentials", "account_label": "default", "connected_at": "2026-12-29T05:47:43.924178+00:00"}');
+INSERT INTO "audit_entries" VALUES('aud_0663bf54445aa219167838b8','org_0663bf543cdf25600ce59b92',1798523263933090,'operator','{"type": "operator", "id": "operator", "name": "root", "user_id": null, "sudo_user": null}','domain.added','dom_0663bf544460aacca4050b2d','pending.test',NULL,'null','{"host": "pending.test", "status": "pending", "metadata": null}');
+INSERT INTO "audit_entries" VALUES('aud_0663bf5445b4aa19167838b9','org_0663bf543cdf25600ce59b92',1798523264021674,'operator','{"type": "operator", "id": "operator", "name": "root", "user_id": null, "sudo_user": null}','member.login_link_created','usr_0663bf543ce543063a5bf7a7',NULL,NULL,'null','{"name": "Owner", "email": null, "role": "owner"}');
+INSERT INTO "audit_entries" VALUES('aud_0663bf5445e7d019167838ba','org_0663bf543cdf25600ce59b92',1798523264034768,'usr_0663bf543ce543063a5bf7a7','{"type": "user", "id": "usr_0663bf543ce543063a5bf7a7", "name": "Owner", "user_id": "usr_0663bf543ce543063a5bf7a7", "sudo_user": null}','member.signed_in','usr_0663bf543ce543063a5bf7a7',NULL,NULL,'null','{"name": "Owner", "email": null, "role": "owner", "client": "127.0.0.1", "by_login_link": true}');
 CREATE TABLE connections (
 	id TEXT NOT NULL, 
 	org_id TEXT NOT NULL, 
@@ -110,7 +110,7 @@ CREATE TABLE connections (
 	CONSTRAINT fk_connections_org_id FOREIGN KEY(org_id) REFERENCES organizations (id) ON DELETE CASCADE, 
 	CONSTRAINT uq_connections_org_id_provider UNIQUE (org_id, provider)
 );
-INSERT INTO "connections" VALUES('con_0663bf1f131ef2d1978c8992','org_0663bf1f06fe36db3237b6ff','cloudflare','credentials','default','operator',1798522371514081,'{}',X'1140C3A502D4B7B4D8504AEFAE0D1FD770495137E0959DC828B1FB3173922F98EB36843613313F6BE0636F33CE3A89228333E0D085D9F9F21B',NULL,NULL,NULL,NULL,NULL,1798522371514081,'',NULL,NULL);
+INSERT INTO "connections" VALUES('con_0663bf544437dff281c1a642','org_0663bf543cdf25600ce59b92','cloudflare','credentials','default','operator',1798523263924178,'{}',X'5C5E863A79809820AA32A0975377C0B33FC2DCF18A846120EF64695F5B292EC0B9BAE75616AE84B28DFA596A4D54C693B03E35D618E6012E76',NULL,NULL,NULL,NULL,NULL,1798523263924178,'',NULL,NULL);
 CREATE TABLE cover_updates (
 	id TEXT NOT NULL, 
 	org_id TEXT NOT NULL, 
@@ -170,8 +170,8 @@ CREATE TABLE domains (
 	CONSTRAINT fk_domains_org_id FOREIGN KEY(org_id) REFERENCES organizations (id) ON DELETE CASCADE, 
 	CONSTRAINT uq_domains_org_id_host UNIQUE (org_id, host)
 );
-INSERT INTO "domains" VALUES('dom_0663bf1f08498fea98d61b99','org_0663bf1f06fe36db3237b6ff','default-shop.test','d2a8eebeee9d1a93d0f35ca6278295fe','service',1798522370794542,1798522370933816,1798522370794542,1798610277560206,0,1798522370835335,'verified','dns',NULL,1798522370933816,1798522370835335,NULL,NULL,NULL,NULL,NULL,NULL,'default-shop.test',NULL,'[["ns1.dns.test",["127.0.0.11"]],["ns2.dns.test",["127.0.0.12"]]]',1798522670835335,1,1,1798522371453957,NULL,NULL,NULL,NULL,NULL,NULL,'verified',NULL,NULL,NULL,NULL);
-INSERT INTO "domains" VALUES('dom_0663bf1f139e98c9529650f9','org_0663bf1f06fe36db3237b6ff','pending.test','eb114d6add29dcd9640c1c349af1d3c7','service',1798522371544541,1798522371699040,1798522371699040,1798522380797315,0,1798522371568124,'pending',NULL,NULL,NULL,NULL,'txt_missing','There is no TXT record at _service-verify.pending.test. In the DNS settings of pending.test, add a TXT record with the name "_service-verify" and the value "service-verify=eb114d6add29dcd9640c1c349af1d3c7".','dns',NULL,NULL,NULL,'pending.test',NULL,'[["ns1.dns.test",["127.0.0.11"]],["ns2.dns.test",["127.0.0.12"]]]',1798522671568124,1,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,'pending',NULL,NULL,NULL,NULL);
+INSERT INTO "domains" VALUES('dom_0663bf543db087ad0bcd9246','org_0663bf543cdf25600ce59b92','default-shop.test','a7026e75232752d7de0281ec3632999e','service',1798523263487648,1798523263576216,1798523263487648,1798612548541503,0,1798523263515003,'verified','dns',NULL,1798523263576216,1798523263515003,NULL,NULL,NULL,NULL,NULL,NULL,'default-shop.test',NULL,'[["ns1.dns.test",["127.0.0.11"]],["ns2.dns.test",["127.0.0.12"]]]',1798523563515003,1,1,1798523263885622,NULL,NULL,NULL,NULL,NULL,NULL,'verified',NULL,NULL,NULL,NULL);
+INSERT INTO "domains" VALUES('dom_0663bf544460aacca4050b2d','org_0663bf543cdf25600ce59b92','pending.test','f1ee5b0bd15da1a853ab3dff3e9d4693','service',1798523263933090,1798523264010501,1798523264010501,1798523273352519,0,1798523263946428,'pending',NULL,NULL,NULL,NULL,'txt_missing','There is no TXT record at _service-verify.pending.test. In the DNS settings of pending.test, add a TXT record with the name "_service-verify" and the value "service-verify=f1ee5b0bd15da1a853ab3dff3e9d4693".','dns',NULL,NULL,NULL,'pending.test',NULL,'[["ns1.dns.test",["127.0.0.11"]],["ns2.dns.test",["127.0.0.12"]]]',1798523563946428,1,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,'pending',NULL,NULL,NULL,NULL);
 CREATE TABLE events (
 	id TEXT NOT NULL, 
 	org_id TEXT NOT NULL, 
@@ -181,11 +181,11 @@ CREATE TABLE events (
 	CONSTRAINT pk_events PRIMARY KEY (id), 
 	CONSTRAINT fk_events_org_id FOREIGN KEY(org_id) REFERENCES organizations (id) ON DELETE CASCADE
 );
-INSERT INTO "events" VALUES('evt_0663bf1f0aa1be28b51a6795','org_0663bf1f06fe36db3237b6ff','domain.verified','{"domain_id": "dom_0663bf1f08498fea98d61b99", "value": "default-shop.test", "status": "verified", "method": "dns", "failure_code": null}',1798522370933816,NULL);
-INSERT INTO "events" VALUES('evt_0663bf1f10f78f01c0ea9262','org_0663bf1f06fe36db3237b6ff','run.started','{"run_id": "run_0663bf1f10d80f678bf07708", "scope_id": "scp_0663bf1f0daad9e5fbe9a84a", "status": "running"}',1798522371364411,NULL);
-INSERT INTO "events" VALUES('evt_0663bf1f11897102d3f9e884','org_0663bf1f06fe36db3237b6ff','run.started','{"run_id": "run_0663bf1f11796351af3852cd", "scope_id": "scp_0663bf1f0daad9e5fbe9a84a", "status": "running"}',1798522371405583,NULL);
-INSERT INTO "events" VALUES('evt_0663bf1f126368ca59ecae1e','org_0663bf1f06fe36db3237b6ff','finding.changed','{"domain_id": "dom_0663bf1f08498fea98d61b99", "run_id": "run_0663bf1f10d80f678bf07708", "severity": "low", "status": "open", "finding_id": "fnd_0663bf1f12556b6aa485e6c5", "previous_status": null}',1798522371453957,NULL);
-INSERT INTO "events" VALUES('evt_0663bf1f129a1f5ff1a88152','org_0663bf1f06fe36db3237b6ff','run.completed','{"run_id": "run_0663bf1f10d80f678bf07708", "scope_id": "scp_0663bf1f0daad9e5fbe9a84a", "status": "finished", "finding_count": 1, "severity_breakdown": {"critical": 0, "high": 0, "medium": 0, "low": 1, "info": 0}}',1798522371453957,NULL);
+INSERT INTO "events" VALUES('evt_0663bf543f1c10a03d355cd8','org_0663bf543cdf25600ce59b92','domain.verified','{"domain_id": "dom_0663bf543db087ad0bcd9246", "value": "default-shop.test", "status": "verified", "method": "dns", "failure_code": null}',1798523263576216,NULL);
+INSERT INTO "events" VALUES('evt_0663bf5442c0a2f6e0776089','org_0663bf543cdf25600ce59b92','run.started','{"run_id": "run_0663bf5442a9b47e52544779", "scope_id": "scp_0663bf54408dede3b450330d", "status": "running"}',1798523263821613,NULL);
+INSERT INTO "events" VALUES('evt_0663bf544331289944c9f6b1','org_0663bf543cdf25600ce59b92','run.started','{"run_id": "run_0663bf544329d33422301dfd", "scope_id": "scp_0663bf54408dede3b450330d", "status": "running"}',1798523263854402,NULL);
+INSERT INTO "events" VALUES('evt_0663bf5443c35eb29b2c7467','org_0663bf543cdf25600ce59b92','finding.changed','{"domain_id": "dom_0663bf543db087ad0bcd9246", "run_id": "run_0663bf5442a9b47e52544779", "severity": "low", "status": "open", "finding_id": "fnd_0663bf5443b72526530b1488", "previous_status": null}',1798523263885622,NULL);
+INSERT INTO "events" VALUES('evt_0663bf5443d68644bd911e1e','org_0663bf543cdf25600ce59b92','run.completed','{"run_id": "run_0663bf5442a9b47e52544779", "scope_id": "scp_0663bf54408dede3b450330d", "status": "finished", "finding_count": 1, "severity_breakdown": {"critical": 0, "high": 0, "medium": 0, "low": 1, "info": 0}}',1798523263885622,NULL);
 CREATE TABLE "findings" (
 	id TEXT NOT NULL, 
 	org_id TEXT NOT NULL, 
@@ -205,7 +205,7 @@ CREATE TABLE "findings" (
 	CONSTRAINT fk_findings_org_id FOREIGN KEY(org_id) REFERENCES organizations (id) ON DELETE CASCADE, 
 	CONSTRAINT uq_findings_org_id_host_fingerprint UNIQUE (org_id, host, fingerprint)
 );
-INSERT INTO "findings" VALUES('fnd_0663bf1f12556b6aa485e6c5','org_0663bf1f06fe36db3237b6ff','dom_0663bf1f08498fea98d61b99','9e4566da47411a8bb77c26a138f8cb98c64e46ed2d6a28213dd2098c75d515cd','default-shop.test','A title','low',NULL,NULL,'open','run_0663bf1f10d80f678bf07708',1,1798522371453957,1798522371453957);
+INSERT INTO "findings" VALUES('fnd_0663bf5443b72526530b1488','org_0663bf543cdf25600ce59b92','dom_0663bf543db087ad0bcd9246','9e4566da47411a8bb77c26a138f8cb98c64e46ed2d6a28213dd2098c75d515cd','default-shop.test','A title','low',NULL,NULL,'open','run_0663bf5442a9b47e52544779',1,1798523263885622,1798523263885622);
 CREATE TABLE history (
 	domain_id TEXT NOT NULL, 
 	position INTEGER NOT NULL, 
@@ -221,14 +221,14 @@ CREATE TABLE history (
 	CONSTRAINT pk_history PRIMARY KEY (domain_id, position), 
 	CONSTRAINT fk_history_domain_id FOREIGN KEY(domain_id) REFERENCES domains (id) ON DELETE CASCADE
 );
-INSERT INTO "history" VALUES('dom_0663bf1f08498fea98d61b99',1,1798522370835335,1798522370835335,'verified','found','dns',NULL,NULL,NULL,'{"answers": [{"server": "ns1.dns.test", "address": "127.0.0.11", "name": "_service-verify.default-shop.test", "status": "answered", "values": ["service-verify=d2a8eebeee9d1a93d0f35ca6278295fe"], "has_proof": true}, {"server": "ns2.dns.test", "address": "127.0.0.12", "name": "_service-verify.default-shop.test", "status": "answered", "values": ["service-verify=d2a8eebeee9d1a93d0f35ca6278295fe"], "has_proof": true}], "exchanges": [], "dnssec_validated": false}');
-INSERT INTO "history" VALUES('dom_0663bf1f139e98c9529650f9',1,1798522371568124,1798522371568124,'pending','absent','dns',NULL,'txt_missing','There is no TXT record at _service-verify.pending.test. In the DNS settings of pending.test, add a TXT record with the name "_service-verify" and the value "service-verify=eb114d6add29dcd9640c1c349af1d3c7".','{"answers": [{"server": "ns1.dns.test", "address": "127.0.0.11", "name": "_service-verify.pending.test", "status": "no such name", "values": [], "has_proof": false}, {"server": "ns2.dns.test", "address": "127.0.0.12", "name": "_service-verify.pending.test", "status": "no such name", "values": [], "has_proof": false}], "exchanges": [{"url": "https://pending.test/.well-known/service-verify-eb114d6add29dcd9640c1c349af1d3c7.txt", "address": null, "status": null, "detail": "pending.test has no address in DNS. Add an A or AAAA record that points to the web server."}, {"url": "http://pending.test/.well-known/service-verify-eb114d6add29dcd9640c1c349af1d3c7.txt", "address": null, "status": null, "detail": "pending.test has no address in DNS. Add an A or AAAA record that points to the web server."}, {"url": "https://pending.test/", "address": null, "status": null, "detail": "pending.test has no address in DNS. Add an A or AAAA record that points to the web server."}, {"url": "http://pending.test/", "address": null, "status": null, "detail": "pending.test has no address in DNS. Add an A or AAAA record that points to the web server."}], "dnssec_validated": false}');
+INSERT INTO "history" VALUES('dom_0663bf543db087ad0bcd9246',1,1798523263515003,1798523263515003,'verified','found','dns',NULL,NULL,NULL,'{"answers": [{"server": "ns1.dns.test", "address": "127.0.0.11", "name": "_service-verify.default-shop.test", "status": "answered", "values": ["service-verify=a7026e75232752d7de0281ec3632999e"], "has_proof": true}, {"server": "ns2.dns.test", "address": "127.0.0.12", "name": "_service-verify.default-shop.test", "status": "answered", "values": ["service-verify=a7026e75232752d7de0281ec3632999e"], "has_proof": true}], "exchanges": [], "dnssec_validated": false}');
+INSERT INTO "history" VALUES('dom_0663bf544460aacca4050b2d',1,1798523263946428,1798523263946428,'pending','absent','dns',NULL,'txt_missing','There is no TXT record at _service-verify.pending.test. In the DNS settings of pending.test, add a TXT record with the name "_service-verify" and the value "service-verify=f1ee5b0bd15da1a853ab3dff3e9d4693".','{"answers": [{"server": "ns1.dns.test", "address": "127.0.0.11", "name": "_service-verify.pending.test", "status": "no such name", "values": [], "has_proof": false}, {"server": "ns2.dns.test", "address": "127.0.0.12", "name": "_service-verify.pending.test", "status": "no such name", "values": [], "has_proof": false}], "exchanges": [{"url": "https://pending.test/.well-known/service-verify-f1ee5b0bd15da1a853ab3dff3e9d4693.txt", "address": null, "status": null, "detail": "pending.test has no address in DNS. Add an A or AAAA record that points to the web server."}, {"url": "http://pending.test/.well-known/service-verify-f1ee5b0bd15da1a853ab3dff3e9d4693.txt", "address": null, "status": null, "detail": "pending.test has no address in DNS. Add an A or AAAA record that points to the web server."}, {"url": "https://pending.test/", "address": null, "status": null, "detail": "pending.test has no address in DNS. Add an A or AAAA record that points to the web server."}, {"url": "http://pending.test/", "address": null, "status": null, "detail": "pending.test has no address in DNS. Add an A or AAAA record that points to the web server."}], "dnssec_validated": false}');
 CREATE TABLE installation (
 	name TEXT NOT NULL, 
 	value TEXT NOT NULL, 
 	CONSTRAINT pk_installation PRIMARY KEY (name)
 );
-INSERT INTO "installation" VALUES('key_id','1140c3a502d4b7b4');
+INSERT INTO "installation" VALUES('key_id','5c5e863a79809820');
 CREATE TABLE invites (
 	id TEXT NOT NULL, 
 	org_id TEXT NOT NULL, 
@@ -247,7 +247,7 @@ CREATE TABLE invites (
 	CONSTRAINT uq_invites_org_id_email UNIQUE (org_id, email), 
 	CONSTRAINT uq_invites_secret_hash UNIQUE (secret_hash)
 );
-INSERT INTO "invites" VALUES('inv_0663bf1f0cd3fb0d4f8be8cf','org_0663bf1f06fe36db3237b6ff',NULL,'tok_0663bf1f077e42f5c5b1a547','a9360ccdda17722cd4643b666f6c813bf3d8205b6d4648283411b13b72032cd6','invited@default.test','member','tok_0663bf1f077e42f5c5b1a547',1798522371101656,1799127171101656,'mail_0663bf1f0d4dd56fa372e00a','queued',NULL);
+INSERT INTO "invites" VALUES('inv_0663bf544037cb7bab1ddd59','org_0663bf543cdf25600ce59b92',NULL,'tok_0663bf543d2d93ad585df81a','75389930f08ed1b578037b11ac259b46facfc1ca075f64ccd02be7fbda3bab0b','invited@default.test','member','tok_0663bf543d2d93ad585df81a',1798523263662001,1799128063662001,'mail_0663bf544061f75100ff1003','queued',NULL);
 CREATE TABLE login_links (
 	id TEXT NOT NULL, 
 	user_id TEXT NOT NULL, 
@@ -266,7 +266,7 @@ CREATE TABLE logos (
 	CONSTRAINT pk_logos PRIMARY KEY (id), 
 	CONSTRAINT fk_logos_org_id FOREIGN KEY(org_id) REFERENCES organizations (id) ON DELETE CASCADE
 );
-INSERT INTO "logos" VALUES('logo_0663bf1f0c4af5a83ec62465','org_0663bf1f06fe36db3237b6ff','image/png',X'89504E470D0A1A0A0000000D49484452000001000000010008000000007919F7BA000001CB49444154789CEDD0410D00200CC0C02DC1BF6590710F5A05CDCD7CDEAE3EC09D00F4012E8000F4012E8000F4012E8000F4012E8000F4012E8000F4012E8000F4012E8000F4012E8000F4012E8000F4012E8000F4012E8000F4012E8000F4012E8000F4012E8000F4012E8000F4012E8000F4012E8000F4012E8000F4012E8000F4012E8000F4012E8000F4012E8000F4012E8000F4012E8000F4012E8000F4012E8000F4012E8000F4012E8000F4012E8000F4012E8000F4012E8000F4012E8000F4012E8000F4012E8000F4012E8000F4012E8000F4012E8000F4012E8000F4012E8000F4012E8000F4012E8000F4012E8000F4012E8000F4012E8000F4012E8000F4012E8000F4012E8000F4012E8000F4012E8000F4012E8000F4012E8000F4012E8000F4012E8000F4012E8000F4012E8000F4012E8000F4012E8000F4012E8000F4012E8000F4012E8000F4012E8000F4012E8000F4012E8000F4012E8000F4012E8000F4012E8000F4012E8000F4012E8000F4012E8000F4012E8000F4012E8000F4012E8000F4012E8000F4012E8000F4012E8000F4012E8000F4012E8000F4012E8000F4012E8000F4012E8000F4012E8000F4012E8000F4012E8000F4012E80DF01F6EA03DC031DF205F4B4B9A2D10000000049454E44AE426082');
+INSERT INTO "logos" VALUES('logo_0663bf544000d0fcc4ce0bc1','org_0663bf543cdf25600ce59b92','image/png',X'89504E470D0A1A0A0000000D49484452000001000000010008000000007919F7BA000001CB49444154789CEDD0410D00200CC0C02DC1BF6590710F5A05CDCD7CDEAE3EC09D00F4012E8000F4012E8000F4012E8000F4012E8000F4012E8000F4012E8000F4012E8000F4012E8000F4012E8000F4012E8000F4012E8000F4012E8000F4012E8000F4012E8000F4012E8000F4012E8000F4012E8000F4012E8000F4012E8000F4012E8000F4012E8000F4012E8000F4012E8000F4012E8000F4012E8000F4012E8000F4012E8000F4012E8000F4012E8000F4012E8000F4012E8000F4012E8000F4012E8000F4012E8000F4012E8000F4012E8000F4012E8000F4012E8000F4012E8000F4012E8000F4012E8000F4012E8000F4012E8000F4012E8000F4012E8000F4012E8000F4012E8000F4012E8000F4012E8000F4012E8000F4012E8000F4012E8000F4012E8000F4012E8000F4012E8000F4012E8000F4012E8000F4012E8000F4012E8000F4012E8000F4012E8000F4012E8000F4012E8000F4012E8000F4012E8000F4012E8000F4012E8000F4012E8000F4012E8000F4012E8000F4012E8000F4012E8000F4012E8000F4012E8000F4012E8000F4012E8000F4012E8000F4012E8000F4012E8000F4012E8000F4012E8000F4012E8000F4012E8000F4012E80DF01F6EA03DC031DF205F4B4B9A2D10000000049454E44AE426082');
 CREATE TABLE notifications (
 	id TEXT NOT NULL, 
 	org_id TEXT, 
@@ -307,7 +307,7 @@ CREATE TABLE organizations (
 	CONSTRAINT pk_organizations PRIMARY KEY (id), 
 	CONSTRAINT uq_organizations_name UNIQUE (name)
 );
-INSERT INTO "organizations" VALUES('org_0663bf1f06fe36db3237b6ff','default','paid',1798522370717467,2,NULL,NULL,NULL,NULL,NULL,NULL,NULL);
+INSERT INTO "organizations" VALUES('org_0663bf543cdf25600ce59b92','default','paid',1798523263442166,2,NULL,NULL,NULL,NULL,NULL,NULL,NULL);
 CREATE TABLE our_records (
 	id TEXT NOT NULL, 
 	org_id TEXT NOT NULL, 
@@ -341,7 +341,7 @@ CREATE TABLE outbox (
 	CONSTRAINT pk_outbox PRIMARY KEY (id), 
 	CONSTRAINT fk_outbox_org_id FOREIGN KEY(org_id) REFERENCES organizations (id) ON DELETE CASCADE
 );
-INSERT INTO "outbox" VALUES('mail_0663bf1f0d4dd56fa372e00a','org_0663bf1f06fe36db3237b6ff','invited@default.test','Join default on domainproof',X'1140C3A502D4B7B44C2EB169632522D3193EF5FC25EDA3A5F2CA2FEB96F3FEA8E026430A403050F48B2F9AA83DECCD202F6FD2879AA0450839E8574878468C9675FFE5F3C2E8BB59944FF6A107E9AC80F8D5F3A9157EEC3F26987B3C4B569FB6B0BF29C85B67434FD597034666F4F563287BE725BAD546EA79F86CFF8AA0B2D8A21344919D995C8EEBEC41555E980F7FDBAA5376DAA011FA9E4FC494A10E0C56F7F308E7D6B97B710837BCAAB5091871A88802359D8C8ED0D1B7B865560CEE7CF7E46A5A923E84DAE48742E25FD3BB7A0DBE06786F5BB417F12F31D5D84D078D135D4D390AC71C871A17D87A0CB4B4AB7D9FCD897367FD58437A72C62E213E91216AE3AF3A602E00989E922C3DCD2149AD6587968EABCA0FD11731298E6A8442CA19E4BE26EFA76C746A614002B4C83EF0DB298B38D6C8CA3E875EE9BB12D9A83ED7E84339A333AD9DB9722D',1798522371132921,0,1798522371132921,NULL,NULL);
+INSERT INTO "outbox" VALUES('mail_0663bf544061f75100ff1003','org_0663bf543cdf25600ce59b92','invited@default.test','Join default on domainproof',X'5C5E863A79809820F5ADCBAEAFD71604234BE31831FAE50C435A2F0952077F2C962810D4009D85B26F6B241B8AC222427129C4A90E3C6E1979E05D9F5D448C2DBFCBDA5584F173E78DCEF519732AA9507731BBAB8427DC41000CCBAD9A3FB13FFBBD2FD25768EE05CDF57A386873454EF8F570652E71EDDA4EC0F8CD49FDA3AA613819809603BA2170E665580CD293039275511209F3F8A8EF8CBC6109EAEA4723A0AAA8B8A4C5BF39113CE43FD3BCBA905293D4121B5A416B64F6FA84D23B8672E74784B435C2D21CCE4789C856F48746EC6DBBFB3AA47E768B7B3DB209F93587905A529596EFF8C195B317F07A7C1446BC1F3DF9F2218298FE467953DDC43AAF121FBF440D8B6885DB56933254F8972C51FD717E1E190626231E4725FF46507065B0C2D4A1622F760DD88D368C5677C4770326062FB56F54FD457A7AA73B392E046DE735E6DB3DD5413170',1798523263672858,0,1798523263672858,NULL,NULL);
 CREATE TABLE publications (
 	id TEXT NOT NULL, 
 	org_id TEXT NOT NULL, 
@@ -360,7 +360,7 @@ CREATE TABLE publications (
 	CONSTRAINT fk_publications_id FOREIGN KEY(id) REFERENCES domains (id) ON DELETE CASCADE, 
 	CONSTRAINT fk_publications_org_id FOREIGN KEY(org_id) REFERENCES organizations (id) ON DELETE CASCADE
 );
-INSERT INTO "publications" VALUES('dom_0663bf1f139e98c9529650f9','org_0663bf1f06fe36db3237b6ff','automatic',1798522371544541,1798522371544541,NULL,0,0,0,NULL,NULL,NULL,NULL);
+INSERT INTO "publications" VALUES('dom_0663bf544460aacca4050b2d','org_0663bf543cdf25600ce59b92','automatic',1798523263933090,1798523263933090,NULL,0,0,0,NULL,NULL,NULL,NULL);
 CREATE TABLE repositories (
 	id TEXT NOT NULL, 
 	org_id TEXT NOT NULL, 
@@ -375,7 +375,7 @@ CREATE TABLE repositories (
 	CONSTRAINT fk_repositories_org_id FOREIGN KEY(org_id) REFERENCES organizations (id) ON DELETE CASCADE, 
 	CONSTRAINT uq_repositories_org_id_github_id UNIQUE (org_id, github_id)
 );
-INSERT INTO "repositories" VALUES('repo_0663bf1f12f48d69b72264b8','org_0663bf1f06fe36db3237b6ff','repo_0663bf1f12f48d69b72264b8','acme/shop','https://github.test/acme/shop','main',1,'operator',1798522371503269);
+INSERT INTO "repositories" VALUES('repo_0663bf544423115c959a2f65','org_0663bf543cdf25600ce59b92','repo_0663bf544423115c959a2f65','acme/shop','https://github.test/acme/shop','main',1,'operator',1798523263918938);
 CREATE TABLE run_attestations (
 	run_id TEXT NOT NULL, 
 	domain_id TEXT NOT NULL, 
@@ -383,8 +383,8 @@ CREATE TABLE run_attestations (
 	CONSTRAINT pk_run_attestations PRIMARY KEY (run_id, domain_id), 
 	CONSTRAINT fk_run_attestations_run_id FOREIGN KEY(run_id) REFERENCES runs (id) ON DELETE CASCADE
 );
-INSERT INTO "run_attestations" VALUES('run_0663bf1f10d80f678bf07708','dom_0663bf1f08498fea98d61b99','{"token": "d2a8eebeee9d1a93d0f35ca6278295fe", "brand": "service", "txt_host": "_service-verify.default-shop.test", "txt_value": "service-verify=d2a8eebeee9d1a93d0f35ca6278295fe", "adopted": false, "dnssec_chain": null, "no_chain_reason": "The check saw no DNSSEC: a zone is unsigned, or our resolver does not validate."}');
-INSERT INTO "run_attestations" VALUES('run_0663bf1f11796351af3852cd','dom_0663bf1f08498fea98d61b99','{"token": "d2a8eebeee9d1a93d0f35ca6278295fe", "brand": "service", "txt_host": "_service-verify.default-shop.test", "txt_value": "service-verify=d2a8eebeee9d1a93d0f35ca6278295fe", "adopted": false, "dnssec_chain": null, "no_chain_reason": "The check saw no DNSSEC: a zone is unsigned, or our resolver does not validate."}');
+INSERT INTO "run_attestations" VALUES('run_0663bf5442a9b47e52544779','dom_0663bf543db087ad0bcd9246','{"token": "a7026e75232752d7de0281ec3632999e", "brand": "service", "txt_host": "_service-verify.default-shop.test", "txt_value": "service-verify=a7026e75232752d7de0281ec3632999e", "adopted": false, "dnssec_chain": null, "no_chain_reason": "The check saw no DNSSEC: a zone is unsigned, or our resolver does not validate."}');
+INSERT INTO "run_attestations" VALUES('run_0663bf544329d33422301dfd','dom_0663bf543db087ad0bcd9246','{"token": "a7026e75232752d7de0281ec3632999e", "brand": "service", "txt_host": "_service-verify.default-shop.test", "txt_value": "service-verify=a7026e75232752d7de0281ec3632999e", "adopted": false, "dnssec_chain": null, "no_chain_reason": "The check saw no DNSSEC: a zone is unsigned, or our resolver does not validate."}');
 CREATE TABLE run_domains (
 	domain_id TEXT NOT NULL, 
 	run_id TEXT NOT NULL, 
@@ -392,8 +392,8 @@ CREATE TABLE run_domains (
 	CONSTRAINT fk_run_domains_domain_id FOREIGN KEY(domain_id) REFERENCES domains (id) ON DELETE CASCADE, 
 	CONSTRAINT fk_run_domains_run_id FOREIGN KEY(run_id) REFERENCES runs (id) ON DELETE CASCADE
 );
-INSERT INTO "run_domains" VALUES('dom_0663bf1f08498fea98d61b99','run_0663bf1f10d80f678bf07708');
-INSERT INTO "run_domains" VALUES('dom_0663bf1f08498fea98d61b99','run_0663bf1f11796351af3852cd');
+INSERT INTO "run_domains" VALUES('dom_0663bf543db087ad0bcd9246','run_0663bf5442a9b47e52544779');
+INSERT INTO "run_domains" VALUES('dom_0663bf543db087ad0bcd9246','run_0663bf544329d33422301dfd');
 CREATE TABLE run_findings (
 	run_id TEXT NOT NULL, 
 	finding_id TEXT NOT NULL, 
@@ -404,7 +404,7 @@ CREATE TABLE run_findings (
 	CONSTRAINT fk_run_findings_run_id FOREIGN KEY(run_id) REFERENCES runs (id) ON DELETE CASCADE, 
 	CONSTRAINT fk_run_findings_finding_id FOREIGN KEY(finding_id) REFERENCES findings (id) ON DELETE CASCADE
 );
-INSERT INTO "run_findings" VALUES('run_0663bf1f10d80f678bf07708','fnd_0663bf1f12556b6aa485e6c5','A title',NULL,0);
+INSERT INTO "run_findings" VALUES('run_0663bf5442a9b47e52544779','fnd_0663bf5443b72526530b1488','A title',NULL,0);
 CREATE TABLE runs (
 	id TEXT NOT NULL, 
 	org_id TEXT NOT NULL, 
@@ -426,8 +426,8 @@ CREATE TABLE runs (
 	CONSTRAINT pk_runs PRIMARY KEY (id), 
 	CONSTRAINT fk_runs_org_id FOREIGN KEY(org_id) REFERENCES organizations (id) ON DELETE CASCADE
 );
-INSERT INTO "runs" VALUES('run_0663bf1f10d80f678bf07708','org_0663bf1f06fe36db3237b6ff','scp_0663bf1f0daad9e5fbe9a84a','tok_0663bf1f077e42f5c5b1a547',1798522371364411,1798608771364411,NULL,'finished',NULL,NULL,1798522371453957,'{"critical": 0, "high": 0, "medium": 0, "low": 1, "info": 0}','{"run_id": "run_0663bf1f10d80f678bf07708", "scope_id": "scp_0663bf1f0daad9e5fbe9a84a", "org_id": "org_0663bf1f06fe36db3237b6ff", "scan_type": "blackbox", "stop_by": "2026-12-30T05:32:51.364411+00:00", "attackable": ["default-shop.test"], "accessible": ["cdn.other.test"], "out_of_scope": [], "constraints": {"excluded_paths": [], "rate_limit_rps": null, "testing_window_start": null, "testing_window_end": null, "testing_window_timezone": null}, "context_text": "", "repository": null, "api_specs": [{"id": "tgt_0663bf1f0f61b13fbf782d9b", "filename": "api.yaml", "size": 14, "sha256": "4c0a434d94e66e232872b544cbd23f7e78f1c0a8b70444f86a814a022c8e1ab9", "kind": "api_spec", "created_at": "2026-12-29T05:32:51.269233+00:00"}], "documents": [{"id": "doc_0663bf1f0f9c98d9178ae92d", "filename": "notes.md", "size": 7, "sha256": "360aa5ebfa18efd19f60eb2432c11d53e21586ff3a392ca246980970de15f0c4", "kind": "document", "created_at": "2026-12-29T05:32:51.284190+00:00"}]}','{"proofs": [{"host": "default-shop.test", "domain_id": "dom_0663bf1f08498fea98d61b99", "target_id": "tgt_0663bf1f0e2693b2eeda75d2", "method": "dns", "scheme": null, "verified_at": "2026-12-29T05:32:50.933816+00:00", "confirmed_at": "2026-12-29T05:32:50.835335+00:00", "seen": {"answers": [{"server": "ns1.dns.test", "address": "127.0.0.11", "name": "_service-verify.default-shop.test", "status": "answered", "values": ["service-verify=d2a8eebeee9d1a93d0f35ca6278295fe"], "has_proof": true}, {"server": "ns2.dns.test", "address": "127.0.0.12", "name": "_service-verify.default-shop.test", "status": "answered", "values": ["service-verify=d2a8eebeee9d1a93d0f35ca6278295fe"], "has_proof": true}], "exchanges": [], "dnssec_validated": false}, "covered_by": null, "wildcard": null, "alias_of": null, "alias_unknown": false}], "left_out": []}',NULL,NULL,NULL,NULL,0);
-INSERT INTO "runs" VALUES('run_0663bf1f11796351af3852cd','org_0663bf1f06fe36db3237b6ff','scp_0663bf1f0daad9e5fbe9a84a','tok_0663bf1f077e42f5c5b1a547',1798522371405583,1798608771405583,NULL,'running',NULL,NULL,NULL,'null','{"run_id": "run_0663bf1f11796351af3852cd", "scope_id": "scp_0663bf1f0daad9e5fbe9a84a", "org_id": "org_0663bf1f06fe36db3237b6ff", "scan_type": "blackbox", "stop_by": "2026-12-30T05:32:51.405583+00:00", "attackable": ["default-shop.test"], "accessible": ["cdn.other.test"], "out_of_scope": [], "constraints": {"excluded_paths": [], "rate_limit_rps": null, "testing_window_start": null, "testing_window_end": null, "testing_window_timezone": null}, "context_text": "", "repository": null, "api_specs": [{"id": "tgt_0663bf1f0f61b13fbf782d9b", "filename": "api.yaml", "size": 14, "sha256": "4c0a434d94e66e232872b544cbd23f7e78f1c0a8b70444f86a814a022c8e1ab9", "kind": "api_spec", "created_at": "2026-12-29T05:32:51.269233+00:00"}], "documents": [{"id": "doc_0663bf1f0f9c98d9178ae92d", "filename": "notes.md", "size": 7, "sha256": "360aa5ebfa18efd19f60eb2432c11d53e21586ff3a392ca246980970de15f0c4", "kind": "document", "created_at": "2026-12-29T05:32:51.284190+00:00"}]}','{"proofs": [{"host": "default-shop.test", "domain_id": "dom_0663bf1f08498fea98d61b99", "target_id": "tgt_0663bf1f0e2693b2eeda75d2", "method": "dns", "scheme": null, "verified_at": "2026-12-29T05:32:50.933816+00:00", "confirmed_at": "2026-12-29T05:32:50.835335+00:00", "seen": {"answers": [{"server": "ns1.dns.test", "address": "127.0.0.11", "name": "_service-verify.default-shop.test", "status": "answered", "values": ["service-verify=d2a8eebeee9d1a93d0f35ca6278295fe"], "has_proof": true}, {"server": "ns2.dns.test", "address": "127.0.0.12", "name": "_service-verify.default-shop.test", "status": "answered", "values": ["service-verify=d2a8eebeee9d1a93d0f35ca6278295fe"], "has_proof": true}], "exchanges": [], "dnssec_validated": false}, "covered_by": null, "wildcard": null, "alias_of": null, "alias_unknown": false}], "left_out": []}',1798522431405583,NULL,NULL,NULL,0);
+INSERT INTO "runs" VALUES('run_0663bf5442a9b47e52544779','org_0663bf543cdf25600ce59b92','scp_0663bf54408dede3b450330d','tok_0663bf543d2d93ad585df81a',1798523263821613,1798609663821613,NULL,'finished',NULL,NULL,1798523263885622,'{"critical": 0, "high": 0, "medium": 0, "low": 1, "info": 0}','{"run_id": "run_0663bf5442a9b47e52544779", "scope_id": "scp_0663bf54408dede3b450330d", "org_id": "org_0663bf543cdf25600ce59b92", "scan_type": "blackbox", "stop_by": "2026-12-30T05:47:43.821613+00:00", "attackable": ["default-shop.test"], "accessible": ["cdn.other.test"], "out_of_scope": [], "constraints": {"excluded_paths": [], "rate_limit_rps": null, "testing_window_start": null, "testing_window_end": null, "testing_window_timezone": null}, "context_text": "", "repository": null, "api_specs": [{"id": "tgt_0663bf5441aefda30323420b", "filename": "api.yaml", "size": 14, "sha256": "4c0a434d94e66e232872b544cbd23f7e78f1c0a8b70444f86a814a022c8e1ab9", "kind": "api_spec", "created_at": "2026-12-29T05:47:43.758648+00:00"}], "documents": [{"id": "doc_0663bf5441e4d62641103fbf", "filename": "notes.md", "size": 7, "sha256": "360aa5ebfa18efd19f60eb2432c11d53e21586ff3a392ca246980970de15f0c4", "kind": "document", "created_at": "2026-12-29T05:47:43.771926+00:00"}]}','{"proofs": [{"host": "default-shop.test", "domain_id": "dom_0663bf543db087ad0bcd9246", "target_id": "tgt_0663bf5440e0ec7e59e30af3", "method": "dns", "scheme": null, "verified_at": "2026-12-29T05:47:43.576216+00:00", "confirmed_at": "2026-12-29T05:47:43.515003+00:00", "seen": {"answers": [{"server": "ns1.dns.test", "address": "127.0.0.11", "name": "_service-verify.default-shop.test", "status": "answered", "values": ["service-verify=a7026e75232752d7de0281ec3632999e"], "has_proof": true}, {"server": "ns2.dns.test", "address": "127.0.0.12", "name": "_service-verify.default-shop.test", "status": "answered", "values": ["service-verify=a7026e75232752d7de0281ec3632999e"], "has_proof": true}], "exchanges": [], "dnssec_validated": false}, "covered_by": null, "wildcard": null, "alias_of": null, "alias_unknown": false}], "left_out": []}',NULL,NULL,NULL,NULL,0);
+INSERT INTO "runs" VALUES('run_0663bf544329d33422301dfd','org_0663bf543cdf25600ce59b92','scp_0663bf54408dede3b450330d','tok_0663bf543d2d93ad585df81a',1798523263854402,1798609663854402,NULL,'running',NULL,NULL,NULL,'null','{"run_id": "run_0663bf544329d33422301dfd", "scope_id": "scp_0663bf54408dede3b450330d", "org_id": "org_0663bf543cdf25600ce59b92", "scan_type": "blackbox", "stop_by": "2026-12-30T05:47:43.854402+00:00", "attackable": ["default-shop.test"], "accessible": ["cdn.other.test"], "out_of_scope": [], "constraints": {"excluded_paths": [], "rate_limit_rps": null, "testing_window_start": null, "testing_window_end": null, "testing_window_timezone": null}, "context_text": "", "repository": null, "api_specs": [{"id": "tgt_0663bf5441aefda30323420b", "filename": "api.yaml", "size": 14, "sha256": "4c0a434d94e66e232872b544cbd23f7e78f1c0a8b70444f86a814a022c8e1ab9", "kind": "api_spec", "created_at": "2026-12-29T05:47:43.758648+00:00"}], "documents": [{"id": "doc_0663bf5441e4d62641103fbf", "filename": "notes.md", "size": 7, "sha256": "360aa5ebfa18efd19f60eb2432c11d53e21586ff3a392ca246980970de15f0c4", "kind": "document", "created_at": "2026-12-29T05:47:43.771926+00:00"}]}','{"proofs": [{"host": "default-shop.test", "domain_id": "dom_0663bf543db087ad0bcd9246", "target_id": "tgt_0663bf5440e0ec7e59e30af3", "method": "dns", "scheme": null, "verified_at": "2026-12-29T05:47:43.576216+00:00", "confirmed_at": "2026-12-29T05:47:43.515003+00:00", "seen": {"answers": [{"server": "ns1.dns.test", "address": "127.0.0.11", "name": "_service-verify.default-shop.test", "status": "answered", "values": ["service-verify=a7026e75232752d7de0281ec3632999e"], "has_proof": true}, {"server": "ns2.dns.test", "address": "127.0.0.12", "name": "_service-verify.default-shop.test", "status": "answered", "values": ["service-verify=a7026e75232752d7de0281ec3632999e"], "has_proof": true}], "exchanges": [], "dnssec_validated": false}, "covered_by": null, "wildcard": null, "alias_of": null, "alias_unknown": false}], "left_out": []}',1798523323854402,NULL,NULL,NULL,0);
 CREATE TABLE scopes (
 	id TEXT NOT NULL, 
 	org_id TEXT NOT NULL, 
@@ -455,7 +455,7 @@ CREATE TABLE scopes (
 	CONSTRAINT fk_scopes_org_id FOREIGN KEY(org_id) REFERENCES organizations (id) ON DELETE CASCADE, 
 	CONSTRAINT fk_scopes_repository_id FOREIGN KEY(repository_id) REFERENCES repositories (id) ON DELETE SET NULL
 );
-INSERT INTO "scopes" VALUES('scp_0663bf1f0daad9e5fbe9a84a','org_0663bf1f06fe36db3237b6ff',NULL,'blackbox',1798522371156726,'active',0,'[]','',NULL,0,'[]','[]',NULL,NULL,NULL,NULL,NULL,'UTC',NULL,NULL,NULL,0,NULL,NULL);
+INSERT INTO "scopes" VALUES('scp_0663bf54408dede3b450330d','org_0663bf543cdf25600ce59b92',NULL,'blackbox',1798523263684102,'active',0,'[]','',NULL,0,'[]','[]',NULL,NULL,NULL,NULL,NULL,'UTC',NULL,NULL,NULL,0,NULL,NULL);
 CREATE TABLE sessions (
 	id TEXT NOT NULL, 
 	user_id TEXT NOT NULL, 
@@ -467,7 +467,7 @@ CREATE TABLE sessions (
 	CONSTRAINT fk_sessions_user_id FOREIGN KEY(user_id) REFERENCES users (id) ON DELETE CASCADE, 
 	CONSTRAINT uq_sessions_secret_hash UNIQUE (secret_hash)
 );
-INSERT INTO "sessions" VALUES('ses_0663bf1f165826a62b3eff76','usr_0663bf1f0707540288c7e7d7','ca723f3c6ee7790e6af06bd67010643513f0c9d31d71941fd712d4dc2617c289',1799731971724413,1798522371724413,1798524171724413);
+INSERT INTO "sessions" VALUES('ses_0663bf5445ee293633b36cf4','usr_0663bf543ce543063a5bf7a7','62b2ab9623223874544939f90886c2cedc09583e9f389d988890e8ee8538be77',1799732864034768,1798523264034768,1798525064034768);
 CREATE TABLE setup_links (
 	id TEXT NOT NULL, 
 	domain_id TEXT NOT NULL, 
@@ -480,7 +480,7 @@ CREATE TABLE setup_links (
 	CONSTRAINT fk_setup_links_domain_id FOREIGN KEY(domain_id) REFERENCES domains (id) ON DELETE CASCADE, 
 	CONSTRAINT uq_setup_links_secret_hash UNIQUE (secret_hash)
 );
-INSERT INTO "setup_links" VALUES('stp_0663bf1f0bb5dca77e4ebdbd','dom_0663bf1f08498fea98d61b99','ceb6b80136bc3cb3237306e8580c2a47e43f821a3620a5eeedc5153f4c424d63','tok_0663bf1f077e42f5c5b1a547',1798522371028418,1799127171028418,NULL,0,NULL);
+INSERT INTO "setup_links" VALUES('stp_0663bf543fa76d57c7d8775c','dom_0663bf543db087ad0bcd9246','8caea2f387a1584b5b3108949b2b8cf22b5db608659193bdc8339819ac39f0d3','tok_0663bf543d2d93ad585df81a',1798523263625046,1799128063625046,NULL,0,NULL);
 CREATE TABLE signing_keys (
 	id TEXT NOT NULL, 
 	public_key JSON NOT NULL, 
@@ -511,7 +511,7 @@ CREATE TABLE surfaces (
 	CONSTRAINT fk_surfaces_scope_id FOREIGN KEY(scope_id) REFERENCES scopes (id) ON DELETE CASCADE, 
 	CONSTRAINT uq_surfaces_scope_id_host UNIQUE (scope_id, host)
 );
-INSERT INTO "surfaces" VALUES('srf_0663bf1f10087c1c5ea97e9e','scp_0663bf1f0daad9e5fbe9a84a','cdn.other.test','third_party','accessible',NULL,1798522371311774);
+INSERT INTO "surfaces" VALUES('srf_0663bf54421d41736a7a60af','scp_0663bf54408dede3b450330d','cdn.other.test','third_party','accessible',NULL,1798523263786345);
 CREATE TABLE targets (
 	id TEXT NOT NULL, 
 	org_id TEXT NOT NULL, 
@@ -527,7 +527,7 @@ CREATE TABLE targets (
 	CONSTRAINT fk_targets_scope_id FOREIGN KEY(scope_id) REFERENCES scopes (id) ON DELETE CASCADE, 
 	CONSTRAINT uq_targets_scope_id_domain_id UNIQUE (scope_id, domain_id)
 );
-INSERT INTO "targets" VALUES('tgt_0663bf1f0e2693b2eeda75d2','org_0663bf1f06fe36db3237b6ff','scp_0663bf1f0daad9e5fbe9a84a','dom_0663bf1f08498fea98d61b99',1798522371186870,NULL,NULL,NULL);
+INSERT INTO "targets" VALUES('tgt_0663bf5440e0ec7e59e30af3','org_0663bf543cdf25600ce59b92','scp_0663bf54408dede3b450330d','dom_0663bf543db087ad0bcd9246',1798523263703952,NULL,NULL,NULL);
 CREATE TABLE test_users (
 	id TEXT NOT NULL, 
 	domain_id TEXT NOT NULL, 
@@ -541,7 +541,7 @@ CREATE TABLE test_users (
 	CONSTRAINT pk_test_users PRIMARY KEY (id), 
 	CONSTRAINT fk_test_users_domain_id FOREIGN KEY(domain_id) REFERENCES domains (id) ON DELETE CASCADE
 );
-INSERT INTO "test_users" VALUES('tu_0663bf1f0b4bd058b5b08fe3','dom_0663bf1f08498fea98d61b99','default-tester',NULL,NULL,1,1798522371001358,X'1140C3A502D4B7B40AB1F21FEA2A8A0B811BB2EA4C517CCB337B2DEC71D765AF9D69F138F7DAEED005DEE611',X'1140C3A502D4B7B4E07349FE9CF984FD8EE696B56CE0B89DDCFA51C5CC2049AC2244446EEB4C9B2A487635AB5E18B70AFF8F1912');
+INSERT INTO "test_users" VALUES('tu_0663bf543f7849daf8df2f8d','dom_0663bf543db087ad0bcd9246','default-tester',NULL,NULL,1,1798523263613079,X'5C5E863A79809820EB73FEAAA5B4CF48BA0BEAA4C4EB5286319436A9FA893BD662F97427E0E8665E05BF80FF',X'5C5E863A7980982086A077BF7DD6C3B2059EA4FC9398A1FB602D7275DE7D2BABF3A3381D670BDF63896A3F329472D45FD1D2CCF7');
 CREATE TABLE tokens (
 	id TEXT NOT NULL, 
 	org_id TEXT NOT NULL, 
@@ -560,7 +560,7 @@ CREATE TABLE tokens (
 	CONSTRAINT fk_tokens_user_id FOREIGN KEY(user_id) REFERENCES users (id) ON DELETE CASCADE, 
 	CONSTRAINT uq_tokens_secret_hash UNIQUE (secret_hash)
 );
-INSERT INTO "tokens" VALUES('tok_0663bf1f077e42f5c5b1a547','org_0663bf1f06fe36db3237b6ff',NULL,'b090d5f6aa649a95d08c487de3ab068ebf89f1f1fd299a3d5aa058c197055023','API token','dpt_ef4df2','owner','["domains:read", "domains:write", "scopes:read", "scopes:write", "org:read", "org:write"]',0,1798522370752035,NULL,1798522370983621);
+INSERT INTO "tokens" VALUES('tok_0663bf543d2d93ad585df81a','org_0663bf543cdf25600ce59b92',NULL,'cbb51da1688c0536c3a4a269c4f82cd03b3649db09dc48278c681fbb32906c90','API token','dpt_51b739','owner','["domains:read", "domains:write", "scopes:read", "scopes:write", "org:read", "org:write"]',0,1798523263462766,NULL,1798523263601620);
 CREATE TABLE users (
 	id TEXT NOT NULL, 
 	org_id TEXT NOT NULL, 
@@ -575,8 +575,8 @@ CREATE TABLE users (
 	CONSTRAINT fk_users_org_id FOREIGN KEY(org_id) REFERENCES organizations (id) ON DELETE CASCADE, 
 	CONSTRAINT uq_users_org_id_email UNIQUE (org_id, email)
 );
-INSERT INTO "users" VALUES('usr_0663bf1f0707540288c7e7d7','org_0663bf1f06fe36db3237b6ff',NULL,'Owner','owner',NULL,1798522370717467,1798522371724413,'127.0.0.1');
-INSERT INTO "users" VALUES('usr_0663bf1f0c86e895ca35b54a','org_0663bf1f06fe36db3237b6ff','member@default.test','member','member',NULL,1798522371078625,NULL,NULL);
+INSERT INTO "users" VALUES('usr_0663bf543ce543063a5bf7a7','org_0663bf543cdf25600ce59b92',NULL,'Owner','owner',NULL,1798523263442166,1798523264034768,'127.0.0.1');
+INSERT INTO "users" VALUES('usr_0663bf54401a0a370a91851e','org_0663bf543cdf25600ce59b92','member@default.test','member','member',NULL,1798523263653942,NULL,NULL);
 CREATE TABLE watches (
 	id TEXT NOT NULL, 
 	org_id TEXT NOT NULL, 
@@ -611,11 +611,11 @@ CREATE TABLE webhook_deliveries (
 	CONSTRAINT pk_webhook_deliveries PRIMARY KEY (id), 
 	CONSTRAINT fk_webhook_deliveries_endpoint_id FOREIGN KEY(endpoint_id) REFERENCES webhook_endpoints (id) ON DELETE CASCADE
 );
-INSERT INTO "webhook_deliveries" VALUES('dlv_0663bf1f0ac1d26aa9204a72','whk_0663bf1f07da5b710d0b94a3','evt_0663bf1f0aa1be28b51a6795','domain.verified','{"created_at":"2026-12-29T05:32:50.933816+00:00","data":{"domain_id":"dom_0663bf1f08498fea98d61b99","failure_code":null,"method":"dns","status":"verified","value":"default-shop.test"},"id":"evt_0663bf1f0aa1be28b51a6795","org_id":"org_0663bf1f06fe36db3237b6ff","type":"domain.verified"}',1798522370933816,'pending','deliveries',1798522370933816,NULL,0,NULL,NULL,NULL,NULL,NULL,NULL,NULL);
-INSERT INTO "webhook_deliveries" VALUES('dlv_0663bf1f10fb0e4e28f315fb','whk_0663bf1f07da5b710d0b94a3','evt_0663bf1f10f78f01c0ea9262','run.started','{"created_at":"2026-12-29T05:32:51.364411+00:00","data":{"run_id":"run_0663bf1f10d80f678bf07708","scope_id":"scp_0663bf1f0daad9e5fbe9a84a","status":"running"},"id":"evt_0663bf1f10f78f01c0ea9262","org_id":"org_0663bf1f06fe36db3237b6ff","type":"run.started"}',1798522371364411,'pending','deliveries',1798522371364411,NULL,0,NULL,NULL,NULL,NULL,NULL,NULL,NULL);
-INSERT INTO "webhook_deliveries" VALUES('dlv_0663bf1f118e4457d39a210c','whk_0663bf1f07da5b710d0b94a3','evt_0663bf1f11897102d3f9e884','run.started','{"created_at":"2026-12-29T05:32:51.405583+00:00","data":{"run_id":"run_0663bf1f11796351af3852cd","scope_id":"scp_0663bf1f0daad9e5fbe9a84a","status":"running"},"id":"evt_0663bf1f11897102d3f9e884","org_id":"org_0663bf1f06fe36db3237b6ff","type":"run.started"}',1798522371405583,'pending','deliveries',1798522371405583,NULL,0,NULL,NULL,NULL,NULL,NULL,NULL,NULL);
-INSERT INTO "webhook_deliveries" VALUES('dlv_0663bf1f12788c26d757a569','whk_0663bf1f07da5b710d0b94a3','evt_0663bf1f126368ca59ecae1e','finding.changed','{"created_at":"2026-12-29T05:32:51.453957+00:00","data":{"domain_id":"dom_0663bf1f08498fea98d61b99","finding_id":"fnd_0663bf1f12556b6aa485e6c5","previous_status":null,"run_id":"run_0663bf1f10d80f678bf07708","severity":"low","status":"open"},"id":"evt_0663bf1f126368ca59ecae1e","org_id":"org_0663bf1f06fe36db3237b6ff","type":"finding.changed"}',1798522371453957,'pending','deliveries',1798522371453957,NULL,0,NULL,NULL,NULL,NULL,NULL,NULL,NULL);
-INSERT INTO "webhook_deliveries" VALUES('dlv_0663bf1f129e11a30a7f3150','whk_0663bf1f07da5b710d0b94a3','evt_0663bf1f129a1f5ff1a88152','run.completed','{"created_at":"2026-12-29T05:32:51.453957+00:00","data":{"finding_count":1,"run_id":"run_0663bf1f10d80f678bf07708","scope_id":"scp_0663bf1f0daad9e5fbe9a84a","severity_breakdown":{"critical":0,"high":0,"info":0,"low":1,"medium":0},"status":"finished"},"id":"evt_0663bf1f129a1f5ff1a88152","org_id":"org_0663bf1f06fe36db3237b6ff","type":"run.completed"}',1798522371453957,'pending','deliveries',1798522371453957,NULL,0,NULL,NULL,NULL,NULL,NULL,NULL,NULL);
+INSERT INTO "webhook_deliveries" VALUES('dlv_0663bf543f2797b7a1c77885','whk_0663bf543d5eed757c52251a','evt_0663bf543f1c10a03d355cd8','domain.verified','{"created_at":"2026-12-29T05:47:43.576216+00:00","data":{"domain_id":"dom_0663bf543db087ad0bcd9246","failure_code":null,"method":"dns","status":"verified","value":"default-shop.test"},"id":"evt_0663bf543f1c10a03d355cd8","org_id":"org_0663bf543cdf25600ce59b92","type":"domain.verified"}',1798523263576216,'pending','deliveries',1798523263576216,NULL,0,NULL,NULL,NULL,NULL,NULL,NULL,NULL);
+INSERT INTO "webhook_deliveries" VALUES('dlv_0663bf5442c49603830bedb7','whk_0663bf543d5eed757c52251a','evt_0663bf5442c0a2f6e0776089','run.started','{"created_at":"2026-12-29T05:47:43.821613+00:00","data":{"run_id":"run_0663bf5442a9b47e52544779","scope_id":"scp_0663bf54408dede3b450330d","status":"running"},"id":"evt_0663bf5442c0a2f6e0776089","org_id":"org_0663bf543cdf25600ce59b92","type":"run.started"}',1798523263821613,'pending','deliveries',1798523263821613,NULL,0,NULL,NULL,NULL,NULL,NULL,NULL,NULL);
+INSERT INTO "webhook_deliveries" VALUES('dlv_0663bf544334eaeb3a21f4eb','whk_0663bf543d5eed757c52251a','evt_0663bf544331289944c9f6b1','run.started','{"created_at":"2026-12-29T05:47:43.854402+00:00","data":{"run_id":"run_0663bf544329d33422301dfd","scope_id":"scp_0663bf54408dede3b450330d","status":"running"},"id":"evt_0663bf544331289944c9f6b1","org_id":"org_0663bf543cdf25600ce59b92","type":"run.started"}',1798523263854402,'pending','deliveries',1798523263854402,NULL,0,NULL,NULL,NULL,NULL,NULL,NULL,NULL);
+INSERT INTO "webhook_deliveries" VALUES('dlv_0663bf5443c7d8e4544ccfa3','whk_0663bf543d5eed757c52251a','evt_0663bf5443c35eb29b2c7467','finding.changed','{"created_at":"2026-12-29T05:47:43.885622+00:00","data":{"domain_id":"dom_0663bf543db087ad0bcd9246","finding_id":"fnd_0663bf5443b72526530b1488","previous_status":null,"run_id":"run_0663bf5442a9b47e52544779","severity":"low","status":"open"},"id":"evt_0663bf5443c35eb29b2c7467","org_id":"org_0663bf543cdf25600ce59b92","type":"finding.changed"}',1798523263885622,'pending','deliveries',1798523263885622,NULL,0,NULL,NULL,NULL,NULL,NULL,NULL,NULL);
+INSERT INTO "webhook_deliveries" VALUES('dlv_0663bf5443d9f5060ae6bee2','whk_0663bf543d5eed757c52251a','evt_0663bf5443d68644bd911e1e','run.completed','{"created_at":"2026-12-29T05:47:43.885622+00:00","data":{"finding_count":1,"run_id":"run_0663bf5442a9b47e52544779","scope_id":"scp_0663bf54408dede3b450330d","severity_breakdown":{"critical":0,"high":0,"info":0,"low":1,"medium":0},"status":"finished"},"id":"evt_0663bf5443d68644bd911e1e","org_id":"org_0663bf543cdf25600ce59b92","type":"run.completed"}',1798523263885622,'pending','deliveries',1798523263885622,NULL,0,NULL,NULL,NULL,NULL,NULL,NULL,NULL);
 CREATE TABLE webhook_endpoints (
 	id TEXT NOT NULL, 
 	org_id TEXT, 
@@ -631,7 +631,7 @@ CREATE TABLE webhook_endpoints (
 	CONSTRAINT pk_webhook_endpoints PRIMARY KEY (id), 
 	CONSTRAINT fk_webhook_endpoints_org_id FOREIGN KEY(org_id) REFERENCES organizations (id) ON DELETE CASCADE
 );
-INSERT INTO "webhook_endpoints" VALUES('whk_0663bf1f07da5b710d0b94a3','org_0663bf1f06fe36db3237b6ff','hooks.example.com',X'1140C3A502D4B7B474CACA1DFCA21CF5C3B992935CA05953391496A936135F13D314FFA46128AF1785E994BFC9496499000E39A4C8ECEF0045649F77868E4E8E',X'1140C3A502D4B7B4253B0C863853999000E6BC7758DB3C13BAB5D4D439179E8D122BD92BFBE904C945462B1DBC96595A1FD0694DFA8720BDE1C274D3A16C747745EBF56B5E37ADEA60899B41CAB71D18027805AB67902146D2615F002E47B8BDB833E4CB654E21B746AF','[]',1,1798522370780869,NULL,NULL,NULL,NULL);
+INSERT INTO "webhook_endpoints" VALUES('whk_0663bf543d5eed757c52251a','org_0663bf543cdf25600ce59b92','hooks.example.com',X'5C5E863A79809820B622ACC451EE22ECBBE8D15DAF1D236A6CEA99D6F08FFDA43E6DAADB34503460D813EB14034D9C08FC5F3E25528CD0E8F6E4D36721E1C8A1',X'5C5E863A7980982039CCD94AF415A5798687BD5565A6013B19C553932B0E3C3384A069EA5A6F8534C629F7CCD5A2CFA9460BF22F051B7784B07E61D011E80152EF30D4A6D77CD830C83763A9CADE6F43010A242059965A961F7D4F6B53297EB6DD17377A135F7FE5BDEA','[]',1,1798523263478531,NULL,NULL,NULL,NULL);
 CREATE INDEX ix_attempts_expires_at ON attempts (expires_at);
 CREATE INDEX ix_connections_backlog_due_at ON connections (backlog_due_at);
 CREATE INDEX ix_domains_org_id_id ON domains (org_id, id);
@@ -707,9 +707,8 @@ CREATE INDEX ix_audit_entries_action_org_id_id ON audit_entries (action, org_id,
 CREATE INDEX ix_audit_entries_subject_org_id_id ON audit_entries (subject, org_id, id);
 CREATE INDEX ix_audit_entries_subject_name_org_id_id ON audit_entries (subject_name, org_id, id);
 CREATE INDEX ix_audit_entries_parent_org_id_id ON audit_entries (parent, org_id, id);
-CREATE INDEX ix_findings_domain_id_id ON findings (domain_id, id);
 CREATE INDEX ix_findings_domain_id_status_id ON findings (domain_id, status, id);
-CREATE INDEX ix_findings_org_id_id ON findings (org_id, id);
-CREATE INDEX ix_findings_org_id_severity_id ON findings (org_id, severity, id);
+CREATE INDEX ix_findings_org_id_status_severity_id ON findings (org_id, status, severity, id);
+CREATE INDEX ix_findings_org_id_host_status_severity_id ON findings (org_id, host, status, severity, id);
 CREATE INDEX ix_run_findings_finding_id ON run_findings (finding_id);
 COMMIT;

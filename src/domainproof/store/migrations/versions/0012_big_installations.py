@@ -14,7 +14,6 @@ _INDEXES = [
     ("runs", ["org_id", "scope_id", "id"]),
     ("runs", ["org_id", "scope_id", "status", "id"]),
     ("runs", ["ended_at"]),
-    ("findings", ["domain_id", "id"]),
     ("findings", ["domain_id", "status", "id"]),
     ("scopes", ["org_id", "id"]),
     ("webhook_endpoints", ["paused_until"]),

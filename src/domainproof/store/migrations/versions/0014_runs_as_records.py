@@ -24,7 +24,7 @@ def upgrade() -> None:
             "uq_findings_org_id_host_fingerprint", ["org_id", "host", "fingerprint"]
         )
     op.drop_index("ix_findings_org_id", "findings")
-    for columns in (["org_id", "id"], ["org_id", "severity", "id"]):
+    for columns in (["org_id", "status", "severity", "id"], ["org_id", "host", "status", "severity", "id"]):
         op.create_index(f"ix_findings_{'_'.join(columns)}", "findings", columns)
     _create_run_findings()
     # Only the latest run's text was kept. Earlier runs get that one, and say so.
