@@ -3,7 +3,7 @@ BIN := .venv/bin
 LOCK := requirements-dev.txt
 PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check
 
-.PHONY: demo run test fuzz bench lint format lock clean
+.PHONY: demo run test test-tools fuzz bench lint format lock clean
 
 ## Start the daemon and print a link to its console. With DOMAIN=example.com, add that domain first.
 run: .venv/installed
@@ -16,8 +16,10 @@ demo: .venv/installed
 	@exec $(BIN)/domainproof demo $(ARGS)
 
 ## Four processes suit even two cores, since many tests wait for servers.
-test: .venv/installed-dev .venv/domain_connect/installed .venv/client_generator/installed
-	$(BIN)/pytest --numprocesses=4 --dist=worksteal -q -rs $(ARGS)
+test: test-tools
+	$(BIN)/pytest --numprocesses=4 --dist=worksteal -q -rfEs $(ARGS)
+
+test-tools: .venv/installed-dev .venv/domain_connect/installed .venv/client_generator/installed
 
 ## Fuzz each reader of outside input for FUZZ_SECONDS. A find stops the run, and its input is saved in fuzz/.
 FUZZ_SECONDS ?= 90

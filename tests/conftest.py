@@ -2,6 +2,8 @@
 
 import asyncio
 import contextlib
+import functools
+import gc
 import os
 import shutil
 
@@ -14,6 +16,7 @@ from domainproof.accounts.organizations import create_organization, get_organiza
 from domainproof.actors import OPERATOR, Actor
 from domainproof.context import open_context
 from domainproof.settings import Settings
+from domainproof.store import engines
 from tests.support.api import open_api
 from tests.support.installation import CommandLine, MovedClock, merged
 from tests.support.nameserver import DnsWorld
@@ -21,6 +24,7 @@ from tests.support.postgres import Postgres
 from tests.support.programs import free_port
 from tests.support.readable_copy import readable_installation
 from tests.support.scopes import ReadyScope
+from tests.support.statement_cache import SharedStatements
 from tests.support.webhooks import person
 from tests.support.website import Website
 
@@ -37,11 +41,20 @@ hypothesis.settings.load_profile("seeded")
 assert hasattr(HypothesisProvider, "_local_constants"), "Hypothesis has changed; examples are not seeded"
 HypothesisProvider._local_constants = Constants()
 
+engines.create_engine = functools.partial(
+    engines.create_engine, execution_options={"compiled_cache": SharedStatements()}
+)
+gc.set_threshold(100_000, 10, 10)  # as the program does; the default costs an eighth of a test process's time
+
 
 def pytest_addoption(parser):
     parser.addoption("--postgres", action="store_true", help="store in PostgreSQL instead of SQLite")
     parser.addoption("--no-skips", action="store_true", help="fail a test that lacks a program")
     parser.addoption("--program", help="the domainproof to run, instead of this checkout's")
+
+
+def pytest_collection_finish():
+    gc.freeze()
 
 
 @pytest.hookimpl(wrapper=True)

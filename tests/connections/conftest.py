@@ -10,6 +10,7 @@ import respx
 
 from domainproof.actors import Actor
 from domainproof.connections.connecting import connect_with_credentials, finish_connecting, start_connecting
+from domainproof.workflows import auto_verify
 from domainproof_providers.vendors import cloudflare as cloudflare_module
 from tests.support.authorization_server import running_authorization_server
 from tests.support.installation import add_domain
@@ -95,6 +96,13 @@ def pace(monkeypatch):
 
     set_pace(0)
     return set_pace
+
+
+@pytest.fixture
+def unawaited(monkeypatch):
+    """Auto-verify does not wait for a record to be served. A short `wait` would cut off publishing too."""
+    wait = auto_verify.wait_until_served
+    monkeypatch.setattr(auto_verify, "wait_until_served", lambda *where: wait(*where[:-1], timedelta()))
 
 
 @pytest.fixture

@@ -30,7 +30,6 @@ from tests.support.waiting import until
 
 EXAMPLE = Path(__file__).parents[2] / "config/dns-script.sh"
 RECORD = (Zone("shop.test", "shop.test"), "_v.shop.test", "a b;$(c)")
-NO_WAIT = timedelta(milliseconds=200)
 
 
 @pytest.fixture(autouse=True)
@@ -135,13 +134,14 @@ async def test_only_the_settings_choose_the_command_and_who_may_use_it(ctx, scri
 
 
 @pytest.mark.parametrize("zones", [["Shop.Test."], ["*"]])
+@pytest.mark.usefixtures("unawaited")
 async def test_it_serves_a_zone_at_a_known_provider(scripted, actor, domain, calls, zones):
     ctx = await scripted(zones=zones)
     await connect_with_credentials(ctx, actor, "script", {})
     await look_up_zone(ctx, domain)
     assert (await get_offer(ctx, actor, domain.id))[:2] == ("script", True)
 
-    await auto_verify(ctx, actor, domain.id, wait=NO_WAIT)
+    await auto_verify(ctx, actor, domain.id)
     assert await remove_domain(ctx, actor, domain.id) == []
 
     record = f"{domain.proof.txt_host}|{domain.proof.txt_value}|shop.test"
@@ -161,10 +161,11 @@ async def test_other_zones_are_kept_from_it(scripted, actor, dns, calls):
 
 
 @pytest.mark.parametrize("narrowing", [{"zones": ["other.test"]}, {"zones": []}, {"command": []}])
+@pytest.mark.usefixtures("unawaited")
 async def test_narrower_settings_hold_for_an_existing_connection(scripted, actor, domain, calls, narrowing):
     ctx = await scripted()
     await connect_with_credentials(ctx, actor, "script", {})
-    await auto_verify(ctx, actor, domain.id, wait=NO_WAIT)
+    await auto_verify(ctx, actor, domain.id)
 
     narrow = await scripted(**narrowing)
     with pytest.raises(UpstreamError, match="The operator can"):

@@ -95,4 +95,9 @@ async def test_a_clock_that_jumps_ahead_and_back_revokes_nobody_and_stalls_nothi
     fleet.jump(timedelta(days=-10))
     customers.prove(absent)
 
-    assert await customers.audit() == {"domain.verified": 5, "domain.proof_missing": 1}
+    assert await customers.audit() == {
+        "domain.verified": 5,
+        "domain.proof_missing": 1,
+        "domain.proof_restored": 1,
+        "domain.deleted": 1,
+    }

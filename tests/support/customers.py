@@ -24,6 +24,7 @@ from tests.support.website import Reply
 BY_HAND, HOSTED = "manual.test", "hosted.test"
 _MOST_BY_HAND = 40  # each is checked every second or two
 _STATUS_AFTER = {"domain.verified": "verified", "domain.verification_lost": "pending"}
+_WITHOUT_DOUBT = ("domain.verified", "domain.deleted")
 
 # The database itself notes each change of status, so that events are compared with something else.
 _NOTE = "INSERT INTO changes (domain_id, status) VALUES (NEW.id, NEW.status)"
@@ -97,6 +98,7 @@ class Customers:
         self.proofs = {}  # by domain id, of those that were accepted and not removed
         self.unproven = set()  # whose proof is not in place
         self.lapsed = set()  # whose proof was ever taken away
+        self.removed = []
         self._acts = 0
         self._numbers = itertools.count()
 
@@ -116,6 +118,7 @@ class Customers:
         reply = await self.fleet.insist("DELETE", f"/domains/{domain_id}")
         assert reply.status_code in (200, 404), reply.text
         del self.proofs[domain_id]
+        self.removed.append(domain_id)
 
     def prove(self, domain_id):
         self.dns.publish(self.proofs[domain_id])
@@ -185,7 +188,9 @@ class Customers:
         assert not owed, owed
 
     async def _owed(self):
-        stored = {row.id: (row.token, row.status) for row in await self.rows(select(domains))}
+        rows = await self.rows(select(domains))
+        stored = {row.id: (row.token, row.status) for row in rows}
+        unrestored = [row.host for row in rows if row.status == "verified" and row.missing_since]
         deserved = {
             id_: (proof.token, "pending" if id_ in self.unproven else "verified")
             for id_, proof in self.proofs.items()
@@ -194,7 +199,8 @@ class Customers:
         hosted = {(p.txt_host, p.txt_value) for p in self.proofs.values() if p.host.endswith(HOSTED)}
         known = {tuple(row) for row in await self.rows(select(our_records.c.name, our_records.c.value))}
         waiting = await self.rows(select(deliveries.c.id).where(deliveries.c.status != "succeeded"))
-        return [*(stored.items() ^ deserved.items()), *(held ^ hosted), *(held ^ known), *waiting]
+        records = (held ^ hosted) | (held ^ known)
+        return [*(stored.items() ^ deserved.items()), *unrestored, *records, *waiting]
 
     async def _outlast_stale_checks(self):
         """One that began before a proof came back could still raise an event after all has settled."""
@@ -220,10 +226,12 @@ class Customers:
         for event in happened:
             if event.type in _STATUS_AFTER:
                 announced[event.data["domain_id"]][_STATUS_AFTER[event.type]] += 1
-        doubted = {event.data["domain_id"] for event in happened if event.type != "domain.verified"}
+        deleted = [event.data["domain_id"] for event in happened if event.type == "domain.deleted"]
+        doubted = {event.data["domain_id"] for event in happened if event.type not in _WITHOUT_DOUBT}
 
         assert changes and announced == changes
         assert {event["id"] for event in self.services.received} == {event.id for event in happened}
+        assert sorted(deleted) == sorted(self.removed)
         assert doubted <= self.lapsed
         assert self.services.doubled == []
         assert self.fleet.logged_errors() == []

@@ -65,15 +65,15 @@ async def test_it_outlasts_a_short_rate_limit(ctx, operator, cloudflare, domain,
     assert (await auto_verify(ctx, operator, domain.id)).is_verified
 
 
+@pytest.mark.usefixtures("unawaited")
 async def test_a_record_that_is_not_served_in_time_is_watched_afterwards(
     make_context, dns, cloudflare, domain, connection
 ):
     ctx = await make_context(polling={"auto_verify": False, "initial": "1h", "methods": ["dns"]})
     cloudflare.is_serving = False
     dns.publish(domain.proof, on=cloudflare.servers[:1])
-    assert (
-        await auto_verify(ctx, Actor.operator(domain.org_id), domain.id, wait=BRIEFLY)
-    ).failure_code == "txt_propagating"
+    unserved = await auto_verify(ctx, Actor.operator(domain.org_id), domain.id)
+    assert unserved.failure_code == "txt_propagating"
 
     dns.publish(domain.proof)
     await run_cron(ctx)
@@ -154,6 +154,7 @@ async def test_a_zone_that_is_not_the_delegated_one_needs_force(
     assert (await auto_verify(ctx, operator, domain.id, force=True)).is_verified
 
 
+@pytest.mark.usefixtures("unawaited")
 async def test_possible_vanity_name_servers_do_not_stop_a_person_who_names_the_account(
     ctx, operator, actor, dns, router, connection
 ):
@@ -167,7 +168,7 @@ async def test_possible_vanity_name_servers_do_not_stop_a_person_who_names_the_a
     ctx.clock.advance("2s")
     assert "--provider netlify" in await refusal(ctx, domain)  # it could mean either account
     ctx.clock.advance("2s")
-    assert not (await auto_verify(ctx, operator, domain.id, "netlify", wait=BRIEFLY)).is_verified
+    assert not (await auto_verify(ctx, operator, domain.id, "netlify")).is_verified
     assert account.values(domain.proof.txt_host) == [domain.proof.txt_value]
     assert (
         "but the domain is delegated to ns1.dns.test" in (await get_offer(ctx, operator, domain.id)).problem
