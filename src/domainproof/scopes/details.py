@@ -46,7 +46,9 @@ class ScopeDetails(NamedTuple):
         barrier = self.barrier(now, only_verified=only_verified)
         return barrier or self.doubt(settings, now, only_verified=only_verified)
 
-    def doubt(self, settings: Settings, now: datetime, *, only_verified: bool = False) -> ConflictError | None:
+    def doubt(
+        self, settings: Settings, now: datetime, *, only_verified: bool = False
+    ) -> ConflictError | None:
         """What the last checks of the verified targets hold against a run."""
         verified = [target.domain for target in self.targets if target.domain.is_verified]
         doubted = {domain.host: domain for domain in verified if is_in_doubt(domain, settings, now)}
