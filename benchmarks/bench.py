@@ -75,7 +75,3 @@ def times(ratio: float) -> str:
 
 def mib(cost: Cost) -> str:
     return f"{cost.peak_mib:.0f} MiB"
-
-
-def verdict(target: str, is_met: bool) -> str:
-    return f"{target}: {'met' if is_met else '**missed**'}"

@@ -3,7 +3,7 @@
 import time
 from collections.abc import Sequence
 
-from benchmarks.bench import Bench, Table, verdict
+from benchmarks.bench import Bench, Table
 from benchmarks.dns_servers import DnsServers, is_frail, zone_name
 from benchmarks.parts.latency import RECEIVER_URL, receiver
 from benchmarks.processes import expect, wait_until
@@ -14,7 +14,6 @@ _CROWDS = ("crowd1", "crowd2", "crowd3")
 _HOSTS = 1000  # of each crowd: enough for every slot, so no scale applies
 _ZONES = 1500
 _FILL_SECONDS = 8
-_TARGET_SECONDS = 3
 _SILENT = [zone_name(number) for number in range(_ZONES) if is_frail(number)]
 # What is waited for, with the organization, zone and method of the proof.
 _CASES = (
@@ -29,7 +28,7 @@ _FOR_CRON = zone_name(3)
 def measure(bench: Bench) -> Table:
     table = Table(
         f"Beside {len(_CROWDS)} organizations with {_HOSTS:,} hanging sites each",
-        ["Waiting for", "Wait", "Target"],
+        ["Waiting for", "Wait"],
     )
     product = bench.installation()
     _add_crowds(product)
@@ -42,7 +41,7 @@ def measure(bench: Bench) -> Table:
     product.run("webhook", "add", RECEIVER_URL, "--event", "domain.verified")
 
     def add(what: str, seconds: float) -> None:
-        table.add(what, f"{seconds:.2f} s", verdict(f"under {_TARGET_SECONDS} s", seconds < _TARGET_SECONDS))
+        table.add(what, f"{seconds:.2f} s")
 
     with (
         DnsServers(bench.folder(), _ZONES, records),

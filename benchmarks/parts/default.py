@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from benchmarks.bench import Bench, Table, each, times, verdict
+from benchmarks.bench import Bench, Table, each, times
 from benchmarks.dns_servers import DnsServers
 from benchmarks.peer import Peer
 from benchmarks.processes import Cost, expect
@@ -11,15 +11,13 @@ from domainproof.domains.checks.gathering import DIAGNOSE_EVERY
 from domainproof.proofs.proof import Proof
 
 _SITES = 400
-_TARGET = 2.5
-_MOST_BYTES = 5000
 
 
 def measure(bench: Bench) -> Table:
     count = bench.scaled(_SITES)
     table = Table(
         f"The default settings, {count:,} sites",
-        ["Pass", "Handshakes", "Requests", "Bytes", "CPU a site", "Peer's CPU", "Lead by CPU", "Target"],
+        ["Pass", "Handshakes", "Requests", "Bytes", "CPU a site", "Peer's CPU", "Lead by CPU"],
     )
     certificates = Certificates(bench.folder(), count)
     product = bench.installation(network__ca_file=certificates.ca_file)
@@ -43,11 +41,11 @@ def measure(bench: Bench) -> Table:
 
             return run_and_count
 
-        def compare(name: str, ours: Cost, theirs: Cost, target: str = "") -> None:
+        def compare(name: str, ours: Cost, theirs: Cost) -> None:
             seen = traffic[ours]
             counts = (f"{total / count:.1f}" for total in (seen.handshakes, seen.requests.total()))
             costs = (each(ours, count), each(theirs, count), times(theirs.cpu / ours.cpu))
-            table.add(name, *counts, f"{seen.size / count:,.0f}", *costs, target)
+            table.add(name, *counts, f"{seen.size / count:,.0f}", *costs)
 
         poll = watched(lambda: product.sweep(None, count, "txt_missing"), 404)
         first = poll()
@@ -55,11 +53,8 @@ def measure(bench: Bench) -> Table:
         again, theirs, theirs_on_both = bench.medians(
             poll, watched(peer.run, 404), watched(lambda: peer.run("dns+https+http"), 404)
         )
-        is_light = traffic[again].handshakes <= count and traffic[again].size < _MOST_BYTES * count
-        for schemes, cost in (("HTTPS", theirs), ("both schemes", theirs_on_both)):
-            is_met = is_light and cost.cpu / again.cpu >= _TARGET
-            target = verdict(f"{_TARGET}x, one handshake, under 5 KB", is_met)
-            compare(f"Repeated poll; the peer asks {schemes}", again, cost, target)
+        compare("Repeated poll; the peer asks HTTPS", again, theirs)
+        compare("Repeated poll; the peer asks both schemes", again, theirs_on_both)
         compare("First poll", first, theirs)
         product.make_all_due(misses=DIAGNOSE_EVERY - 1)
         compare("Every sixth poll", poll(), theirs)

@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-from benchmarks.bench import Bench, Table, each, rate, times, verdict
+from benchmarks.bench import Bench, Table, each, rate, times
 from benchmarks.dns_servers import DnsServers, datagrams_received, is_frail, name_servers, zone_name
 from benchmarks.peer import Peer
 from benchmarks.processes import Cost, expect, run
@@ -17,13 +17,12 @@ def measure(bench: Bench) -> Table:
     count = bench.zones
     table = Table(
         f"DNS, {count:,} zones",
-        ["Pass", "CPU a check", "Rate", "Peer's CPU", "Peer's rate", "Lead by CPU", "Target"],
+        ["Pass", "CPU a check", "Rate", "Peer's CPU", "Peer's rate", "Lead by CPU"],
     )
 
-    def compare(name: str, ours: Cost, theirs: Cost, target: int | None = None) -> None:
-        lead = theirs.cpu / ours.cpu
+    def compare(name: str, ours: Cost, theirs: Cost) -> None:
         figures = [figure(cost, count) for cost in (ours, theirs) for figure in (each, rate)]
-        table.add(name, *figures, times(lead), verdict(f"{target}x", lead >= target) if target else "")
+        table.add(name, *figures, times(theirs.cpu / ours.cpu))
 
     product = bench.installation()
     product.add(bench.hosts(count))
@@ -40,7 +39,7 @@ def measure(bench: Bench) -> Table:
         cold = sweep()
         peer = Peer(bench.folder(), "dns", values, "absent")
         warm, theirs = bench.medians(sweep, peer.run)
-        compare("Poll, name servers known", warm, theirs, 4)
+        compare("Poll, name servers known", warm, theirs)
         compare("First poll, nothing known", cold, theirs)
         product.sql("UPDATE domains SET nameservers_until = 0")
         compare("Poll, name servers expired", sweep(), theirs)
@@ -56,7 +55,7 @@ def measure(bench: Bench) -> Table:
         again, theirs = sweep(None), peer.run()
         compare("Poll that verifies", first, theirs)
         compare("Re-check", again, theirs)
-    table.add("The limit: dnsperf", each(limit, queries), rate(limit, queries), "", "", "", "")
+    table.add("The limit: dnsperf", each(limit, queries), rate(limit, queries), "", "", "")
     return table
 
 

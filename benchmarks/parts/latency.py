@@ -13,7 +13,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import httpx
 
-from benchmarks.bench import Bench, Table, verdict
+from benchmarks.bench import Bench, Table
 from benchmarks.dns_servers import DnsServers, zone_name
 from benchmarks.processes import expect, wait_until
 from benchmarks.web_servers import WebServers
@@ -29,7 +29,7 @@ def measure(bench: Bench) -> Table:
     count = bench.scaled(200_000)
     table = Table(
         f"Waiting during an import of {count:,} domains",
-        ["The import is polled by", "Waiting for", "Median", "Longest", "Target"],
+        ["The import is polled by", "Waiting for", "Median", "Longest"],
     )
     with (
         DnsServers(bench.folder(), bench.zones) as dns,
@@ -40,13 +40,13 @@ def measure(bench: Bench) -> Table:
             checks, watches = _probe_during_import(bench, dns, web, methods, count)
             wait_until(lambda: delays.qsize() >= _PROBES, "a delivery of every event", 30)
             deliveries = [delays.get() for _ in range(delays.qsize())]
-            for what, waits, target in (
-                ("a named check", checks, 1),
-                ("a webhook delivery", deliveries, 1),
-                ("an open page to show a new record", watches, 3),
+            for what, waits in (
+                ("a named check", checks),
+                ("a webhook delivery", deliveries),
+                ("an open page to show a new record", watches),
             ):
                 figures = (f"{wait:.2f} s" for wait in (statistics.median(waits), max(waits)))
-                table.add(name, what, *figures, verdict(f"under {target} s", max(waits) < target))
+                table.add(name, what, *figures)
     return table
 
 

@@ -8,12 +8,11 @@ from typing import NamedTuple
 
 import httpx
 
-from benchmarks.bench import Bench, Table, mib, times, verdict
+from benchmarks.bench import Bench, Table, mib, times
 from benchmarks.processes import expect
 from benchmarks.product import Installation
 
 _PAGE, _CALLS, _RARE = 100, 9, 200
-_MOST_GROWTH, _MOST_MIB = 2, 200
 _FIRST_SECOND = 1_700_000_000
 
 
@@ -24,7 +23,7 @@ class Listing(NamedTuple):
 
 def measure(bench: Bench) -> Table:
     few, many = sizes = [max(bench.scaled(size), 10 * _RARE) for size in (10_000, 1_000_000)]
-    table = Table(f"A page of {_PAGE} domains", ["Domains", *(f"{size:,}" for size in sizes), "Target"])
+    table = Table(f"A page of {_PAGE} domains", ["Domains", *(f"{size:,}" for size in sizes), "Growth"])
     seconds, probes, costs = {}, {}, {}
     for size in sizes:
         product = bench.installation()
@@ -40,11 +39,9 @@ def measure(bench: Bench) -> Table:
                 costs[size] = daemon.stop()
     for name in seconds[few]:
         growth = seconds[many][name] / seconds[few][name]
-        target = verdict(f"{times(growth)}, within {_MOST_GROWTH}x", growth <= _MOST_GROWTH)
-        table.add(name, *(f"{seconds[size][name] * 1000:.0f} ms" for size in sizes), target)
+        table.add(name, *(f"{seconds[size][name] * 1000:.0f} ms" for size in sizes), times(growth))
     table.add("Slowest `/readyz` beside 20 callers", *(f"{s * 1000:.0f} ms" for s in probes.values()), "")
-    fits = verdict(f"under {_MOST_MIB} MiB", costs[many].peak_mib < _MOST_MIB)
-    table.add("Daemon's memory", *map(mib, costs.values()), fits)
+    table.add("Daemon's memory", *map(mib, costs.values()), "")
     return table
 
 

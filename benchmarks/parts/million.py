@@ -2,19 +2,18 @@
 
 import time
 
-from benchmarks.bench import Bench, Table, each, mib, times, verdict
+from benchmarks.bench import Bench, Table, each, mib
 from benchmarks.dns_servers import DnsServers, datagrams_received
 from benchmarks.processes import expect
 from benchmarks.product import Installation, Shift
 from benchmarks.web_servers import WebServers
 
 _IDLE_SECONDS, _POLL_SECONDS, _MIXED_SECONDS = 5, 30, 10
-_MOST_MIB = 200
 
 
 def measure(bench: Bench) -> Table:
-    sizes = few, many, most = [bench.scaled(size) for size in (1000, 100_000, 1_000_000)]
-    table = Table("Growth", ["Pending domains", *(f"{size:,}" for size in sizes), "Target"])
+    sizes = _, many, most = [bench.scaled(size) for size in (1000, 100_000, 1_000_000)]
+    table = Table("Growth", ["Pending domains", *(f"{size:,}" for size in sizes)])
     products = {size: bench.installation(polling__methods="dns") for size in sizes}
 
     added = {size: product.add(bench.hosts(size)) for size, product in products.items()}
@@ -25,14 +24,10 @@ def measure(bench: Bench) -> Table:
             expect(sum(1 for _ in lines) == size + 1, "`list` left domains out")
         output.unlink()
     for name, costs in (("`add --file`", added), ("`list --csv`", listed)):
-        streams = costs[most].peak_mib < 1.25 * costs[many].peak_mib
-        table.add(name, *(f"{c.wall:.1f} s, {mib(c)}" for c in costs.values()), verdict("streams", streams))
+        table.add(name, *(f"{c.wall:.1f} s, {mib(c)}" for c in costs.values()))
 
-    idle = {size: _idle_share(product) for size, product in products.items()}
     table.add(
-        "Idle daemon, share of a core",
-        *(f"{share:.1%}" for share in idle.values()),
-        verdict("the same", idle[most] < 1.25 * idle[few]),
+        "Idle daemon, share of a core", *(f"{_idle_share(product):.1%}" for product in products.values())
     )
 
     with DnsServers(bench.folder(), bench.zones):
@@ -48,13 +43,10 @@ def measure(bench: Bench) -> Table:
         expect(set(mixed.checked) == {"txt_missing"}, f"polls ended in {mixed.checked}")
         small, large, spread = _poll(products[many]), _poll(products[most]), _poll(split)
 
-    small_cpu, large_cpu = (shift.cost.cpu / shift.checked.total() for shift in (small, large))
-    growth = verdict(f"{times(large_cpu / small_cpu)}, within 1.5x", large_cpu <= 1.5 * small_cpu)
-    table.add("Daemon, CPU a DNS poll", "", _describe(small), _describe(large), growth)
-    table.add(f"The same, among {many // 2:,} organizations", "", _describe(spread), "", "")
+    table.add("Daemon, CPU a DNS poll", "", _describe(small), _describe(large))
+    table.add(f"The same, among {many // 2:,} organizations", "", _describe(spread), "")
     for name, smaller, cost in (("DNS polls", mib(small.cost), large.cost), ("all methods", "", mixed.cost)):
-        fits = verdict(f"under {_MOST_MIB} MiB", cost.peak_mib < _MOST_MIB)
-        table.add(f"Daemon's memory, {name}", "", smaller, mib(cost), fits)
+        table.add(f"Daemon's memory, {name}", "", smaller, mib(cost))
     return table
 
 

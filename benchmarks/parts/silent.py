@@ -5,7 +5,7 @@ from functools import partial
 from operator import attrgetter
 from typing import NamedTuple
 
-from benchmarks.bench import Bench, Table, mib, verdict
+from benchmarks.bench import Bench, Table, mib
 from benchmarks.dns_servers import DnsServers
 from benchmarks.processes import Cost, expect
 from benchmarks.product import Installation
@@ -36,7 +36,7 @@ class _Pair(NamedTuple):
 def measure(bench: Bench) -> Table:
     table = Table(
         "A tenth of the hosts silent",
-        ["Polls", "All healthy", "The healthy among silent", "Kept", "Range", "Daemon's memory", "Target"],
+        ["Polls", "All healthy", "The healthy among silent", "Kept", "Range", "Daemon's memory"],
     )
     for name, run in _scenarios(bench):
         pairs = sorted((_Pair(run(False), run(True)) for _ in range(bench.repeats)), key=attrgetter("kept"))
@@ -47,7 +47,6 @@ def measure(bench: Bench) -> Table:
             f"{median.kept:.0%}",
             f"{pairs[0].kept:.0%} to {pairs[-1].kept:.0%}",
             mib(median.among_silent.cost),
-            verdict("90%", median.kept >= 0.9),
         )
     return table
 

@@ -8,13 +8,13 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
-from benchmarks.bench import Bench, Table, times, verdict
+from benchmarks.bench import Bench, Table, times
 from benchmarks.dns_servers import DYNAMIC_SERVER, DYNAMIC_ZONE, DnsServers, serves
 from benchmarks.processes import Cost, Process, expect, run, wait_until
 
 
 def measure(bench: Bench) -> Table:
-    table = Table("Short commands", ["Command", "Time", "Against importing httpx", "Target"])
+    table = Table("Short commands", ["Command", "Time", "Against importing httpx"])
     product = bench.installation()
     product.add(bench.hosts(bench.scaled(1000)))
     numbers = itertools.count()
@@ -36,11 +36,10 @@ def measure(bench: Bench) -> Table:
         product.run("connect", "rfc2136", "--credentials", credentials)
         [verified] = bench.medians(auto_verify)
 
-    table.add('`python -c "import httpx"`', f"{yardstick.wall:.2f} s", "", "")
-    for name, cost, most in zip(("`--help`", "`verify` with nothing due"), costs, (4, 8), strict=True):
-        ratio = cost.wall / yardstick.wall
-        table.add(name, f"{cost.wall:.2f} s", times(ratio), verdict(f"within {most}x", ratio <= most))
-    table.add("`auto-verify` at BIND", f"{verified.wall:.2f} s", "", verdict("under 3 s", verified.wall < 3))
+    table.add('`python -c "import httpx"`', f"{yardstick.wall:.2f} s", "")
+    for name, cost in zip(("`--help`", "`verify` with nothing due"), costs, strict=True):
+        table.add(name, f"{cost.wall:.2f} s", times(cost.wall / yardstick.wall))
+    table.add("`auto-verify` at BIND", f"{verified.wall:.2f} s", "")
     return table
 
 

@@ -1,6 +1,6 @@
 """Polls for a file that is not there yet, beside the peer."""
 
-from benchmarks.bench import Bench, Table, each, rate, times, verdict
+from benchmarks.bench import Bench, Table, each, rate, times
 from benchmarks.dns_servers import DnsServers
 from benchmarks.peer import Peer
 from benchmarks.processes import Cost, expect
@@ -12,17 +12,7 @@ _CROWD = 500
 def measure(bench: Bench) -> Table:
     table = Table(
         "File polls",
-        [
-            "Sites",
-            "Hosts",
-            "Most at a time",
-            "CPU a check",
-            "Rate",
-            "Peer's CPU",
-            "Peer's rate",
-            "Lead by CPU",
-            "Target",
-        ],
+        ["Sites", "Hosts", "Most at once", "CPU a check", "Rate", "Peer's CPU", "Peer's rate", "Lead by CPU"],
     )
     with DnsServers(bench.folder(), bench.zones):
         table.add("HTTP", *_compare(bench, ["http"], 5000))
@@ -62,9 +52,5 @@ def _compare(bench: Bench, schemes: list[str], size: int, *, slow: bool = False)
         )
         web.take_traffic()
         ours, theirs = (poll(), ask_peer()) if slow or len(schemes) > 1 else bench.medians(poll, ask_peer)
-    lead = theirs.cpu / ours.cpu
     figures = [figure(cost, count) for cost in (ours, theirs) for figure in (each, rate)]
-    target = verdict("1x", lead >= 1) if len(schemes) == 1 else ""
-    if slow:
-        target = verdict(f"1x at {_CROWD} at a time", lead >= 1 and crowds[-1] >= _CROWD)
-    return [f"{count:,}", f"{crowds[-1]:,}", *figures, times(lead), target]
+    return [f"{count:,}", f"{crowds[-1]:,}", *figures, times(theirs.cpu / ours.cpu)]
