@@ -129,7 +129,7 @@ async def test_a_run_and_its_findings_are_reachable_without_their_domain_and_sco
     assert (await owner.open("/console/runs")).link("UTC") == run
     assert (await owner.open(run)).html.select_one(".crumb")["href"] == "/console/runs"
     for path in (run, "/console/findings"):
-        assert (await owner.open(path)).text("td span.name") == "Open door"
+        assert (await owner.open(path)).html.select_one("td span.name").text == "Open door"
 
 
 async def test_a_run_is_cancelled(owner, shop):
