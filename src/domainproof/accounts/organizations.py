@@ -15,6 +15,7 @@ from domainproof.events.audit.recording import audit
 from domainproof.ids import new_id
 from domainproof.records import as_json
 from domainproof.store.database import upsert
+from domainproof.store.organization_row import organization_row
 from domainproof.store.paging import Page, fetch_page
 from domainproof.store.tables.organizations import organizations
 from domainproof.text import quoted
@@ -76,9 +77,8 @@ async def list_organizations(
 @needs(Right.AS_OPERATOR)
 async def set_plan(ctx: Context, actor: Actor, plan: Plan) -> Organization:
     def change(tx: Connection) -> Organization:
-        ours = organizations.c.id == actor.org_id
-        before = Organization._make(tx.execute(_SELECT.where(ours).with_for_update(key_share=True)).one())
-        tx.execute(update(organizations).where(ours).values(plan=plan))
+        before = Organization._make(organization_row(tx, actor.org_id, _SELECT, lock=True))
+        tx.execute(update(organizations).where(organizations.c.id == actor.org_id).values(plan=plan))
         audit(tx, ctx.clock.now(), actor, "org.plan_changed", before, after := before._replace(plan=plan))
         return after
 

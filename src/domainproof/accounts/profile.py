@@ -17,6 +17,7 @@ from domainproof.errors import ForbiddenError, InvalidInputError
 from domainproof.events.audit.recording import audit
 from domainproof.records import as_json
 from domainproof.revisions import require_revision, revision_of
+from domainproof.store.organization_row import organization_row
 from domainproof.store.tables.organizations import logos, organizations
 from domainproof.text import listed, quoted
 
@@ -164,7 +165,7 @@ async def update_review_defaults(ctx: Context, actor: Actor, changes: Mapping[st
 
 
 def read_profile(tx: Connection, org_id: str) -> Profile:
-    return Profile._make(tx.execute(_SELECT.where(organizations.c.id == org_id)).one())
+    return Profile._make(organization_row(tx, org_id, _SELECT))
 
 
 def lock_profile(tx: Connection, org_id: str) -> Profile:

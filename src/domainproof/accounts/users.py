@@ -10,8 +10,8 @@ from domainproof.actors import Actor, Role, lower_role
 from domainproof.errors import ConflictError, UnauthenticatedError
 from domainproof.ids import new_id
 from domainproof.records import as_json
+from domainproof.store.organization_row import lock_organization
 from domainproof.store.tables.accounts import tokens, users
-from domainproof.store.tables.organizations import organizations
 
 
 class Member(NamedTuple):
@@ -66,7 +66,7 @@ def require_unused_email(tx: Connection, org_id: str, email: str, *among: Column
 
 def lock_team(tx: Connection, org_id: str) -> None:
     """Lock the organization, so that its members and their credentials change one at a time."""
-    tx.execute(select(organizations.c.id).where(organizations.c.id == org_id).with_for_update(key_share=True))
+    lock_organization(tx, org_id)
 
 
 def lock_team_as(tx: Connection, actor: Actor) -> Actor:

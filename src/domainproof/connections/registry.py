@@ -16,8 +16,8 @@ from domainproof.events.recording import record_events
 from domainproof.events.types import EventType, NewEvent
 from domainproof.ids import new_id
 from domainproof.records import as_json
+from domainproof.store.organization_row import lock_organization
 from domainproof.store.tables.connections import connections
-from domainproof.store.tables.organizations import organizations
 from domainproof_providers.detection import describe
 from domainproof_providers.errors import CredentialsRejectedError, TemporaryError
 
@@ -100,9 +100,7 @@ def store_connection(
 ) -> DnsConnection:
     """Add or replace the connection, and start its scan of the pending domains (its backlog)."""
     # Adding domains takes this lock too, so each is queued either when added or by the backlog scan.
-    tx.execute(
-        select(organizations.c.id).where(organizations.c.id == actor.org_id).with_for_update(key_share=True)
-    )
+    lock_organization(tx, actor.org_id)
     known = next((each for each in read_connections(tx, actor.org_id) if each.provider == provider_id), None)
     now, row_id = ctx.clock.now(), known.id if known else new_id("con")
     made = DnsConnection(

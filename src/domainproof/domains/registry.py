@@ -5,7 +5,7 @@ from datetime import datetime
 from operator import attrgetter
 from typing import NamedTuple
 
-from sqlalchemy import ColumnElement, Connection, Select, delete, select, update
+from sqlalchemy import ColumnElement, Connection, delete, select, update
 from sqlalchemy.exc import IntegrityError
 
 from domainproof.actors import Actor, Right, needs
@@ -21,6 +21,7 @@ from domainproof.proofs.hosts import normalize_domain
 from domainproof.proofs.proof import new_token
 from domainproof.settings import Settings
 from domainproof.store.batches import insert_each, is_among, keys
+from domainproof.store.organization_row import organization_row
 from domainproof.store.paging import Page
 from domainproof.store.tables.domains import domains
 from domainproof.store.tables.organizations import organizations
@@ -75,7 +76,7 @@ def delete_domain(tx: Connection, domain: Domain) -> bool:
 @needs(Right.WRITE_DOMAINS)
 async def check_room(ctx: Context, actor: Actor, batches: Iterable[Sequence[str]], most: int) -> None:
     """Refuse an import of at most `most` hosts before it begins, if it would pass the limit halfway."""
-    count = await ctx.db.read(lambda tx: tx.execute(_domain_count(actor.org_id)).scalar_one())
+    count = await ctx.db.read(_domain_count, actor.org_id)
     if count + most <= ctx.settings.limits.domains_per_org:
         return
     new: set[str] = set()
@@ -158,7 +159,7 @@ async def count_domains(ctx: Context, actor: Actor, matching: DomainFilter | Non
     """Without `matching`, this reads the organization's counter, which is quick however many there are."""
     if matching:
         return await ctx.db.search(lambda tx: count_matching(tx, actor, matching))
-    return await ctx.db.read(lambda tx: tx.execute(_domain_count(actor.org_id)).scalar_one())
+    return await ctx.db.read(_domain_count, actor.org_id)
 
 
 async def _as_shown(ctx: Context, domain: Domain) -> Domain:
@@ -199,12 +200,12 @@ def _check_limit(settings: Settings, count: int, adding: int) -> None:
         )
 
 
-def _domain_count(org_id: str) -> Select[int]:
-    return select(organizations.c.domain_count).where(organizations.c.id == org_id)
+def _domain_count(tx: Connection, org_id: str, *, lock: bool = False) -> int:
+    return int(organization_row(tx, org_id, select(organizations.c.domain_count), lock=lock).domain_count)
 
 
 def lock_domain_count(tx: Connection, org_id: str) -> int:
-    return tx.execute(_domain_count(org_id).with_for_update(key_share=True)).scalar_one()
+    return _domain_count(tx, org_id, lock=True)
 
 
 def _set_domain_count(tx: Connection, org_id: str, count: int) -> None:

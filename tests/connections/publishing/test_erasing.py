@@ -7,12 +7,15 @@ from datetime import timedelta
 import httpx
 import pytest
 
-from domainproof.accounts.organizations import create_organization, get_organization
+from domainproof.accounts.organizations import create_organization, get_organization, set_plan
+from domainproof.accounts.profile import get_profile, update_profile
 from domainproof.actors import OPERATOR, Actor
 from domainproof.domains.registry import count_domains
 from domainproof.domains.setup_links import create_setup_link, open_setup_link
 from domainproof.errors import NotFoundError
 from domainproof.events.feed import list_notifications
+from domainproof.runs.endings import end_run
+from domainproof.runs.findings import ReportedFinding
 from domainproof.runs.runner import command as supervision
 from domainproof.webhooks.endpoints import add_endpoint
 from domainproof.workflows import erase_organization as erasing
@@ -146,6 +149,22 @@ async def test_a_running_scanner_is_ended_and_its_output_not_kept(ctx, dns, org,
         await running
     await until(lambda: not any(map(is_alive, processes)))
     assert list(ctx.settings.reports_dir.iterdir()) == []
+
+
+async def test_work_that_was_under_way_learns_that_the_organization_is_gone(ctx, actor):
+    await erase_organization(ctx, OPERATOR, actor.org_id)
+    finding = ReportedFinding("shop.test", "Open redirect", "low")
+
+    for late in (
+        lambda: end_run(ctx, actor.org_id, "run_1", "stopped", reported=[finding]),
+        lambda: add_domains(ctx, actor, ["shop.test"]),
+        lambda: count_domains(ctx, actor),
+        lambda: get_profile(ctx, actor),
+        lambda: update_profile(ctx, actor, {"description": "Shoes"}),
+        lambda: set_plan(ctx, Actor.operator(actor.org_id), "free"),
+    ):
+        with pytest.raises(NotFoundError, match="has been erased"):
+            await late()
 
 
 async def test_a_large_one_goes_in_short_steps_which_cron_finishes(ctx, actor, home, monkeypatch):
