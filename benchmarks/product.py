@@ -165,7 +165,8 @@ class Installation:
         """Either half counts. `among` is a condition in SQL."""
         statement = (
             f"SELECT 1 FROM domains WHERE status = 'pending' AND next_check_at < :now AND {among} "
-            f"UNION ALL SELECT 1 FROM site_polls CROSS JOIN domains USING (id) WHERE {among} LIMIT 1"
+            "UNION ALL SELECT 1 FROM site_polls CROSS JOIN domains "
+            f"WHERE domains.id = site_polls.id AND {among} LIMIT 1"
         )
         return bool(self.sql(statement, now=int(time.time() * 10**6)))
 
