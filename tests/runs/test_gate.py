@@ -9,9 +9,9 @@ from domainproof.accounts.organizations import create_organization
 from domainproof.actors import OPERATOR, Actor
 from domainproof.domains.checks.checking import verify_domain
 from domainproof.errors import ConflictError, ForbiddenError
-from domainproof.runs import gate
 from domainproof.runs import start as starting
 from domainproof.runs.review import list_runs
+from domainproof.scopes.details import get_scope
 from domainproof.scopes.editing import link_repository, set_constraints
 from domainproof.scopes.surfaces import add_surface
 from domainproof.workflows.add_target import add_target
@@ -219,8 +219,9 @@ async def test_a_whitebox_run_needs_a_repository_and_names_it(ctx, dns, org):
 async def test_a_member_starts_no_run_and_open_runs_are_limited(shop, ctx, org, monkeypatch):
     with pytest.raises(ForbiddenError):
         await starting.start_run(ctx, Actor(org.id, "usr_1", "member"), shop.id)
-    monkeypatch.setattr(gate, "MAX_OPEN_RUNS", 2)
+    monkeypatch.setattr("domainproof.scopes.details.MAX_OPEN_RUNS", 2)
     outcomes = await asyncio.gather(*(shop.start() for _ in range(4)), return_exceptions=True)
     assert [outcome.code for outcome in outcomes if isinstance(outcome, Exception)] == [
         "run_limit_reached"
     ] * 2
+    assert (await shop.apply(get_scope)).obstacle(ctx.settings, ctx.clock.now()).code == "run_limit_reached"

@@ -10,6 +10,7 @@ from domainproof.accounts.mail.outbox import mail_lane
 from domainproof.domains.checks.checking import verify_domain
 from domainproof.errors import UnavailableError
 from domainproof.runs.endings import complete_run
+from domainproof.runs.runner.command import run_command
 from domainproof.scopes.editing import set_completion_mail, set_constraints
 from domainproof.scopes.surfaces import add_surface
 from domainproof.workflows.add_target import add_target
@@ -244,6 +245,29 @@ async def test_completion_mail_holds_counts_and_goes_to_admins_and_copies(make_c
     assert message["Subject"] == "Run of Shop finished with 1 finding"
     assert "high: 1" in message.get_content()
     assert "confidential" not in message.as_string()
+
+
+@pytest.mark.parametrize(
+    ("command", "outcome"),
+    [
+        (["true"], "finished with 0 findings"),
+        (["echo", "| high | XSS |"], "finished without a result"),
+        (["false"], "failed without a result"),
+    ],
+)
+async def test_completion_mail_counts_zero_only_for_an_all_clear(
+    make_context, dns, org, tmp_path, command, outcome
+):
+    with MailServer(tmp_path) as server:
+        ctx = await make_context(mail=server.settings)
+        scope = await ReadyScope.make(ctx, dns, org, "shop.test", name="Shop")
+        await scope.apply(set_completion_mail, True, ["sec@acme.test"])
+        await run_command(ctx, await scope.start(), command)
+        await drain(ctx, mail_lane(ctx))
+
+    [message] = server.messages
+    assert message["Subject"] == f"Run of Shop {outcome}"
+    assert ("critical: 0" in message.get_content()) == (command == ["true"])
 
 
 async def test_a_list_shows_that_a_run_must_stop_before_anyone_asks_for_that_run(api, shop):

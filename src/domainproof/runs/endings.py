@@ -25,7 +25,6 @@ from domainproof.scopes.registry import change_scope, read_scope
 from domainproof.store.tables.accounts import users
 from domainproof.store.tables.runs import runs
 from domainproof.store.tables.scopes import scopes
-from domainproof.text import counted
 
 _CANCELLED = Stop("cancelled", "The run was cancelled.")
 _EXPIRED = Stop("expired", "The run was not completed in time (runs.expire_after).")
@@ -147,8 +146,9 @@ def _mail(tx: Connection, ctx: Context, run: Run) -> None:
         return
     admins = read_members(tx, users.c.org_id == run.org_id, users.c.role.in_(("owner", "admin")))
     recipients = [*(member.email for member in admins if member.email), *scope.notify_email_cc]
-    summary = f"Run of {scope.label} {run.status} with {counted(run.finding_count, 'finding')}"
+    summary = f"Run of {scope.label} {run.outcome}"
     caveat = " The scanner printed text that could not be read as findings." if run.is_unread else ""
     counts = [f"  {severity}: {count:,}" for severity, count in run.counts.items()]
-    body = "\n".join([f"{summary}.{caveat}", "", *counts, "", f"Run: {run.id}", f"Scope: {scope.id}", ""])
+    tally = [*counts, ""] if run.has_result else []
+    body = "\n".join([f"{summary}.{caveat}", "", *tally, f"Run: {run.id}", f"Scope: {scope.id}", ""])
     queue_mail(tx, ctx, run.org_id, recipients, summary, body)

@@ -10,11 +10,10 @@ from domainproof.context import Context
 from domainproof.domains.model import SELECT_DOMAINS, Domain
 from domainproof.domains.policy import rests_on_disabled_method
 from domainproof.domains.wildcards.backing import Backed, provers, read_backing
-from domainproof.errors import ConflictError
 from domainproof.events.recording import record_events
 from domainproof.events.types import EventType, NewEvent
 from domainproof.ids import new_id
-from domainproof.runs.model import Run, RunDetails, open_run_ids
+from domainproof.runs.model import Run, RunDetails
 from domainproof.scopes.details import ScopeDetails, read_details, unconfirmed_proofs
 from domainproof.scopes.readiness import is_in_doubt
 from domainproof.scopes.registry import save_scope
@@ -23,7 +22,6 @@ from domainproof.store.batches import insert_each
 from domainproof.store.tables.domains import domains, history
 from domainproof.store.tables.runs import run_domains, runs
 
-MAX_OPEN_RUNS = 100  # of one scope
 _TRUSTED_FOR = timedelta(minutes=1)  # an older proof is checked again
 _LONGEST_REVIEW_PAUSE = timedelta(minutes=1)
 
@@ -133,11 +131,6 @@ def _survey(tx: Connection, ctx: Context, request: RunRequest, *, lock: bool) ->
     now = ctx.clock.now()  # only now, as the locks may have taken a while
     if barrier := details.barrier(now, only_verified=request.only_verified):
         raise barrier
-    if len(open_run_ids(tx, request.org_id, request.scope_id)) >= MAX_OPEN_RUNS:
-        raise ConflictError(
-            f"The scope has {MAX_OPEN_RUNS} open runs. Complete or cancel one first.",
-            code="run_limit_reached",
-        )
     return _Survey(details, backed, now)
 
 

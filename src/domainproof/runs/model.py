@@ -7,7 +7,7 @@ from sqlalchemy import Connection, select
 
 from domainproof.records import as_json
 from domainproof.scopes.lookup import row_by_id
-from domainproof.store.tables.runs import runs
+from domainproof.store.tables.runs import IS_OPEN, runs
 from domainproof.text import counted
 
 RunStatus = Literal["running", "stopping", "finished", "failed", "stopped", "expired"]
@@ -69,6 +69,17 @@ class Run(NamedTuple):
         return sum(self.counts.values())
 
     @property
+    def has_result(self) -> bool:
+        """Whether its counts may be shown. Otherwise their zeros would pass for an all-clear."""
+        return self.is_complete or self.finding_count > 0
+
+    @property
+    def outcome(self) -> str:
+        if self.has_result:
+            return f"{self.status} with {counted(self.finding_count, 'finding')}"
+        return f"{self.status} without a result"
+
+    @property
     def loss(self) -> str | None:
         if not self.findings_lost:
             return None
@@ -110,7 +121,6 @@ class RunDetails(NamedTuple):
 
 
 SELECT_RUNS = select(*(runs.c[name] for name in Run._fields))
-IS_OPEN = runs.c.status.in_(("running", "stopping"))
 
 
 def read_run(tx: Connection, org_id: str, run_id: str, *, lock: bool = False) -> RunDetails:

@@ -11,20 +11,11 @@ from domainproof.context import Context
 from domainproof.domains.registry import own_domain
 from domainproof.errors import UnavailableError
 from domainproof.runs.endings import expire_if_due
-from domainproof.runs.gate import MAX_OPEN_RUNS
-from domainproof.runs.model import (
-    IS_OPEN,
-    SELECT_RUNS,
-    Run,
-    RunDetails,
-    RunStatus,
-    Stop,
-    read_run,
-    reread_run,
-)
+from domainproof.runs.model import SELECT_RUNS, Run, RunDetails, RunStatus, Stop, read_run, reread_run
 from domainproof.runs.standing import cause_to_stop
+from domainproof.scopes.details import MAX_OPEN_RUNS
 from domainproof.store.paging import Page, fetch_page, following
-from domainproof.store.tables.runs import run_domains, runs
+from domainproof.store.tables.runs import IS_OPEN, run_domains, runs
 
 
 @needs(Right.READ_SCOPES)

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from datetime import datetime
 from typing import Any, NamedTuple
 
-from sqlalchemy import Connection
+from sqlalchemy import Connection, func, select
 
 from domainproof.actors import Actor, Right, needs
 from domainproof.clock import format_time
@@ -20,7 +20,10 @@ from domainproof.scopes.registry import read_scope
 from domainproof.scopes.surfaces import Classification, Surface, classify, read_surfaces
 from domainproof.scopes.targets import Target, read_targets, target_json
 from domainproof.settings import Settings
+from domainproof.store.tables.runs import IS_OPEN, runs
 from domainproof.text import listed
+
+MAX_OPEN_RUNS = 100  # of one scope
 
 
 class ScopeDetails(NamedTuple):
@@ -30,6 +33,7 @@ class ScopeDetails(NamedTuple):
     documents: list[Attachment]
     surfaces: list[Surface]
     repository: Repository | None
+    open_runs: int
 
     @property
     def all_targets_verified(self) -> bool:
@@ -92,6 +96,11 @@ class ScopeDetails(NamedTuple):
                 f"The testing window ({window}) is closed until {opens:%H:%M} there, on {opens:%Y-%m-%d}.",
                 code="testing_window_closed",
             )
+        if self.open_runs >= MAX_OPEN_RUNS:
+            return ConflictError(
+                f"The scope has {MAX_OPEN_RUNS} open runs. Complete or cancel one first.",
+                code="run_limit_reached",
+            )
         return None
 
     def to_json(self, settings: Settings, now: datetime) -> dict[str, Any]:
@@ -143,6 +152,7 @@ def read_details(tx: Connection, org_id: str, scope_id: str, *, lock: bool = Fal
     """With `lock`, neither the scope nor its targets' domains change until `tx` ends."""
     scope = read_scope(tx, org_id, scope_id, lock=lock)
     files = read_attachments(tx, scope.id)
+    open_runs = select(func.count()).where(runs.c.org_id == org_id, runs.c.scope_id == scope.id, IS_OPEN)
     return ScopeDetails(
         scope,
         read_targets(tx, scope.id, lock=lock),
@@ -150,6 +160,7 @@ def read_details(tx: Connection, org_id: str, scope_id: str, *, lock: bool = Fal
         [file for file in files if file.kind == "document"],
         read_surfaces(tx, scope.id),
         find_repository(tx, org_id, scope.repository_id) if scope.repository_id else None,
+        tx.execute(open_runs).scalar_one(),
     )
 
 

@@ -21,7 +21,7 @@ from domainproof.runs.model import Run, RunDetails
 from domainproof.runs.runner.command import run_command
 from domainproof.runs.start import start_run
 from domainproof.scopes.details import some_of
-from domainproof.text import counted, listed
+from domainproof.text import listed
 
 app = command_group()
 
@@ -86,7 +86,7 @@ def _warn_of_aliases(allowed: RunDetails) -> None:
 
 async def _print_result(ctx: Context, actor: Actor, run: Run, problem: str | None) -> None:
     reason = f" {run.stop_reason}" if run.stop_reason not in (None, problem) else ""
-    print(f"Run {run.id} {run.status} with {counted(run.finding_count, 'finding')}.{reason}")
+    print(f"Run {run.id} {run.outcome}.{reason}")
     found = (await list_run_findings(ctx, actor, run.id, FindingView(sort="severity"))).items
     print_table(
         [(finding.severity, finding.host, finding.title) for finding in found[:_MOST_SHOWN]], indent="  "

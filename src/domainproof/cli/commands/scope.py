@@ -247,7 +247,14 @@ def runs(
             return
         now = ctx.clock.now()
         rows = [
-            (r.id, relative_time(r.started_at, now), r.status, r.finding_count, r.stop_reason) for r in found
+            (
+                r.id,
+                relative_time(r.started_at, now),
+                r.status,
+                r.finding_count if r.has_result else None,
+                r.stop_reason,
+            )
+            for r in found
         ]
         print_table(rows, ("Id", "Started", "Status", "Findings", "Reason"))
 

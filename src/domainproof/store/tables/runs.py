@@ -46,6 +46,7 @@ runs = Table(
     Index(None, "org_id", "scope_id", "status", "id"),
     Index(None, "org_id", "review_at"),
 )
+IS_OPEN = runs.c.status.in_(("running", "stopping"))
 
 # The domains that a run was allowed to test.
 run_domains = Table(
