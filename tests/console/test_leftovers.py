@@ -2,6 +2,7 @@
 
 import pytest
 
+from domainproof.connections.registry import provider_name
 from domainproof.events.audit.reading import EntryFilter, list_entries
 from tests.support.installation import add_domain, run_cron
 from tests.support.vendors.account import TOKEN
@@ -26,6 +27,7 @@ async def test_it_is_listed_until_the_name_servers_confirm_its_deletion(ctx, ope
     page = await owner.press(f"{LIST}/{domain.id}", "Remove domain")
     assert "still in DNS" in page.text("#flash .warn")
     assert domain.proof.txt_value in page.text("#leftovers")
+    assert "No Cloudflare account is connected" in page.text("#leftovers")
 
     page = await owner.press(page, "I have deleted it")
     assert "still serve" in page.refusal and page.text("#leftovers")
@@ -49,3 +51,8 @@ async def test_it_stays_listed_after_we_give_up_and_a_new_connection_withdraws_i
     await connect(owner)
     await run_cron(ctx)
     assert not cloudflare.records and not (await owner.open(LIST)).text("#leftovers")
+
+
+@pytest.mark.parametrize(("provider_id", "name"), [("rfc2136", "RFC 2136"), ("uninstalled", "uninstalled")])
+def test_a_provider_that_detection_lacks_is_named_too(provider_id, name):
+    assert provider_name(provider_id) == name

@@ -19,7 +19,7 @@ from domainproof.records import as_json
 from domainproof.store.organization_row import lock_organization
 from domainproof.store.tables.connections import connections
 from domainproof_providers.detection import describe
-from domainproof_providers.errors import CredentialsRejectedError, TemporaryError
+from domainproof_providers.errors import CredentialsRejectedError, TemporaryError, UnknownProviderError
 
 NOT_CONNECTED = "dns_provider_connection_not_found"
 Kind = Literal["oauth", "credentials"]
@@ -80,7 +80,7 @@ async def get_connection(ctx: Context, org_id: str, provider_id: str) -> DnsConn
     for connection in await ctx.db.read(read_connections, org_id):
         if connection.provider == provider_id:
             return connection
-    raise NotFoundError(f"No {provider_id} account is connected.", code=NOT_CONNECTED)
+    raise NotFoundError(f"No {provider_name(provider_id)} account is connected.", code=NOT_CONNECTED)
 
 
 def read_connections(tx: Connection, org_id: str) -> list[DnsConnection]:
@@ -161,7 +161,17 @@ def mark_broken(
     return CredentialsRejectedError(message)
 
 
+def provider_name(provider_id: str) -> str:
+    """For messages. A self-hosted server is unknown to detection, so only its adapter has a name for it."""
+    if known := describe(provider_id):
+        return known.display_name
+    from domainproof_providers.registry import get_provider  # late: an idle cron run loads no adapter
+
+    try:
+        return get_provider(provider_id).name
+    except UnknownProviderError:
+        return provider_id
+
+
 def _describe_breakage(provider_id: str, reason: str | None) -> str:
-    known = describe(provider_id)
-    name = known.display_name if known else provider_id
-    return f"The {name} connection no longer works; connect it again. {reason}"
+    return f"The {provider_name(provider_id)} connection no longer works; connect it again. {reason}"

@@ -12,7 +12,7 @@ from sqlalchemy import Connection, func, literal, select, update
 from domainproof.accounts.organizations import is_being_erased
 from domainproof.actors import Actor, Right, needs
 from domainproof.connections.publishing.records import GIVEN_UP, RECORD_COLUMNS, OurRecord, forget_record
-from domainproof.connections.registry import get_connection
+from domainproof.connections.registry import get_connection, provider_name
 from domainproof.connections.retries import is_transient, retry_delay
 from domainproof.context import Context
 from domainproof.errors import NotFoundError
@@ -139,7 +139,6 @@ def record_withdrawal(tx: Connection, now: datetime, attempt: Withdrawal) -> Non
 
 
 def _alert(tx: Connection, now: datetime, record: OurRecord, outlook: str) -> None:
-    message = (
-        f'Delete the value "{record.value}" of the TXT record {record.name} at {record.provider}. {outlook}'
-    )
+    provider = provider_name(record.provider)
+    message = f'Delete the value "{record.value}" of the TXT record {record.name} at {provider}. {outlook}'
     raise_alerts(tx, now, [Alert(record.org_id, Cause.NOT_WITHDRAWN, message=message)])
