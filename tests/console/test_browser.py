@@ -4,6 +4,7 @@ import httpx
 import pytest
 
 from domainproof.accounts.organizations import create_organization
+from domainproof.accounts.profile import get_profile, update_profile
 from domainproof.accounts.sign_in.login_links import create_login_link
 from domainproof.actors import OPERATOR, Actor
 from domainproof.connections.domain_connect.registry import set_up_domain_connect
@@ -12,6 +13,8 @@ from domainproof.console.app import ROUTES
 from domainproof.domains.checks.checking import verify_domain
 from domainproof.domains.registry import get_domain_by_host
 from domainproof.runs.endings import complete_run
+from domainproof.runs.runner.command import run_command
+from tests.support.accounts import picture
 from tests.support.authorization_server import running_authorization_server
 from tests.support.chromium import axe_source, open_tab, serving_console
 from tests.support.console import MARKUP, furnish, misplace
@@ -234,3 +237,55 @@ async def test_findings_are_found_filtered_and_fixed(ctx, shop, tab):
     await press(tab, "Mark as fixed")
     await tab.get_by_text("No finding matches").wait_for()
     assert (await shop.stored_domain()).issue_count == 60
+
+
+async def test_neither_unread_output_nor_a_missing_proof_passes_for_well(ctx, dns, shop, tab):
+    await run_command(ctx, await shop.start(), ["echo", "| high | XSS |"])
+    await tab.goto(f"/console{shop.path}")
+    await heading(tab, "Ready to run")
+    await tab.get_by_role("link", name="UTC").click()
+    await tab.get_by_text("That does not mean that there are none").wait_for()
+
+    dns.withdraw(shop.domain.proof)
+    await tab.goto(f"/console/domains/{shop.domain.id}")
+    await press(tab, "Check now")
+    await heading(tab, "The proof has gone missing")
+    await tab.get_by_text("A target of").get_by_role("link").click()
+    await heading(tab, "No run can start yet")
+
+
+async def test_a_profile_loses_neither_logo_nor_text_nor_what_was_saved_since(ctx, operator, tab):
+    await tab.goto("/console/organization")
+    await tab.get_by_label("Website").fill("acme.example")
+    await tab.get_by_label("Logo").set_input_files(
+        {"name": "logo.png", "mimeType": "image/png", "buffer": picture("png")}
+    )
+    await update_profile(ctx, operator, {"description": "Theirs"})
+    await press(tab, "Save profile")
+    await tab.get_by_role("alert").wait_for()
+    await press(tab, "Save profile")
+    await tab.get_by_text("The profile is saved.").wait_for()
+
+    profile = await get_profile(ctx, operator)
+    assert (profile.description, profile.website) == ("Theirs", "https://acme.example")
+    assert profile.logo_id
+
+
+async def test_a_paste_outlasts_the_session_and_the_choice_of_its_column(ctx, org, operator, tab):
+    await tab.goto("/console/domains/add")
+    await tab.get_by_label("Hosts").fill("Domain,Website\nbücher.test,www.bücher.test\n10.0.0.1,b.test")
+    ctx.clock.advance("25h")
+    await press(tab, "Add")
+    await heading(tab, "Your session has ended")
+    await sign_in(await tab.context.new_page(), ctx, org)
+    await press(tab, "Continue")
+    await tab.get_by_text("you have signed in anew").wait_for()
+    await press(tab, "Add")
+
+    await tab.get_by_role("radio", name="Domain").check()
+    await press(tab, "Add")
+    await tab.get_by_text("Line 3:").wait_for()
+    await press(tab, "Skip the bad and add 1 host")
+    await tab.get_by_role("link", name="See the domains").click()
+    await heading(tab, "Domains")
+    assert await tab.locator("td .name").all_text_contents() == ["xn--bcher-kva.test"]
