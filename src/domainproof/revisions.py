@@ -15,6 +15,6 @@ def require_revision(seen: str | None, current: str) -> None:
     if seen and seen != current:
         raise ConflictError(
             "Not saved yet: someone changed this after you opened it. The form now has their changes "
-            "and yours. Look it over, and save again.",
+            "and yours, and warns where the two clash. Look it over, and save again.",
             code="changed_meanwhile",
         )

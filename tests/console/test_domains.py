@@ -227,7 +227,7 @@ async def test_test_users_are_neither_doubled_nor_removed_without_a_word(ctx, or
     ]
 
     assert ["ann is listed 2 times" in page.text() for page in pages] == [False, True]
-    assert "test users go with it" in (await owner.open(path)).text("dialog")
+    assert "test users go with it: ann, ann." in (await owner.open(path)).text("dialog")
 
 
 async def test_a_domain_in_a_scope_stays_until_it_is_taken_out(ctx, org, dns, owner):

@@ -23,6 +23,7 @@ async def test_the_top_card_warns_of_a_wildcard_before_any_check(ctx, operator, 
     for page in (await owner.open(f"/console/domains/{covered.id}"), await stranger.open(link.url)):
         top = page.text("#summary")
         assert top.index("would take eu.apps.shop.test offline") < top.index("Publish")
+        assert "any one" not in page.text().lower()
 
 
 async def test_a_reason_begins_with_the_warning_from_the_first_poll(ctx, org, operator, covered):

@@ -16,6 +16,7 @@ from domainproof.scopes.surfaces import add_surface
 from domainproof.store.tables.runs import runs
 from domainproof.workflows.add_target import add_target
 from tests.support.api import refusal
+from tests.support.console import Console, console_app
 from tests.support.installation import add_verified_domain, drain
 
 
@@ -59,6 +60,7 @@ async def test_only_a_report_that_was_read_is_an_all_clear(ctx, owner, shop, pri
     run = (await run_command(ctx, await shop.start(), ["echo", printed])).ended.run
     page, is_clear = await owner.open(f"/console/runs/{run.id}"), badge == "Finished"
     assert page.text(".facts .badge") == badge
+    assert ("report was not stored" in page.text()) == (badge == "Failed")
     assert ("It reported none" in page.text()) == is_clear
     assert ("0 findings" in (await owner.open(f"/console{shop.path}")).text()) == is_clear
     assert (await shop.stored_domain()).issue_count == (0 if is_clear else None)
@@ -75,6 +77,25 @@ async def test_a_schedule_without_a_runner_promises_no_run_and_shows_its_skip(
     text = (await owner.open(f"/console{shop.path}")).text()
     assert "Next run" not in text
     assert "was skipped. No runner is configured" in text
+
+
+@pytest.mark.parametrize("only_verified", [False, True])
+async def test_a_schedule_warns_of_a_start_that_the_gate_would_refuse(make_context, org, shop, only_verified):
+    ctx = await make_context(runs={"command": ["true"]})
+    await set_schedule(ctx, shop.actor, shop.id, enabled=True, cron="@weekly", only_verified=only_verified)
+    await shop.apply(add_target, "new.shop.test")
+    owner = await Console(console_app(ctx)).sign_in(ctx, org)
+    assert ("will be skipped" in (await owner.open(f"/console{shop.path}")).text()) != only_verified
+
+
+async def test_a_notification_leads_to_its_run_and_shows_no_id(make_context, clock, owner, shop):
+    ctx = await make_context(runs={"command": ["false"]})
+    await set_schedule(ctx, shop.actor, shop.id, enabled=True, cron="* * * * *")
+    clock.advance("1m")
+    await drain(ctx, schedule_lane(ctx))
+    feed = await owner.open("/console/notifications")
+    assert "The scheduled run of" in feed.text() and "run_" not in feed.text()
+    assert (await owner.open(feed.link("Open the run"))).text(".facts .badge") == "Failed"
 
 
 async def test_a_target_that_is_out_of_scope_says_so(ctx, dns, org, owner, shop):
@@ -120,6 +141,17 @@ async def test_a_domain_shows_its_findings_runs_and_scopes(owner, shop):
     after = await owner.press(page, "Mark as fixed")
     assert (after.path, after.text("#findings td .name")) == (page.path, "Minor")
     assert (await owner.press(after, "Mark as fixed", back="//elsewhere.test/?")).path == "/console/findings"
+
+
+async def test_a_count_of_findings_is_dated_by_the_last_full_test(clock, ctx, owner, shop):
+    path = f"/console/domains/{shop.domain.id}"
+    await complete_run(ctx, shop.actor, (await shop.start()).run.id, [finding()], failed=True)
+    assert "No run has tested it in full" in (await owner.open(path)).text("#last-tested")
+
+    await run_with(shop)
+    clock.advance("2h")
+    await complete_run(ctx, shop.actor, (await shop.start()).run.id, [], failed=True)
+    assert (await owner.open(path)).text("#last-tested") == "Last tested in full 2 hours ago."
 
 
 async def test_a_run_and_its_findings_are_reachable_without_their_domain_and_scope(owner, shop):

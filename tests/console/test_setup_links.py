@@ -32,6 +32,13 @@ async def test_its_holder_sees_the_diagnosis_and_gets_the_domain_verified(dns, s
     assert (await stranger.open(f"{url}/live")).text("#status h2") == "Verified"
 
 
+async def test_the_audit_log_calls_it_what_the_domains_page_does(dns, owner, stranger, domain, url):
+    dns.publish(domain.proof)
+    await stranger.press(url, "Check now")
+    name = (await owner.open(f"/console/domains/{domain.id}")).text("p.grow .name")
+    assert (await owner.open("/console/audit?action=domain.checked")).text("td:last-child a") == name
+
+
 async def test_it_shows_nothing_else_of_the_organization(ctx, org, owner, stranger, domain, url):
     await update_profile(ctx, Actor.operator(org.id), {"display_name": "Hidden Ltd"})
     await add_domain(ctx, org.id, "hidden.test")

@@ -29,6 +29,7 @@ from domainproof.domains.setup_links import (
     list_setup_links,
     revoke_setup_link,
 )
+from domainproof.domains.test_users import list_test_users
 from domainproof.errors import UpstreamError
 from domainproof.receipts.issuing import get_domain_receipt
 from domainproof.runs.findings import FindingView, list_issues
@@ -48,12 +49,14 @@ _FEW = 10
 async def domain_page(visit: Visit, domain_id: str, made: NewSetupLink | None = None) -> Response:
     domain = await _watch(visit, domain_id, afresh=True)
     instructions = await look_up_instructions(visit.ctx, domain)
+    may_see_users = visit.actor.is_at_least(Right.READ_TEST_USERS.person_role)
     return await visit.page(
         "domain.html",
         instructions=instructions,
         domain_connect=await look_up_link(visit.ctx, instructions),
         links=await list_setup_links(visit.ctx, visit.actor, domain_id),
         made=made,
+        users=(await list_test_users(visit.ctx, visit.actor, domain_id)).items if may_see_users else [],
         findings=await list_issues(visit.ctx, visit.actor, domain_id, _WORST_OPEN, limit=_FEW),
         runs=await list_domain_runs(visit.ctx, visit.actor, domain_id, limit=_FEW),
         scopes=await list_scopes(visit.ctx, visit.actor, domain_id=domain_id, limit=_FEW),
