@@ -21,6 +21,7 @@ from domainproof.connections.registry import (
     Kind,
     delete_connection,
     get_connection,
+    provider_name,
     read_secrets,
     store_connection,
 )
@@ -119,7 +120,9 @@ async def disconnect(ctx: Context, actor: Actor, provider_id: str) -> Disconnect
             await Grant(ctx, connection, client, tokens).access_token()
     secrets = await ctx.db.write(delete_connection, ctx, actor, connection)
     if secrets is None:
-        raise ConflictError(f"The {provider_id} connection has just been changed by someone else.")
+        raise ConflictError(
+            f"The {provider_name(provider_id)} connection has just been changed by someone else."
+        )
     try:
         if client:
             await client.revoke(Tokens.decode(secrets))

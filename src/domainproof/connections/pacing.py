@@ -6,7 +6,7 @@ from datetime import datetime, timedelta
 from sqlalchemy import Connection, update
 
 from domainproof.clock import format_duration
-from domainproof.connections.registry import DnsConnection, is_row_of, read_state
+from domainproof.connections.registry import DnsConnection, is_row_of, provider_name, read_state
 from domainproof.context import Context
 from domainproof.store.tables.connections import connections
 from domainproof_providers.errors import RateLimitedError
@@ -34,7 +34,8 @@ def _book(tx: Connection, ctx: Context, connection: DnsConnection, pace: timedel
     wait = max(_time_until(row.next_turn_at, now), _time_until(row.throttled_until, now))
     if wait > PATIENCE:
         raise RateLimitedError(
-            f"The {connection.provider} account is at its rate limit for another {format_duration(wait)}.",
+            f"The {provider_name(connection.provider)} account is at its rate limit "
+            f"for another {format_duration(wait)}.",
             retry_after=wait,
         )
     tx.execute(update(connections).where(connections.c.id == row.id).values(next_turn_at=now + wait + pace))

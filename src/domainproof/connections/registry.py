@@ -137,7 +137,9 @@ def read_state(tx: Connection, connection: DnsConnection, *, lock: bool = False)
     query = select(connections).where(is_row_of(connection))
     row = tx.execute(query.with_for_update(key_share=True) if lock else query).first()
     if row is None:
-        raise TemporaryError(f"The {connection.provider} connection has just been replaced or removed.")
+        raise TemporaryError(
+            f"The {provider_name(connection.provider)} connection has just been replaced or removed."
+        )
     connection._replace(broken_at=row.broken_at, broken_reason=row.broken_reason).require_working()
     return row
 

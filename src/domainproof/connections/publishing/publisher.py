@@ -21,7 +21,7 @@ from domainproof.connections.publishing.publications import (
 )
 from domainproof.connections.publishing.records import OurRecord, announce_write, end_write, forget_record
 from domainproof.connections.publishing.withdrawals import withdraw_now
-from domainproof.connections.registry import DnsConnection
+from domainproof.connections.registry import DnsConnection, provider_name
 from domainproof.connections.retries import after_fault, is_transient
 from domainproof.context import Context
 from domainproof.domains.model import Domain
@@ -179,7 +179,9 @@ class Publisher:
                         lambda adapter: adapter.publish(zone, record.name, record.value)
                     )
             except TimeoutError:
-                raise TemporaryError(f"The {provider_id} account did not answer in time.") from None
+                raise TemporaryError(
+                    f"The {provider_name(provider_id)} account did not answer in time."
+                ) from None
         except BaseException as error:
             was_refused = isinstance(error, ProviderError) and not isinstance(error, TemporaryError)
             if is_first and (was_refused or attempt.is_there or attempt.is_guest):
