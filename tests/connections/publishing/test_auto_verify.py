@@ -8,7 +8,8 @@ import pytest
 
 from domainproof.accounts.organizations import get_organization
 from domainproof.actors import Actor
-from domainproof.connections.connecting import connect_with_credentials
+from domainproof.connections.connecting import connect_with_credentials, disconnect
+from domainproof.connections.publishing.leftovers import list_leftovers
 from domainproof.connections.publishing.offers import get_offer
 from domainproof.context import open_context
 from domainproof.domains.registry import get_domain
@@ -221,3 +222,10 @@ async def test_against_bind(tmp_path, storage):
             assert "wildcard" in await refusal(ctx, await add_domain(ctx, actor.org_id, "app.shop.test"))
             assert await remove_domain(ctx, Actor.operator(domain.org_id), domain.id) == []
             assert bind.values(NAME) == ["theirs"]
+
+            domain = await add_domain(ctx, actor.org_id, "shop.test")
+            await auto_verify(ctx, actor, domain.id)
+            await disconnect(ctx, actor, "rfc2136")
+            [left] = await remove_domain(ctx, actor, domain.id)
+            assert left.value in bind.values(NAME)
+            assert [record.id for record in await list_leftovers(ctx, actor, limit=10)] == [left.id]
