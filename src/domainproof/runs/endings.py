@@ -15,11 +15,12 @@ from domainproof.events.audit.recording import audit
 from domainproof.events.recording import record_events
 from domainproof.events.types import EventType, NewEvent
 from domainproof.runs.findings import ReportedFinding, lock_findings, record_findings
-from domainproof.runs.model import SEVERITIES, Run, RunDetails, RunStatus, Stop, open_run_ids, read_run
+from domainproof.runs.model import SEVERITIES, Run, RunDetails, RunStatus, Stop, read_run
 from domainproof.runs.reports.logins import logins_of
 from domainproof.runs.reports.redaction import Redactor
 from domainproof.runs.reports.validation import checked_findings
 from domainproof.runs.standing import SCOPE_DELETED
+from domainproof.scopes.details import open_run_ids
 from domainproof.scopes.model import Scope
 from domainproof.scopes.registry import change_scope, read_scope
 from domainproof.store.tables.accounts import users

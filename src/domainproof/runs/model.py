@@ -7,7 +7,7 @@ from sqlalchemy import Connection, select
 
 from domainproof.records import as_json
 from domainproof.scopes.lookup import row_by_id
-from domainproof.store.tables.runs import IS_OPEN, runs
+from domainproof.store.tables.runs import runs
 from domainproof.text import counted
 
 RunStatus = Literal["running", "stopping", "finished", "failed", "stopped", "expired"]
@@ -131,9 +131,3 @@ def read_run(tx: Connection, org_id: str, run_id: str, *, lock: bool = False) ->
 
 def reread_run(tx: Connection, known: RunDetails) -> RunDetails:
     return known._replace(run=Run._make(row_by_id(tx, SELECT_RUNS, runs.c.id, known.run.id, "run")))
-
-
-def open_run_ids(tx: Connection, org_id: str, scope_id: str) -> list[str]:
-    return list(
-        tx.scalars(select(runs.c.id).where(runs.c.org_id == org_id, IS_OPEN, runs.c.scope_id == scope_id))
-    )

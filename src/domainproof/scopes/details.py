@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from datetime import datetime
 from typing import Any, NamedTuple
 
-from sqlalchemy import Connection, func, select
+from sqlalchemy import Connection, select
 
 from domainproof.actors import Actor, Right, needs
 from domainproof.clock import format_time
@@ -148,11 +148,16 @@ def show_details(tx: Connection, org_id: str, scope_id: str) -> ScopeDetails:
     return details._replace(targets=targets)
 
 
+def open_run_ids(tx: Connection, org_id: str, scope_id: str) -> list[str]:
+    return list(
+        tx.scalars(select(runs.c.id).where(runs.c.org_id == org_id, IS_OPEN, runs.c.scope_id == scope_id))
+    )
+
+
 def read_details(tx: Connection, org_id: str, scope_id: str, *, lock: bool = False) -> ScopeDetails:
     """With `lock`, neither the scope nor its targets' domains change until `tx` ends."""
     scope = read_scope(tx, org_id, scope_id, lock=lock)
     files = read_attachments(tx, scope.id)
-    open_runs = select(func.count()).where(runs.c.org_id == org_id, runs.c.scope_id == scope.id, IS_OPEN)
     return ScopeDetails(
         scope,
         read_targets(tx, scope.id, lock=lock),
@@ -160,7 +165,7 @@ def read_details(tx: Connection, org_id: str, scope_id: str, *, lock: bool = Fal
         [file for file in files if file.kind == "document"],
         read_surfaces(tx, scope.id),
         find_repository(tx, org_id, scope.repository_id) if scope.repository_id else None,
-        tx.execute(open_runs).scalar_one(),
+        len(open_run_ids(tx, org_id, scope.id)),
     )
 
 
