@@ -75,13 +75,17 @@ async def test_refused_rules_change_nothing_and_keep_what_was_typed(ctx, owner, 
     assert await stored(ctx, scope) == before
 
 
-async def test_a_schedule_begins_in_the_window_warns_outside_it_and_is_turned_off(ctx, owner, scope, path):
+async def test_a_schedule_begins_in_the_window_warns_outside_it_and_is_turned_off(
+    ctx, dns, org, operator, owner, scope, path
+):
+    domain = await add_verified_domain(ctx, dns, org.id, "shop.test")
+    await add_target(ctx, operator, scope.id, domain.host)
     form = (await owner.press(f"{path}/rules", "Save", **NIGHTS)).link("Edit schedule")
 
     page = await owner.press(form, "Save and turn on")
     monday = datetime(2030, 1, 7, 21, tzinfo=UTC)
     assert (await stored(ctx, scope)).schedule == Schedule("0 22 * * 1", "Europe/Berlin", monday)
-    assert "Every Monday at 22:00 Europe/Berlin" in page.text() and "falls outside" not in page.text()
+    assert "Every Monday at 22:00 Europe/Berlin" in page.text() and "skipped" not in page.text()
 
     assert "not a cron expression" in (await owner.press(form, "Save", days="cron", cron="daily")).refusal
     assert "time of day" in (await owner.press(form, "Save", at="")).refusal
