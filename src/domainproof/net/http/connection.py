@@ -1,29 +1,35 @@
-"""An httpx transport that is one connection to one vetted address."""
+"""An httpx transport that is one connection to one vetted address.
+
+It drives h11 itself: httpcore's locks and layers cost as much CPU as the rest of a small request, and it does
+not tell whether stray bytes followed a reply.
+"""
 
 import asyncio
 import ssl
-from collections.abc import AsyncGenerator, AsyncIterator, Callable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import AsyncIterator, Callable
+from contextlib import suppress
 from datetime import timedelta
-from typing import Any, cast
 
-import httpcore
+import h11
 import httpx
 
 from domainproof.net.errors import NetworkError
 from domainproof.net.http.faults import socket_fault
-from domainproof.net.http.replies import BadReplyError, OversizeError, ReplyStream
+from domainproof.net.http.heads import BadReplyError, read_head
 from domainproof.net.http.sockets import SocketStream
 from domainproof.version import __version__
 
 USER_AGENT = f"domainproof/{__version__} (domain ownership verifier)"
+MAX_HEAD_BYTES = 100 * 1024  # interim (1xx) replies count towards it
 # For more than this of an unwanted body, such as an error page, a new connection is cheaper.
 _MOST_SKIPPED = 64 * 1024
 _LONGEST_SKIP = timedelta(milliseconds=250)
+_END = h11.EndOfMessage()
+_FAULTS = (OSError, BadReplyError, h11.RemoteProtocolError)
 
 
 class Connection(httpx.AsyncBaseTransport, httpx.AsyncByteStream):
-    """Once open, it carries requests to `host` one after another. Every failure is a NetworkError.
+    """Once open, it carries requests to `host` one after another. Every failure of theirs is a NetworkError.
 
     A request states the most that its caller will read, in the extension `body_limit`. The connection is also
     the stream of its last reply, so closing a reply hangs up. A body that was cut short is an error.
@@ -36,44 +42,40 @@ class Connection(httpx.AsyncBaseTransport, httpx.AsyncByteStream):
         self.peer = host if host == address else f"{host} ({address})"
         self.is_dialled = self.is_connected = self.is_secure = False
         self.failure = ""  # why it gave no reply
-        self.is_persistent = False  # the server means to take another request
         self._socket: SocketStream | None = None
-        self._chunks: AsyncGenerator[bytes, None] | None = None
+
+    @property
+    def is_persistent(self) -> bool:
+        """Whether the server means to take another request."""
+        return self._http.our_state is h11.DONE
 
     async def open(self, tls: Callable[[], ssl.SSLContext] | None) -> None:
         """`tls` is called only once the host has accepted, since making the first context is slow."""
         await self.aclose()
         self.is_dialled, self.is_connected, self.is_secure = True, False, bool(tls)
-        with self._as_network_error():
+        try:
             self._socket = SocketStream(self.address, self.port)
             await self._socket.connect()
             self.is_connected = True
             if tls:
                 await self._socket.start_tls(tls(), self.host)
-        self._replies = ReplyStream(self._socket)
-        self._origin = httpcore.Origin(b"https" if tls else b"http", self.host.encode(), self.port)
-        self._http = httpcore.AsyncHTTP11Connection(self._origin, self._replies)
+        except OSError as error:
+            raise self._explain(error) from None
+        self._http = h11.Connection(h11.CLIENT, max_incomplete_event_size=MAX_HEAD_BYTES)
 
     async def handle_async_request(self, request: httpx.Request) -> httpx.Response:
-        origin, target = self._origin, request.url.raw_path
-        sent = httpcore.Request(
-            request.method,
-            httpcore.URL(scheme=origin.scheme, host=origin.host, port=origin.port, target=target),
-            headers=request.headers.raw,
-            content=request.stream,
-            extensions=request.extensions,
-        )
-        self._replies.expect_reply(request.extensions["body_limit"])
-        with self._as_network_error():
-            received = await self._http.handle_async_request(sent)
-        self._body = cast("Any", received.stream)  # httpcore's annotation leaves out `aclose`
-        self._chunks = aiter(self._body)
-        reply = httpx.Response(
-            received.status, headers=received.headers, stream=self, extensions=received.extensions
-        )
-        is_last = "close" in map(str.lower, reply.headers.get_list("Connection", split_commas=True))
-        self.is_persistent = reply.http_version == "HTTP/1.1" and not is_last
-        return reply
+        try:
+            await self._send(request)
+            self._bytes_left = MAX_HEAD_BYTES
+            head, rest = await read_head(self._receive)
+            self._http.receive_data(head.framing + rest)
+            self._http.next_event()
+        except _FAULTS as error:
+            raise self._explain(error) from None
+        # Chunk framing must not stretch the body far beyond its limit.
+        self._bytes_left = 2 * request.extensions["body_limit"] + MAX_HEAD_BYTES
+        extensions = {"http_version": head.version, "reason_phrase": head.reason}
+        return httpx.Response(head.status, headers=head.headers, stream=self, extensions=extensions)
 
     async def ask_again(self, request: httpx.Request) -> httpx.Response | None:
         """None if it takes a new connection: a server may hang up between requests (RFC 9112, 9.5)."""
@@ -83,9 +85,10 @@ class Connection(httpx.AsyncBaseTransport, httpx.AsyncByteStream):
                 skipped = 0
                 while skipped <= _MOST_SKIPPED and (piece := await anext(self, b"")):
                     skipped += len(piece)
-            await self._body.aclose()
             # Whatever follows the end of a reply would pass for the start of the next.
-            if self._http.is_available() and not (self._replies.held_back or self._socket.is_readable()):
+            has_surplus = any(self._http.trailing_data) or self._socket.is_readable()
+            if self._http.their_state is h11.DONE and not has_surplus:
+                self._http.start_next_cycle()
                 return await self.handle_async_request(request)
         return None
 
@@ -93,26 +96,42 @@ class Connection(httpx.AsyncBaseTransport, httpx.AsyncByteStream):
         return self
 
     async def __anext__(self) -> bytes:
-        assert self._chunks
-        with self._as_network_error():
-            return await anext(self._chunks)
+        try:
+            while self._http.their_state is h11.SEND_BODY:
+                event = self._http.next_event()
+                if event is h11.NEED_DATA:
+                    self._http.receive_data(await self._receive())
+                elif type(event) is h11.Data:
+                    return bytes(event.data)
+        except _FAULTS as error:
+            raise self._explain(error) from None
+        if self._http.their_state is h11.ERROR:
+            raise self._explain(BadReplyError("broke off its reply"))
+        raise StopAsyncIteration
 
     async def aclose(self) -> None:
         """Safe to repeat."""
         if self._socket:
-            await self._socket.aclose()
-        if self._chunks:
-            await self._chunks.aclose()
+            self._socket.close()
 
-    @contextmanager
-    def _as_network_error(self) -> Iterator[None]:
-        try:
-            yield
-        except OSError as error:
-            raise socket_fault(error, self.peer, was_connected=self.is_connected) from None
-        except OversizeError as error:
-            raise NetworkError("too_large", f"The server at {self.peer} {error}.") from None
-        except BadReplyError as error:
-            raise NetworkError("connect_failed", f"The server at {self.peer} {error}.") from None
-        except httpcore.RemoteProtocolError:
-            raise NetworkError("connect_failed", f"The server at {self.peer} broke off its reply.") from None
+    async def _send(self, request: httpx.Request) -> None:
+        """Raises h11.LocalProtocolError for a header that cannot be sent."""
+        assert self._socket
+        target = request.extensions.get("target") or request.url.raw_path
+        head = h11.Request(method=request.method, target=target, headers=request.headers.raw)
+        events = [head, h11.Data(body), _END] if (body := await request.aread()) else [head, _END]
+        await self._socket.write(b"".join([self._http.send(event) or b"" for event in events]))
+
+    async def _receive(self) -> bytes:
+        assert self._socket
+        if self._bytes_left < 0:
+            raise NetworkError("too_large", f"The server at {self.peer} sent far more than a reply needs.")
+        data = await self._socket.read()
+        self._bytes_left -= len(data)
+        return data
+
+    def _explain(self, error: Exception) -> NetworkError:
+        if isinstance(error, OSError):
+            return socket_fault(error, self.peer, was_connected=self.is_connected)
+        deed = error if isinstance(error, BadReplyError) else "broke off its reply"
+        return NetworkError("connect_failed", f"The server at {self.peer} {deed}.")

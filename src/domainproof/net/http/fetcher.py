@@ -40,6 +40,8 @@ _HEADERS = (
     (b"Accept", b"*/*"),
     (b"Accept-Encoding", b"gzip"),
 )
+# A connection knows its host, and sends the extension `target` as it stands. httpx would tidy a URL's path.
+_NO_URL = httpx.URL()
 _RELOAD = (b"Cache-Control", b"no-cache")
 _REVALIDATE = (b"Cache-Control", b"max-age=0")  # after `no-cache`, Express would ignore the validators
 
@@ -238,7 +240,7 @@ class SiteSession:
         connection, reply = await self._send(hop, addresses, limit)
         try:
             hop.status = reply.status_code
-            hop.headers = [(name.lower(), value) for name, value in reply.headers.raw]
+            hop.headers = reply.headers.raw
             if limit and hop.status in _STATUSES_WORTH_READING:
                 hop.body, hop.is_cut = await _read(reply, hop.header(b"content-encoding"), limit)
         except BaseException:
@@ -271,10 +273,9 @@ class SiteSession:
         freshness = (_REVALIDATE, *validators.headers()) if validators else (_RELOAD,)
         request = httpx.Request(
             "GET",
-            f"{url.scheme}://{url.authority}",
+            _NO_URL,
             headers=((b"Host", url.authority.encode()), *_HEADERS, *freshness),
             stream=httpx.ByteStream(b""),
-            # As `target`, the path is sent as it stands; httpx would tidy it.
             extensions={"target": url.target.encode(), "body_limit": limit},
         )
 

@@ -12,7 +12,7 @@ from functools import partial
 from http.cookiejar import CookieJar, DefaultCookiePolicy
 from typing import Any
 
-import httpcore
+import h11
 import httpx
 
 from domainproof.net.dns.resolver import Resolver
@@ -156,7 +156,7 @@ def _as_transport_error(usual: type[httpx.TransportError], late: str = "Timed ou
         yield
     except TimeoutError:
         raise httpx.ReadTimeout(late) from None
-    except (httpcore.LocalProtocolError, httpx.LocalProtocolError):  # these quote the header, often a secret
+    except (h11.LocalProtocolError, httpx.LocalProtocolError):  # these quote the header, often a secret
         raise httpx.LocalProtocolError("A request header holds a forbidden character.") from None
     except NetworkError as error:
         if error.kind == "address_forbidden":

@@ -1,4 +1,4 @@
-"""The network stream under httpcore: one socket to one address, with or without TLS.
+"""One socket to one address, with or without TLS.
 
 asyncio's own TLS transport takes 256 KiB for each connection, and anyio's streams cost more CPU than the
 small request that most connections carry.
@@ -9,13 +9,11 @@ import socket
 import ssl
 from contextlib import suppress
 
-import httpcore
-
 _READ_SIZE = 16 * 1024  # also bounds the work done between two turns of the event loop
 
 
-class SocketStream(httpcore.AsyncNetworkStream):
-    """Raises OSError. Callers set one deadline for a whole request, so each `timeout` is ignored."""
+class SocketStream:
+    """Raises OSError. It has no timeouts: callers set one deadline for a whole request."""
 
     def __init__(self, address: str, port: int) -> None:
         self._destination = (address, port)
@@ -28,12 +26,10 @@ class SocketStream(httpcore.AsyncNetworkStream):
         self._socket.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         await self._loop.sock_connect(self._socket, self._destination)
 
-    async def start_tls(
-        self, ssl_context: ssl.SSLContext, server_hostname: str | None = None, timeout: float | None = None
-    ) -> "SocketStream":
+    async def start_tls(self, context: ssl.SSLContext, host: str) -> None:
         self._incoming, self._outgoing = ssl.MemoryBIO(), ssl.MemoryBIO()
         try:
-            tls = ssl_context.wrap_bio(self._incoming, self._outgoing, server_hostname=server_hostname)
+            tls = context.wrap_bio(self._incoming, self._outgoing, server_hostname=host)
         except ValueError:  # for a name such as `a..b`
             raise ssl.SSLCertVerificationError from None
         while not self._tls:
@@ -44,16 +40,15 @@ class SocketStream(httpcore.AsyncNetworkStream):
                 await self._loop.sock_sendall(self._socket, self._outgoing.read())
                 if not self._incoming.write(await self._receive()):
                     self._incoming.write_eof()
-        return self
 
-    async def write(self, buffer: bytes, timeout: float | None = None) -> None:
-        if self._tls and buffer:
-            self._tls.write(buffer)
-            buffer = self._outgoing.read()
-        if buffer:
-            await self._loop.sock_sendall(self._socket, buffer)
+    async def write(self, data: bytes) -> None:
+        if self._tls:
+            self._tls.write(data)
+            data = self._outgoing.read()
+        await self._loop.sock_sendall(self._socket, data)
 
-    async def read(self, max_bytes: int, timeout: float | None = None) -> bytes:
+    async def read(self) -> bytes:
+        """Empty once the host has hung up."""
         while self._tls:
             try:
                 return self._tls.read(_READ_SIZE)
@@ -70,7 +65,7 @@ class SocketStream(httpcore.AsyncNetworkStream):
             return True
         return bool(self._tls and self._incoming.pending)
 
-    async def aclose(self) -> None:
+    def close(self) -> None:
         """Hang up without waiting for the host."""
         self._socket.close()
         self._tls = None
