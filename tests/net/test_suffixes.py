@@ -11,6 +11,8 @@ from domainproof.net.suffixes import has_listed_suffix, is_public_suffix, regist
         ("docs.acme.github.io", "acme.github.io"),
         ("www.shop.test", "shop.test"),
         ("www.shop.xn--p1ai", "shop.xn--p1ai"),
+        ("shop.test", "shop.test"),
+        ("Shop.test", "shop.test"),
         ("co.uk", "co.uk"),
         ("localhost", "localhost"),
     ],

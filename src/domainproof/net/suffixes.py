@@ -9,6 +9,8 @@ if TYPE_CHECKING:
 
 def registrable_domain(host: str) -> str:
     """`example.co.uk` for `www.example.co.uk`; the host itself when it has none."""
+    if host.count(".") < 2 and host.islower():  # it has no parent but a top-level name: skip loading the list
+        return host
     return _list_for(host).privatesuffix(host) or host
 
 

@@ -52,6 +52,13 @@ def raw_record(owner, rdtype=rdatatype.TXT, data=b"\0", rdclass=1):
 
 
 @given(messages())
+def test_leaving_denials_unread_changes_no_answer(message):
+    whole = wire.parse_reply(QUESTION, message.to_wire())
+    brief = wire.parse_reply(QUESTION, message.to_wire(), reads_denials=False)
+    assert (brief.flags, brief.answer, brief.authority) == (whole.flags, whole.answer, ())
+
+
+@given(messages())
 def test_reads_what_dnspython_writes(message):
     reply = wire.parse_reply(QUESTION, message.to_wire())
     assert reply.rcode == message.rcode()

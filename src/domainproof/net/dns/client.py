@@ -177,7 +177,7 @@ class DnsClient:
             query.options, query.age = query.options.without_edns(), 0
             self._send(query)
         else:
-            self._finish(query, wire.parse_reply(query.question, message, is_poll=query.is_poll))
+            self._finish(query, query.read(message))
 
     def _finish(self, query: Query, outcome: Reply | Fault) -> None:
         query.complete(outcome)
@@ -249,7 +249,7 @@ class DnsClient:
         else:
             is_ours = reply[:2] == message[:2] and wire.is_reply_to(query.question, reply)
             if is_ours and not wire.is_truncated(reply):
-                return wire.parse_reply(query.question, reply, is_poll=query.is_poll)
+                return query.read(reply)
         return Fault.TRUNCATED
 
     def _end_stream(self, stream: asyncio.Task[Reply | Fault]) -> None:

@@ -94,7 +94,8 @@ class Recursion:
 
     async def addresses(self, host: str) -> tuple[list[str], Reply]:
         """Also returns a reply, for its aliases. One family may fail if the other has addresses."""
-        ipv4, ipv6 = self.start(host, rdatatype.A), self.start(host, rdatatype.AAAA)
+        ipv4 = self.start(host, rdatatype.A, wire.RECURSIVE_ANSWER_ONLY)
+        ipv6 = self.start(host, rdatatype.AAAA, wire.RECURSIVE_ANSWER_ONLY)
         try:
             reply = await ipv4.reply()
         except NetworkError:

@@ -6,7 +6,7 @@ from ipaddress import ip_address
 from time import monotonic
 
 from domainproof.net.dns.faults import Fault
-from domainproof.net.dns.wire import QueryOptions, Reply
+from domainproof.net.dns.wire import QueryOptions, Reply, parse_reply
 from domainproof.net.priority import PRIORITY, Priority, is_urgent
 
 Endpoint = tuple[str, int]
@@ -30,6 +30,11 @@ class Query:
         self.age = 0  # in ticks since it was sent
         self.is_slow = False
         self.future: asyncio.Future[Reply | Fault] = asyncio.get_running_loop().create_future()
+
+    def read(self, message: bytes) -> Reply | Fault:
+        return parse_reply(
+            self.question, message, is_poll=self.is_poll, reads_denials=self.options.reads_denials
+        )
 
     def complete(self, outcome: Reply | Fault) -> None:
         if not self.future.done():

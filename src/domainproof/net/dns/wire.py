@@ -41,9 +41,10 @@ class QueryOptions(NamedTuple):
 
     header: bytes
     edns: bytes
+    reads_denials: bool = True  # and referrals; otherwise a reply without an answer ends at its header
 
     def without_edns(self) -> "QueryOptions":
-        return QueryOptions(self.header[:-1] + b"\0", b"")
+        return self._replace(header=self.header[:-1] + b"\0", edns=b"")
 
 
 def _options(header_flags: int = 0, edns_flags: int = 0) -> QueryOptions:
@@ -55,6 +56,7 @@ def _options(header_flags: int = 0, edns_flags: int = 0) -> QueryOptions:
 DIRECT = _options()
 DIRECT_SIGNED = _options(edns_flags=flags.DO)
 RECURSIVE = _options(flags.RD | flags.AD)
+RECURSIVE_ANSWER_ONLY = RECURSIVE._replace(reads_denials=False)
 RECURSIVE_SIGNED = _options(flags.RD | flags.AD, flags.DO)
 RECURSIVE_UNCHECKED = _options(flags.RD | flags.CD)
 
@@ -147,10 +149,12 @@ def is_reply_to(question: bytes, wire: bytes) -> bool:
     return wire[5] == 1 and (echo == question or echo[:-4].lower() + echo[-4:] == question)
 
 
-def parse_reply(question: bytes, wire: bytes, *, is_poll: bool = False) -> Reply | Fault:
+def parse_reply(
+    question: bytes, wire: bytes, *, is_poll: bool = False, reads_denials: bool = True
+) -> Reply | Fault:
     """Read a message that passed `is_reply_to`. A poll takes an authoritative "no" from the header alone."""
     bits, questions, answers, _, _ = _HEADER.unpack_from(wire)
-    if not questions or (is_poll and not answers and bits & _AA):
+    if not questions or (not answers and (not reads_denials or (is_poll and bits & _AA))):
         return Reply(bits)
     start = _HEADER.size + len(question)
     return _parse_small(b"\0\0" + wire[2:], start) if len(wire) <= _SMALL else _parse(wire, start)
