@@ -4,6 +4,7 @@ import contextlib
 import os
 import random
 import socket
+import ssl
 import string
 import time
 from collections import Counter
@@ -58,6 +59,12 @@ class Certificates:
         authority = trustme.CA()
         self.ca_file = folder / "ca.pem"
         authority.cert_pem.write_to_path(self.ca_file)
+        # For the peer, whose only setting replaces the system's authorities. We add to them.
+        self.with_system_file = folder / "ca-and-system.pem"
+        system = ssl.get_default_verify_paths().cafile
+        self.with_system_file.write_bytes(
+            (Path(system).read_bytes() if system else b"") + b"\n" + authority.cert_pem.bytes()
+        )
         self.names: dict[Path, list[str]] = {}
         for first in range(0, zones, _ZONES_PER_CERTIFICATE):
             covered = map(zone_name, range(first, first + _ZONES_PER_CERTIFICATE))

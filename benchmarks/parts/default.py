@@ -49,7 +49,7 @@ def measure(bench: Bench) -> Table:
 
         poll = watched(lambda: product.sweep(None, count, "txt_missing"), 404)
         first = poll()
-        peer = Peer(bench.folder(), "dns+https", tokens, "absent", certificates.ca_file)
+        peer = Peer(bench.folder(), "dns+https", tokens, "absent", certificates.with_system_file)
         again, theirs, theirs_on_both = bench.medians(
             poll, watched(peer.run, 404), watched(lambda: peer.run("dns+https+http"), 404)
         )

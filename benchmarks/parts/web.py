@@ -48,7 +48,12 @@ def _compare(bench: Bench, schemes: list[str], size: int, *, slow: bool = False)
 
         poll()  # the first also writes each domain's history
         peer = Peer(
-            bench.folder(), schemes[0], tokens, "absent", ca_file, concurrency=_CROWD if slow else None
+            bench.folder(),
+            schemes[0],
+            tokens,
+            "absent",
+            bench.certificates.with_system_file,
+            concurrency=_CROWD if slow else None,
         )
         web.take_traffic()
         ours, theirs = (poll(), ask_peer()) if slow or len(schemes) > 1 else bench.medians(poll, ask_peer)
