@@ -4,6 +4,7 @@ import io
 import os
 import sys
 
+from domainproof.cli.startup import prepare_process
 from domainproof.cli.stop_signals import exit_on_stop_signal, runs_until_stopped
 from domainproof.errors import DomainproofError, RateLimitedError, UnavailableError, UpstreamError
 
@@ -13,6 +14,7 @@ REFUSED, BAD_INPUT, OUR_FAULT = 1, 2, 3
 def main() -> None:
     if runs_until_stopped(sys.argv[1:]):
         exit_on_stop_signal()
+    prepare_process()
     _run()
 
 

@@ -1,6 +1,5 @@
 """The list of commands. A command's module loads only when it runs, so that start-up stays quick."""
 
-import importlib
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -8,7 +7,7 @@ import typer
 from typer.core import TyperCommand, TyperGroup
 
 from domainproof.cli import options
-from domainproof.cli.startup import loading_quickly
+from domainproof.cli.startup import import_command
 from domainproof.version import __version__
 
 # name: (module in cli/commands, summary)
@@ -58,8 +57,7 @@ class _LazyGroup(TyperGroup):
 
     def resolve_command(self, ctx: Any, args: list[str]) -> Any:
         if args and args[0] in COMMANDS:
-            with loading_quickly():
-                module = importlib.import_module(f"domainproof.cli.commands.{COMMANDS[args[0]][0]}")
+            module = import_command(COMMANDS[args[0]][0])
             self.add_command(typer.main.get_group(module.app).commands[args[0]])
         return super().resolve_command(ctx, args)
 

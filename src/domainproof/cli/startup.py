@@ -1,25 +1,28 @@
 """Start-up is much of what a cron run costs. Tuning imports and garbage collection saves a third of it."""
 
-import contextlib
 import gc
 import importlib
 import sys
-from collections.abc import Iterator
+from types import ModuleType
 
 # At the default of 700 new objects, the collector would keep rescanning thousands of checks in flight.
 _COLLECTION_THRESHOLDS = (100_000, 10, 10)
 
 
-@contextlib.contextmanager
-def loading_quickly() -> Iterator[None]:
-    """Import a command's modules within this."""
+def prepare_process() -> None:
+    """Call before anything large is imported."""
+    gc.set_threshold(*_COLLECTION_THRESHOLDS)
+    # httpx does without its own command line if that fails to load. It would bring click, rich and pygments.
+    sys.modules.setdefault("httpx._main", None)  # type: ignore[arg-type]
+
+
+def import_command(name: str) -> ModuleType:
     gc.disable()
     try:
         _import_structlog_without_rich()
-        yield
+        return importlib.import_module(f"domainproof.cli.commands.{name}")
     finally:
         gc.freeze()  # modules live to the end, so the collector need never look at them
-        gc.set_threshold(*_COLLECTION_THRESHOLDS)
         gc.enable()
 
 

@@ -19,7 +19,9 @@ from domainproof.queue.worker import Worker
 
 _FINISH_SECONDS = 3
 _SHORT_RUN_SECONDS = 1
-_LOOK_SECONDS = 0.25
+_LOOK_SECONDS = 0.5
+# Longer than the daemon's steps, since no request waits for this process. Each step takes a transaction.
+_STEP_SECONDS = 0.3
 _REPORTED = (*STATUS_CHANGES, EventType.DOMAIN_PROOF_MISSING, EventType.DOMAIN_PROOF_RESTORED)
 
 
@@ -100,7 +102,7 @@ class CronRun:
         """Do work as it falls due, up to the moment when its cause ends."""
         claims = FairClaims(lane.queue, lane.slots_per_group)
         cause.add_done_callback(lambda _: claims.close(self._ctx.clock.now()))
-        await self._drain(Worker(self._ctx, lane, claims), cause)
+        await self._drain(Worker(self._ctx, lane, claims, _STEP_SECONDS), cause)
 
     async def _tell_beside(self, checking: asyncio.Future[None]) -> None:
         chore = alerts_chore(self._ctx, wait_for_more=True)
@@ -111,7 +113,7 @@ class CronRun:
     def _worker(self, lane: Lane[Any], sweeping: bool = False) -> Worker[Any]:
         # Only what is due by now, so that the run ends even when work falls due as fast as it is done.
         due = FairClaims(lane.queue, lane.slots_per_group, self._ctx.clock.now())
-        return Worker(self._ctx, lane, SweepingClaims(lane.queue) if sweeping else due)
+        return Worker(self._ctx, lane, SweepingClaims(lane.queue) if sweeping else due, _STEP_SECONDS)
 
     async def _drain(self, worker: Worker[Any], cause: asyncio.Future[None] | None = None) -> None:
         if not self._stopped:

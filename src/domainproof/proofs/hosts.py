@@ -23,7 +23,7 @@ _STAR = re.compile("[*\uff0a][.\u3002\uff0e\uff61]")
 _SCHEME = re.compile(r"(https?):[/\\]*|([a-z][a-z0-9+-]*)://|//", re.IGNORECASE | re.ASCII)
 # Browsers read a name that ends in such a label as IPv4: 127.1, 0x7f.0.0.1, 2130706433.
 _NUMBER = re.compile(r"[0-9]+|0x[0-9a-f]*")
-_FOREIGN_ASCII = re.compile(r"[^a-z0-9_.\x80-\U0010ffff-]")
+_FOREIGN_ASCII = re.compile(r"(?![a-z0-9_.-])[\x00-\x7f]")
 _JOINERS = "\u200c\u200d"
 _JOINER_RUN = re.compile(f"([{_JOINERS}])\\1+")
 _JOINERS_OUTSIDE_WORDS = re.compile(f"(?<![^\\x00-\\x7f\\s])[{_JOINERS}]+")

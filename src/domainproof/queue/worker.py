@@ -19,7 +19,7 @@ from domainproof.queue.claims import Claimed, Claims
 from domainproof.queue.lanes import Lane, Result
 from domainproof.queue.leases import LEASE, Lease
 from domainproof.queue.shares import even_share, slots_held, surplus, to_give_up
-from domainproof.queue.throttle import Throttle
+from domainproof.queue.throttle import STEP_SECONDS, Throttle
 from domainproof.store.batches import AnyRow, keys
 
 log = structlog.get_logger()
@@ -49,7 +49,9 @@ class _Room(NamedTuple):
 
 
 class Worker(Generic[Result]):
-    def __init__(self, ctx: Context, lane: Lane[Result], claims: Claims) -> None:
+    def __init__(
+        self, ctx: Context, lane: Lane[Result], claims: Claims, step_seconds: float = STEP_SECONDS
+    ) -> None:
         self.lane = lane
         self.recorded = 0
         self.faults = 0
@@ -63,7 +65,7 @@ class Worker(Generic[Result]):
         self._awake = asyncio.Event()
         self._stopping = False
         self._saw_more = False  # the last turn has already looked for this one
-        self._throttle = Throttle() if lane.is_bulk else None
+        self._throttle = Throttle(step_seconds) if lane.is_bulk else None
         self._renewed_at = self._turned_at = time.monotonic()
 
     @property
