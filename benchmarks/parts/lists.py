@@ -2,6 +2,7 @@
 
 import statistics
 import time
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime
 from typing import NamedTuple
@@ -32,8 +33,8 @@ def measure(bench: Bench) -> Table:
             with product.daemon() as daemon:
                 seconds[size] = {
                     f"{name}{where}": _time_page(api, listing, headers)
+                    for name, listing in _listings(product, size)
                     for where, headers in (("", {}), (", all organizations", {"Domainproof-Org": "*"}))
-                    for name, listing in _listings(size).items()
                 }
                 probes[size] = _slowest_probe(api)
                 costs[size] = daemon.stop()
@@ -45,11 +46,11 @@ def measure(bench: Bench) -> Table:
     return table
 
 
-def _listings(size: int) -> dict[str, Listing]:
+def _listings(product: Installation, size: int) -> Iterator[tuple[str, Listing]]:
     def since(newest: int) -> str:
         return datetime.fromtimestamp(_FIRST_SECOND + size - newest + 1, UTC).isoformat()
 
-    return {
+    yield from {
         "No filter": Listing({}),
         "`value`": Listing({"value": f"h{size}.example.test"}, 1),
         "`status=pending`": Listing({"status": "pending"}),
@@ -57,7 +58,17 @@ def _listings(size: int) -> dict[str, Listing]:
         "`state=lost`": Listing({"state": "lost"}),
         "`updated_since`, the last 400": Listing({"updated_since": since(2 * _RARE)}),
         "`updated_since`, the last tenth": Listing({"updated_since": since(size // 10)}),
-    }
+    }.items()
+    for one_in in (100, 10):
+        product.sql(
+            "UPDATE domains SET updated_at = :later WHERE rowid % :one_in = 0",
+            later=(_FIRST_SECOND + size + 1) * 10**6,
+            one_in=one_in,
+        )
+        yield (
+            f"`updated_since`, one in {one_in}",
+            Listing({"updated_since": since(0)}, min(size // one_in, _PAGE)),
+        )
 
 
 def _fill(product: Installation, size: int) -> None:

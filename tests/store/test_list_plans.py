@@ -32,6 +32,10 @@ async def fill(ctx, table, **columns):
     statement = (
         f"{NUMBERS} INSERT INTO {table} ({', '.join(columns)}) SELECT {', '.join(columns.values())} FROM n"
     )
+    await change(ctx, table, statement)
+
+
+async def change(ctx, table, statement):
     await ctx.db.write(lambda tx: tx.execute(text(statement)).close())
     if not ctx.db.is_sqlite:  # as its autovacuum would
         await ctx.db.write(lambda tx: tx.execute(text(f"ANALYZE {table}")).close())
@@ -97,6 +101,23 @@ async def test_domains_by_every_filter_within_an_organization_and_across(ctx, or
             if work > MOST_WORK:
                 dear[actor is operator, matching, cursor] = work
     assert dear == {}
+
+
+@pytest.mark.parametrize("one_in", [2, 5, 10, 1000])
+async def test_changes_that_are_spread_over_the_domains(ctx, org, operator, rival, one_in):
+    await fill_domains(ctx, org, rival, State.PENDING)
+    await change(
+        ctx, "domains", f"UPDATE domains SET updated_at = {2 * LAST} WHERE created_at % {one_in} = 0"
+    )
+    changed = DomainFilter(updated_since=at(2 * LAST))
+    for after in (99_999, 110_000, LAST - 25):
+        call = partial(
+            list_domains, ctx, operator.across_orgs(), changed, limit=PAGE, cursor=f"dom_{after:06}"
+        )
+        page, work = await measured(ctx, call)
+        wanted = [f"dom_{i}" for i in range(after + 1, LAST + 1) if i % one_in == 0]
+        assert [domain.id for domain in page.items] == wanted[:PAGE]
+        assert work < MOST_WORK
 
 
 async def test_the_measure_sees_a_search_that_reads_every_row(ctx, org, operator, rival):

@@ -30,9 +30,11 @@ from domainproof.proofs.hosts import host_contains
 from domainproof.store.paging import Page, fetch_page, following
 from domainproof.store.tables.domains import domains
 
-_PAGES_TRIED = 4  # of a branch in the order of ids, before `updated_since` goes by its own index
+# How far a branch is read in the order of ids, before `updated_since` goes by its own index.
+_PAGES_TRIED_FIRST, _MOST_ROWS_TRIED = 4, 20_000
 # Through these expressions, neither database can use the column's index.
-_UNINDEXED_ID, _UNINDEXED_UPDATED_AT = domains.c.id + "", func.coalesce(domains.c.updated_at, None)
+_UNINDEXED_ID = func.coalesce(domains.c.id, None)
+_UNINDEXED_UPDATED_AT = func.coalesce(domains.c.updated_at, None)
 
 
 @dataclass(frozen=True)
@@ -61,12 +63,25 @@ def read_page(
     def first_ids(key: ColumnElement[str], count: int, *conditions: ColumnElement[bool]) -> Select[str]:
         return following(select(domains.c.id).where(*conditions), key, cursor, descending).limit(count)
 
+    def is_page_near(branch: ColumnElement[bool], since: datetime) -> bool:
+        """Whether a short walk by id fills the page or ends. Each try shows how far the next should go."""
+        size = _PAGES_TRIED_FIRST * (limit + 1)
+        while size <= _MOST_ROWS_TRIED:
+            tried = first_ids(domains.c.id, size, branch).add_columns(domains.c.updated_at).subquery()
+            counts = select(func.count(), func.count().filter(tried.c.updated_at >= since))
+            seen, changed = tx.execute(counts).one()
+            if changed > limit or seen < size:
+                return True
+            if changed < 2:  # too few to tell how thick they come
+                break
+            size = 2 * size * (limit + 1) // changed
+        return False
+
     def first_of(branch: ColumnElement[bool]) -> Select[str]:
         """Recent changes are found by id where they come thick, and otherwise by their time."""
         if since is None:
             return first_ids(domains.c.id, limit + 1, branch)
-        tried = first_ids(domains.c.id, _PAGES_TRIED * (limit + 1), branch).add_columns(domains.c.updated_at)
-        if sum(row.updated_at >= since for row in tx.execute(tried)) > limit:
+        if is_page_near(branch, since):
             return first_ids(domains.c.id, limit + 1, branch, since <= _UNINDEXED_UPDATED_AT)
         return first_ids(_UNINDEXED_ID, limit + 1, branch, domains.c.updated_at >= since)
 
