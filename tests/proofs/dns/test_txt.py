@@ -14,6 +14,7 @@ import dns.rrset
 import pytest
 
 from domainproof.net.dns.delegation import Delegation, NameServer
+from domainproof.net.turns import TURNS, GaveWayError, Turns
 from domainproof.proofs.dns.txt import check_txt
 from domainproof.proofs.proof import Proof
 from domainproof.proofs.results import Depth
@@ -428,7 +429,7 @@ class TestPolls:
 
     async def test_looks_for_new_servers_when_the_remembered_ones_are_silent(self, world, check):
         world.add_zone("shop.test")
-        known = (await check()).delegation
+        known = (await check()).delegation._replace(is_remembered=True)
         world.add_zone("shop.test", TXT, [world.ns3])
         world.ns1.silent = world.ns2.silent = True
         assert (await check(depth=Depth.POLL, known=known, dns_timeout=BRIEF)).found
@@ -474,6 +475,23 @@ class TestPolls:
         world.forget_queries()
         assert {result.code for result in await polls()} == {"txt_missing"}
         assert not world.ns1.queries
+
+    async def test_only_a_poll_of_servers_that_have_stopped_answering_gives_way(self, world, check):
+        async def poll_under_backlog():
+            TURNS.set(Turns("org", lambda: True))
+            return (await check("shop.test", Depth.POLL, known, dns_timeout=BRIEF)).code
+
+        world.add_zone("shop.test")
+        known = (await check()).delegation
+        world.ns1.silent = True
+        assert {await asyncio.create_task(poll_under_backlog()) for _ in range(4)} == {"txt_missing"}
+
+        world.ns2.silent = True
+        with pytest.raises(GaveWayError):
+            await asyncio.create_task(poll_under_backlog())
+        assert (
+            await check("shop.test", Depth.POLL, known, dns_timeout=BRIEF)
+        ).code == "nameservers_unreachable"
 
     async def test_polls_of_a_silent_server_fail_fast_until_it_answers_one(self, world, check):
         async def polls(count):

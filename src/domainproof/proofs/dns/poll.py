@@ -49,7 +49,8 @@ async def _report_silence(
     if not faults or not faults <= {Fault.TIMED_OUT, *_NOT_ASKED}:
         return None
     # When a provider goes down, only the polls that waited for it look for a move. That spares the parent.
-    if faults != {Fault.KNOWN_SILENT} and await _may_have_moved(resolver, delegation):
+    has_waited = faults != {Fault.KNOWN_SILENT}
+    if has_waited and delegation.is_remembered and await _may_have_moved(resolver, delegation):
         return None
     return _miss(Code.NAMESERVERS_UNREACHABLE, str(no_answer(failed)), delegation, *evidence_rows(failed))
 
