@@ -188,7 +188,7 @@ async def test_bulk_work_goes_past_one_step_only_while_the_loop_has_time(ctx, or
 
 
 async def make_backlog(ctx, org, hosts):
-    """Make these fall due among 100 others, and return those. A worker sees a backlog after its first step."""
+    """Make these fall due among 100 others, and return those. A backlog shows after the first step."""
     others = [f"h{n}.test" for n in range(100)]
     for batch in (others[:20], hosts, others[20:]):
         await make_due(ctx, org, *batch)
