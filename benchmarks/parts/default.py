@@ -43,7 +43,7 @@ def measure(bench: Bench) -> Table:
         def compare(name: str, pairs: Iterable[tuple[Cost, Cost]]) -> None:
             """Shows the pair with the median lead: two runs in a row meet about the same load on the host."""
             ranked = sorted(pairs, key=_lead)
-            ours, theirs = median = ranked[len(ranked) // 2]
+            ours, theirs = median = ranked[(len(ranked) - 1) // 2]
             seen = traffic[ours]
             counts = (f"{total / count:.1f}" for total in (seen.handshakes, seen.requests.total()))
             costs = (each(ours, count), each(theirs, count), times(_lead(median)))

@@ -13,7 +13,7 @@ from domainproof.domains.checks.checking import verify_domain
 from domainproof.net.http.pacing import SiteQueue
 from domainproof.net.turns import give_way
 from domainproof.queue import claims as claims_module
-from domainproof.queue import throttle
+from domainproof.queue import giving_way, throttle
 from domainproof.queue import worker as worker_module
 from domainproof.queue.claims import FairClaims
 from domainproof.queue.lanes import Lane
@@ -225,6 +225,13 @@ async def test_nothing_gives_way_without_a_backlog(ctx, org, work):
     await make_due(ctx, org, "modest.test", "shop.test")
     await serve_until_stored(work.worker(ctx, is_bulk=True), work, 2)
     assert len(work.started) == 2
+
+
+async def test_work_that_has_gone_on_for_long_does_not_give_way(ctx, org, work, monkeypatch):
+    monkeypatch.setattr(giving_way, "_LATEST_SECONDS", 0)
+    await make_backlog(ctx, org, ["modest.test"])
+    await serve_until_stored(work.worker(ctx, is_bulk=True), work, 101)
+    assert len(work.started) == 101
 
 
 async def test_nothing_gives_way_in_a_cron_run(ctx, org, work):

@@ -31,7 +31,8 @@ from domainproof.store.paging import Page, fetch_page, following
 from domainproof.store.tables.domains import domains
 
 # How far a branch is read in the order of ids, before `updated_since` goes by its own index.
-_PAGES_TRIED_FIRST, _MOST_ROWS_TRIED = 4, 20_000
+_PAGES_TRIED_FIRST, _USUAL_PAGE = 4, 100
+_MOST_ROWS_TRIED = 20_000  # among a million domains, both ways then cost about the same
 # Through these expressions, neither database can use the column's index.
 _UNINDEXED_ID = func.coalesce(domains.c.id, None)
 _UNINDEXED_UPDATED_AT = func.coalesce(domains.c.updated_at, None)
@@ -65,7 +66,7 @@ def read_page(
 
     def is_page_near(branch: ColumnElement[bool], since: datetime) -> bool:
         """Whether a short walk by id fills the page or ends. Each try shows how far the next should go."""
-        size = _PAGES_TRIED_FIRST * (limit + 1)
+        size = _PAGES_TRIED_FIRST * max(limit + 1, _USUAL_PAGE)
         while size <= _MOST_ROWS_TRIED:
             tried = first_ids(domains.c.id, size, branch).add_columns(domains.c.updated_at).subquery()
             counts = select(func.count(), func.count().filter(tried.c.updated_at >= since))

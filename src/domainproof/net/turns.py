@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 
 class GaveWayError(Exception):
-    """Ends a check that has stored nothing. Its worker puts it behind all that is due."""
+    """Ends a check that has stored nothing. Its worker puts it behind its owner's other due work."""
 
 
 @dataclass(slots=True)

@@ -15,8 +15,8 @@ from sqlalchemy import Connection
 from domainproof.context import Context
 from domainproof.errors import UnavailableError
 from domainproof.net.turns import TURNS, GaveWayError, Turns
-from domainproof.queue.backlog import Backlog
 from domainproof.queue.claims import Claimed, Claims
+from domainproof.queue.giving_way import GivingWay
 from domainproof.queue.lanes import Lane, Result
 from domainproof.queue.leases import LEASE, Lease
 from domainproof.queue.shares import even_share, slots_held, surplus, to_give_up
@@ -62,9 +62,9 @@ class Worker(Generic[Result]):
         self._turns: dict[Held, Turns] = {}  # of the running, oldest first
         self._by_group: Counter[str] = Counter()
         self._interrupted: list[Held] = []  # leases to hand back
-        self._gave_way: list[Held] = []  # likewise, and their rows go behind all that is due
+        self._gave_way: list[Held] = []  # likewise, and their rows go to the back
         self._finished: list[_Finished[Result]] = []
-        self._backlog = Backlog()
+        self._giving_way = GivingWay()
         self._awake = asyncio.Event()
         self._stopping = False
         self._saw_more = False  # the last turn has already looked for this one
@@ -89,7 +89,7 @@ class Worker(Generic[Result]):
         while not self._stopping:
             try:
                 await self._turn()
-                self._backlog.exists = self._saw_more  # not in `drain`, which must finish what was due
+                self._giving_way.has_backlog = self._saw_more  # `drain` must finish what was due
                 outage = None
             except UnavailableError as error:
                 if error.message != outage:
@@ -138,7 +138,7 @@ class Worker(Generic[Result]):
         waiting = self._saw_more or await self._look()
         self._saw_more = False
         if not waiting:
-            self._backlog.note_empty()
+            self._giving_way.note_empty_queue()
         storing = min(len(self._finished), 4 * BATCH)
         room = self._room(len(self._finished) - storing) if waiting else _Room(Counter())
         if storing or room.free > 0 or room.owed > 0 or self._interrupted or self._gave_way:
@@ -209,12 +209,12 @@ class Worker(Generic[Result]):
         del self._finished[:count]
         self._interrupted.clear()
         del self._gave_way[: len(gave_way)]
-        self._backlog.note_put_back(row_id for _, row_id in gave_way)
+        self._giving_way.note_put_back(row_id for _, row_id in gave_way)
         self.recorded += recorded
         for row, group in claimed:
             held = (lease.id, row.id)
             self._by_group[group] += 1
-            self._turns[held] = Turns(group, self._backlog.note_start(row.id))
+            self._turns[held] = Turns(group, self._giving_way.note_start(row.id))
             self._running[held] = asyncio.create_task(self._perform(held, row))
         if claimed and room.owed > 0:
             self._make_way(len(claimed), room.share)

@@ -484,14 +484,20 @@ class TestPolls:
         world.add_zone("shop.test")
         known = (await check()).delegation
         world.ns1.silent = True
-        assert {await asyncio.create_task(poll_under_backlog()) for _ in range(4)} == {"txt_missing"}
+        polls = []
+        for _ in range(20):  # some begin between a retransmission and its timeout
+            polls.append(asyncio.create_task(poll_under_backlog()))
+            await asyncio.sleep(BRIEF.total_seconds() / 10)
+        assert set(await asyncio.gather(*polls)) == {"txt_missing"}
 
         world.ns2.silent = True
+        await asyncio.gather(*(check("shop.test", Depth.POLL, known, dns_timeout=BRIEF) for _ in range(5)))
         with pytest.raises(GaveWayError):
             await asyncio.create_task(poll_under_backlog())
-        assert (
-            await check("shop.test", Depth.POLL, known, dns_timeout=BRIEF)
-        ).code == "nameservers_unreachable"
+
+        world.ns1.silent = world.ns2.silent = False
+        await asyncio.sleep(5.1 * BRIEF.total_seconds())  # they no longer count as silent
+        assert await asyncio.create_task(poll_under_backlog()) == "txt_missing"
 
     async def test_polls_of_a_silent_server_fail_fast_until_it_answers_one(self, world, check):
         async def polls(count):

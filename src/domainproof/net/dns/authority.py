@@ -81,7 +81,7 @@ class Authority:
         sources = server_addresses(zone)
         self._turn += 1
         start = self._turn % max(1, len(zone.servers))
-        unasked = sorted(sources[start:] + sources[:start], key=self._failures)
+        unasked = sorted(sources[start:] + sources[:start], key=self._trouble)
         waiting: dict[asyncio.Future[Reply | Fault], ServerAddress] = {}
         faults: dict[ServerAddress, Fault] = {}
         while unasked or waiting:
@@ -114,7 +114,7 @@ class Authority:
             for address in addresses:
                 if address not in avoid and self._guard.permits(address):
                     server = self._client.server((address, self._port))
-                    load = (server.failures, server.waiting + (server.in_flight >= MAX_IN_FLIGHT))
+                    load = (server.trouble, server.waiting + (server.in_flight >= MAX_IN_FLIGHT))
                     if chosen is None or load < lightest:
                         chosen, lightest = (server_name, address, server), load
             if chosen and lightest == (0, 0):
@@ -122,11 +122,10 @@ class Authority:
         if chosen is None:
             return None
         server_name, address, server = chosen
-        if server.overdue:
+        if server.overdue and server.is_busy_or_silent():  # otherwise this poll finds out if it is back
             give_way()  # to wait out a silence, look into it and store it costs as much as four polls
         reply = self._client.ask(server, wire.encode_question(name, rdatatype.TXT), wire.DIRECT, is_poll=True)
         return ServerAddress(server_name, address), reply
 
-    def _failures(self, source: ServerAddress) -> int:
-        server = self._client.server((source.address, self._port))
-        return server.failures + server.overdue
+    def _trouble(self, source: ServerAddress) -> int:
+        return self._client.server((source.address, self._port)).trouble

@@ -68,6 +68,11 @@ class Server:
         self._slow = 0
         self._queues: tuple[deque[Query], ...] = ()  # by priority, then polls; made on first use
 
+    @property
+    def trouble(self) -> int:
+        """Grows from the first retransmission on, until it replies."""
+        return self.failures + self.overdue
+
     def admit(self, query: Query) -> bool:
         """Give the query a slot, or else queue it."""
         kept = _KEPT_FOR_URGENT if self.is_resolver and is_urgent() else 0

@@ -29,7 +29,7 @@ async def check_txt(
     known: Delegation | None = None,
     dissenters: Collection[ServerAddress] = (),
 ) -> CheckResult:
-    """Look for the TXT record. Whatever the servers do, the outcome is in the result.
+    """Look for the TXT record. Raises nothing but GaveWayError, from a poll under a backlog.
 
     `known` is used only for a poll's miss: a hit always rests on a delegation read afresh. `dissenters`
     lacked the proof when they last answered, and prevent a hit while they are silent.
